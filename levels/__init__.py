@@ -1,0 +1,1 @@
+"""Level spaces, one folder per domain."""

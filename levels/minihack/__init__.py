@@ -1,0 +1,1 @@
+"""MiniHack levels: explicit maps, the spaces that make them, and the world that plays them."""

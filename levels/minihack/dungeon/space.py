@@ -1,0 +1,144 @@
+"""Sampling and editing whole dungeons. Every level that this space returns is solvable."""
+
+import copy
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Annotated
+
+import numpy as np
+from annotated_types import Ge, Le
+
+from ued.core import LevelError
+from ued.levels.minihack.draft import Draft, NoRoom, between, pick
+from ued.levels.minihack.dungeon import contents, layout
+from ued.levels.minihack.level import MAX_HEIGHT, MAX_WIDTH, GridLevel
+from ued.levels.minihack.measures import measure
+
+Edit = Callable[[Draft, np.random.Generator], None]
+_ATTEMPTS = 200
+
+
+def _attempt(edit: Edit, draft: Draft, rng: np.random.Generator) -> Draft:
+    """The edited draft, or the same one if the edit does not fit."""
+    edited = replace(draft, grid=list(map(copy.copy, draft.grid)), rooms=draft.rooms[:], things=draft.things[:])
+    try:
+        edit(edited, rng)
+    except NoRoom:
+        return draft
+    return edited
+
+
+class Dungeon:
+    """Rooms, corridors and caverns, with doors, secrets, monsters and a hero in any state."""
+
+    measure = staticmethod(measure)
+
+    def __init__(
+        self,
+        width: Annotated[int, Ge(12), Le(MAX_WIDTH)] = MAX_WIDTH,
+        height: Annotated[int, Ge(8), Le(MAX_HEIGHT)] = MAX_HEIGHT,
+        max_rooms: Annotated[int, Ge(1), Le(20)] = 9,
+        max_difficulty: Annotated[int, Ge(0), Le(30)] = 6,
+    ) -> None:
+        """`max_difficulty` is NetHack's own rating of a monster: 1 a jackal, 4 a dwarf, 6 a wolf. 0 allows none."""
+        if width > MAX_WIDTH or height > MAX_HEIGHT:
+            raise LevelError(f"a map is at most {MAX_WIDTH}×{MAX_HEIGHT}, and {width}×{height} was asked for")
+        self.width, self.height, self.max_rooms, self.max_difficulty = width, height, max_rooms, max_difficulty
+        weights: dict[Edit, int] = {
+            layout.extend: 5,
+            layout.add_room: 3,
+            layout.add_cavern: 1,
+            layout.remove_room: 2,
+            layout.add_corridor: 2,
+            layout.add_dead_end: 1,
+            layout.remove_corridor: 1,
+            layout.change_door: 2,
+            layout.hide_way: 2,
+            layout.reveal_way: 2,
+            layout.switch_light: 1,
+            layout.move_stairs: 2,
+            layout.move_start: 2,
+            self._add_monster: 6,
+            contents.remove_monster: 3,
+            contents.add_trap: 1,
+            contents.add_boulder: 1,
+            contents.add_item: 2,
+            contents.remove_thing: 2,
+            contents.change_health: 1,
+            contents.change_hunger: 1,
+            contents.change_experience: 1,
+            contents.switch_pet: 1,
+        }
+        self._edits = [edit for edit, weight in weights.items() for _ in range(weight)]
+
+    def simplest(self, rng: np.random.Generator) -> GridLevel:
+        """One small, lit, empty room."""
+        return self._finish(self._first_room(rng, between(rng, 3, 8), between(rng, 2, 5)))
+
+    def sample(self, rng: np.random.Generator) -> GridLevel:
+        while True:
+            with suppress(NoRoom):
+                rooms, danger = between(rng, 1, self.max_rooms), between(rng, 0, self.max_difficulty)
+                level = self._generate(rng, rooms, danger, secrecy=rng.random(), cavern=rng.random() < 0.2)
+                if level.path_length is not None:
+                    return level
+
+    def mutate(self, level: GridLevel, rng: np.random.Generator) -> GridLevel:
+        """One local edit, which may make the level harder or easier."""
+        for _ in range(_ATTEMPTS):
+            draft = Draft.of(level)
+            with suppress(NoRoom):
+                pick(rng, self._edits)(draft, rng)
+                child = self._finish(draft)
+                fits = len(child.rooms) <= max(self.max_rooms, len(level.rooms))
+                if fits and child != level and child.path_length is not None:
+                    return child
+        return level
+
+    def _first_room(self, rng: np.random.Generator, width: int, height: int, cavern: bool = False) -> Draft:
+        draft = Draft.solid(self.width, self.height)
+        room = layout.new_room(draft, rng, width, height)
+        if cavern:
+            layout.roughen(draft, rng, room)
+        draft.start = draft.free_floor(rng)
+        draft.stairs = draft.free_floor(rng)
+        return draft
+
+    def _generate(self, rng: np.random.Generator, rooms: int, danger: int, secrecy: float, cavern: bool) -> GridLevel:
+        """`danger` is the hardest monster allowed, and `secrecy`, from 0 to 1, scales the number of hidden ways."""
+        if cavern:  # one cavern with the floor space of that many rooms
+            draft = self._first_room(rng, 8 + 7 * rooms, between(rng, 10, 17), cavern=True)
+        else:
+            draft = self._first_room(rng, between(rng, 3, 13), between(rng, 2, 6))
+            for _ in range(3 * rooms):
+                if len(draft.rooms) < rooms:
+                    draft = _attempt(layout.add_room, draft, rng)
+            draft.stairs = draft.free_floor(rng, pick(rng, draft.rooms[1:] or draft.rooms))
+        gloom = 0.5 if cavern else 0.3 * rng.random()
+        draft.rooms = [room._replace(lit=rng.random() >= gloom) for room in draft.rooms]
+        expected: Sequence[tuple[Edit, float]] = [
+            (layout.add_corridor, 0.4 * (len(draft.rooms) - 1)),
+            (layout.add_dead_end, 0.1 * (len(draft.rooms) - 1)),
+            (layout.hide_way, 0.5 * secrecy * (len(draft.rooms) - 1)),
+            (contents.add_boulder, 0.12 * rooms),
+            (contents.add_trap, 0.2 * rooms),
+            (contents.add_item, 0.7 * rooms),
+            (lambda draft, rng: contents.add_monster(draft, rng, danger), (1 + 0.7 * rooms) * (danger > 0)),
+        ]
+        for edit, count in expected:
+            for _ in range(rng.poisson(count)):
+                draft = _attempt(edit, draft, rng)
+        draft.hero = replace(draft.hero, experience=between(rng, 1, min(max(danger, 1), contents.MAX_EXPERIENCE)))
+        for change in (contents.change_health, contents.change_hunger, contents.switch_pet):
+            if rng.random() < 0.5:
+                change(draft, rng)
+        return self._finish(draft)
+
+    def _add_monster(self, draft: Draft, rng: np.random.Generator) -> None:
+        contents.add_monster(draft, rng, between(rng, 1, self.max_difficulty))
+
+    def _finish(self, draft: Draft) -> GridLevel:
+        """The time limit grows with the ground there is to explore."""
+        ground = sum(len(row) - row.count(" ") - row.count("-") for row in draft.grid)
+        return draft.finish(max_steps=60 + 3 * ground // 2, family="dungeon")

@@ -1,0 +1,135 @@
+"""A MiniHack level as an immutable value: an explicit map, placed things, and the hero who enters it."""
+
+import re
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+from ued.core import LevelError
+from ued.nethack.start import Hero
+
+FORMAT_VERSION = 1
+MAX_WIDTH, MAX_HEIGHT = 76, 21
+
+STONE, WALL, FLOOR, CORRIDOR, HIDDEN_PASSAGE, LAVA, WATER = " -.#HL}"
+DOORWAY, OPEN_DOOR, CLOSED_DOOR, LOCKED_DOOR, HIDDEN_DOOR = DOORS = ":'+=S"
+WALKABLE = FLOOR + CORRIDOR + HIDDEN_PASSAGE + DOORS
+TILES = frozenset(WALKABLE + STONE + WALL + LAVA + WATER)
+
+MONSTER, OBJECT, TRAP, GOLD = KINDS = ("monster", "object", "trap", "gold")
+BOULDER = "boulder"
+
+_DOOR_STATES = {DOORWAY: "nodoor", OPEN_DOOR: "open", CLOSED_DOOR: "closed", LOCKED_DOOR: "locked"}
+_DOOR = re.compile(f"[{''.join(_DOOR_STATES)}]")
+_TO_DES = str.maketrans(dict.fromkeys(_DOOR_STATES, "+"))
+_NAME = re.compile(r"[\w' -]+", re.ASCII)
+
+Cell = tuple[int, int]  # (x, y), the same on the map and in the observation
+
+
+class Room(NamedTuple):
+    """The floor of a room. Its walls lie one cell further out."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+    lit: bool = True
+
+    def holds(self, x: int, y: int, margin: int = 0) -> bool:
+        return -margin <= x - self.x < self.width + margin and -margin <= y - self.y < self.height + margin
+
+
+class Placed(NamedTuple):
+    kind: str  # one of KINDS
+    name: str  # NetHack's name for it; for gold, the amount
+    x: int
+    y: int
+
+
+@dataclass(frozen=True)
+class GridLevel:
+    rows: tuple[str, ...]
+    start: Cell
+    stairs: Cell
+    rooms: tuple[Room, ...] = ()
+    things: tuple[Placed, ...] = ()
+    hero: Hero = Hero()
+    max_steps: int = 200
+    family: str = ""  # the space that made it, so that a mixture knows who edits it
+
+    def __post_init__(self) -> None:
+        width, height = self.width, len(self.rows)
+        if not (1 <= width <= MAX_WIDTH and 1 <= height <= MAX_HEIGHT):
+            raise LevelError(f"a map is at most {MAX_WIDTH}×{MAX_HEIGHT} and not empty; this one is {width}×{height}")
+        if any(len(row) != width for row in self.rows):
+            raise LevelError("the rows of a map must have one length")
+        if strange := set("".join(self.rows)) - TILES:
+            raise LevelError(f"unknown map characters {sorted(strange)}; the known ones are {sorted(TILES)}")
+        spots = [("the start", *self.start), ("the stairs", *self.stairs), *(thing[1:] for thing in self.things)]
+        for what, x, y in spots:
+            if not (0 <= x < width and 0 <= y < height and self.rows[y][x] in WALKABLE):
+                raise LevelError(f"{what} at ({x},{y}) must be on open ground inside the map")
+        if self.start == self.stairs:
+            raise LevelError("the start and the stairs must be different cells")
+        for kind, name, _, _ in self.things:
+            if kind not in KINDS or not _NAME.fullmatch(name) or (kind == GOLD and not name.isdigit()):
+                raise LevelError(f"{kind!r} named {name!r} is not something that a level can hold")
+
+    @property
+    def width(self) -> int:
+        return len(self.rows[0]) if self.rows else 0
+
+    def __hash__(self) -> int:
+        return hash((self.rows, self.start, self.stairs, self.things, self.hero))
+
+    def __str__(self) -> str:
+        grid = [list(row) for row in self.rows]
+        symbols = {MONSTER: "M", OBJECT: "%", TRAP: "^", GOLD: "$"}
+        for kind, name, x, y in self.things:
+            grid[y][x] = "0" if name == BOULDER else symbols[kind]
+        for symbol, (x, y) in ((">", self.stairs), ("@", self.start)):
+            grid[y][x] = symbol
+        return "\n".join("".join(row).rstrip() for row in grid).strip("\n")
+
+    @cached_property
+    def path_length(self) -> int | None:
+        """Moves from the start to the stairs, or None if the level cannot be solved."""
+        from ued.levels.minihack.solver import shortest_path
+
+        return shortest_path(self)
+
+    def to_des(self) -> str:
+        """Text that stock MiniHack plays. The format has no words for `hero` and `max_steps`."""
+        lines = ["MAZE: \"mylevel\", ' '", "FLAGS: hardfloor", "GEOMETRY: (0,0)", "MAP"]
+        lines += [row.translate(_TO_DES) for row in self.rows]
+        lines.append("ENDMAP")
+        for x, y, width, height, lit in self.rooms:
+            light = "lit" if lit else "unlit"
+            lines.append(f'REGION: ({x},{y},{x + width - 1},{y + height - 1}), {light}, "ordinary"')
+        for y, row in enumerate(self.rows):
+            lines += [f"DOOR: {_DOOR_STATES[door[0]]}, ({door.start()},{y})" for door in _DOOR.finditer(row)]
+        (x, y), (stairs_x, stairs_y) = self.start, self.stairs
+        lines.append(f"STAIR: ({stairs_x},{stairs_y}), down")
+        lines.append(f"BRANCH: ({x},{y},{x},{y}), ({stairs_x},{stairs_y},{stairs_x},{stairs_y})")
+        for kind, name, x, y in self.things:
+            lines.append(f"GOLD: {name}, ({x},{y})" if kind == GOLD else f'{kind.upper()}: "{name}", ({x},{y})')
+        return "\n".join(lines) + "\n"
+
+    def to_json(self) -> dict[str, Any]:
+        return {"version": FORMAT_VERSION, **asdict(self)}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        if data.get("version") != FORMAT_VERSION:
+            raise LevelError(f"level format {data.get('version')} is unknown; this release reads {FORMAT_VERSION}")
+        return cls(
+            rows=tuple(data["rows"]),
+            start=tuple(data["start"]),
+            stairs=tuple(data["stairs"]),
+            rooms=tuple(Room(*room) for room in data["rooms"]),
+            things=tuple(Placed(*thing) for thing in data["things"]),
+            hero=Hero(**data["hero"]),
+            max_steps=data["max_steps"],
+            family=data["family"],
+        )

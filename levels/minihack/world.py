@@ -1,0 +1,76 @@
+"""Plays MiniHack levels for the training loop, and pays the rewards."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ued.core import End, LevelError
+from ued.core.world import IDLE, RUNNING, Step
+from ued.nethack.compiler import Compiler
+from ued.nethack.pool import GamePool
+from ued.nethack.record import REFUSED, SPEC, Status
+from ued.nethack.start import Hero, Start
+
+DEFAULT_MAX_STEPS = 200
+
+
+@dataclass(frozen=True)
+class Reward:
+    goal: float = 1.0  # for taking the stairs down
+    wounds: float = 0.0  # at the goal, times the share of hit points missing
+    death: float = 0.0
+    scout: float = 0.0  # for each cell seen for the first time
+    step: float = 0.0
+
+
+class MiniHackWorld:
+    """A level is anything with `to_des()`. It may also have `max_steps`, `hero` and `start`."""
+
+    spec = SPEC
+
+    def __init__(self, slots: int, workers: int = 1, reward: Reward | None = None, calendar: str = "plain") -> None:
+        self.slots, self._reward, self._calendar = slots, reward or Reward(), calendar
+        self.pool = GamePool(slots, workers, minihack=True)
+        self.observation = self.pool.observation
+        self._compiler = Compiler(self.pool.scratch)
+
+    def prepare(self, levels: Sequence[Any]) -> None:
+        self._compiler.prepare(level.to_des() for level in levels)
+
+    def step(self, actions: np.ndarray, starts: Mapping[int, tuple[Any, int]]) -> Step:
+        pool, games, refused = self.pool, {}, {}
+        acting = (actions != IDLE) & (pool.ends == RUNNING)
+        for slot, (level, seed) in starts.items():
+            acting[slot] = False
+            try:
+                games[slot] = self._start(level, seed)
+            except LevelError as error:
+                refused[slot] = str(error)
+                pool.ends[slot] = REFUSED  # whatever was played there before must not go on
+        seen_before = pool.records["cells_seen"].copy()
+        pool.step(actions, games)
+        refused |= {slot: pool.cause(slot) for slot in games if pool.ends[slot] == REFUSED}
+        ends = pool.ends * acting
+        reward, status = self._reward, self.observation["status"]
+        wounds = 1 - status[:, Status.HIT_POINTS] / np.maximum(status[:, Status.MAX_HIT_POINTS], 1)
+        rewards = (
+            (reward.goal + reward.wounds * wounds) * (ends == End.SOLVED)
+            + reward.death * (ends == End.DIED)
+            + (reward.scout * (pool.records["cells_seen"] - seen_before) + reward.step) * acting
+        )
+        return Step(rewards.astype(np.float32), ends, refused)
+
+    def close(self) -> None:
+        self.pool.close()
+
+    def _start(self, level: Any, seed: int) -> Start:
+        return Start(
+            seed=seed,
+            max_steps=getattr(level, "max_steps", DEFAULT_MAX_STEPS),
+            level=self._compiler.compile(level.to_des()),
+            hero=getattr(level, "hero", Hero()),
+            position=getattr(level, "start", None),
+            calendar=self._calendar,
+        )

@@ -1,0 +1,34 @@
+"""A trained network with frozen weights, as a benchmark plays it."""
+
+from typing import Any
+
+import numpy as np
+import torch
+
+from ued.core.world import Observation
+from ued.students.torch.actor import Actor, threads
+
+
+class NetworkPolicy:
+    """Samples its actions, from a stream of its own for each game. It runs on the CPU, where games repeat exactly."""
+
+    def __init__(self, network: Any, slots: int) -> None:
+        # Always the same batch size, since another one may round differently and so change a game.
+        self._actor = Actor(network.eval(), slots, torch.device("cpu"))
+        self._first = np.zeros(slots, bool)
+        self._rngs: dict[int, np.random.Generator] = {}
+
+    def begin(self, slot: int, rng: np.random.Generator) -> None:
+        self._first[slot], self._rngs[slot] = True, rng
+
+    def act(self, observation: Observation, slots: np.ndarray) -> np.ndarray:
+        inputs = {}
+        for key in self._actor.keys(observation):
+            inputs[key] = np.zeros((len(self._first), *observation[key].shape[1:]), observation[key].dtype)
+            inputs[key][slots] = observation[key][slots]
+        uniforms = np.zeros(len(self._first))
+        uniforms[slots] = [self._rngs[slot].random() for slot in slots.tolist()]
+        with threads(1):
+            actions = self._actor.act(inputs, self._first, uniforms).actions
+        self._first[slots] = False
+        return actions[slots]

@@ -1,0 +1,16 @@
+"""Teachers and scores. The tables give each its name in a config."""
+
+TEACHERS = {
+    "dr": "ued.teachers.randomisation:DomainRandomisation",
+    "plr": "ued.teachers.replay:PrioritisedLevelReplay",
+    "robust_plr": "ued.teachers.replay:RobustLevelReplay",
+    "accel": "ued.teachers.accel:Accel",
+}
+SCORES = {
+    "l1": "ued.teachers.scores:l1_value_loss",
+    "pvl": "ued.teachers.scores:positive_value_loss",
+    "maxmc": "ued.teachers.scores:max_monte_carlo",
+    "td": "ued.teachers.scores:one_step_td_error",
+    "entropy": "ued.teachers.scores:policy_entropy",
+    "learnability": "ued.teachers.scores:learnability",
+}

@@ -1,0 +1,118 @@
+"""The level buffer of prioritised level replay (Jiang, Grefenstette and Rocktäschel, 2021)."""
+
+import inspect
+import math
+import warnings
+from collections.abc import Sequence
+from typing import Generic, Literal
+
+import numpy as np
+
+from ued.core import Episode, Score
+from ued.core.tasks import L
+
+Priority = Literal["rank", "proportional"]
+
+
+class LevelBuffer(Generic[L]):
+    """Level i is drawn with probability (1 − ρ) P_score(i) + ρ P_stale(i).
+
+    P_score ∝ h^(1/β), where h is 1/rank or max(score, 0). P_stale ∝ draws since the level was drawn or added.
+    """
+
+    def __init__(
+        self, score: Score, capacity: int, temperature: float, staleness: float, priority: Priority = "rank"
+    ) -> None:
+        self.score, self.temperature, self.staleness, self.priority = score, temperature, staleness, priority
+        self.levels: list[L] = []
+        self._places: dict[L, int] = {}
+        self._scores, self._best_returns = np.zeros(capacity), np.zeros(capacity)
+        self._ranks, self._drawn_at = np.zeros(capacity, np.int64), np.zeros(capacity, np.int64)
+        self._draws = 0
+        self._rank_weights = np.arange(1.0, capacity + 1) ** (-1 / temperature)
+        self._wants_best_return = "best_return" in inspect.signature(score).parameters
+
+    def __len__(self) -> int:
+        return len(self.levels)
+
+    def __contains__(self, level: L) -> bool:
+        return level in self._places
+
+    @property
+    def capacity(self) -> int:
+        return len(self._scores)
+
+    @property
+    def scores(self) -> np.ndarray:
+        return self._scores[: len(self)]
+
+    def probabilities(self) -> np.ndarray:
+        return self._blend(self._score_probabilities())
+
+    def draw(self, rng: np.random.Generator, n: int = 1) -> list[L]:
+        """With replacement, and each draw makes its level fresh before the next."""
+        by_score, drawn = self._score_probabilities(), []
+        for _ in range(n):
+            cumulative = self._blend(by_score).cumsum()
+            place = int(cumulative.searchsorted(rng.random() * cumulative[-1], "right"))
+            self._draws += 1
+            self._drawn_at[place] = self._draws
+            drawn.append(self.levels[place])
+        return drawn
+
+    def offer(self, level: L, episodes: Sequence[Episode]) -> None:
+        """Rescore a known level. A new one enters a full buffer if it outscores the least likely to be drawn."""
+        if not episodes:
+            return
+        place = self._places.get(level)
+        best = max(episode.total_reward for episode in episodes)
+        if place is not None:
+            best = max(best, self._best_returns[place])
+        score = float(self.score(episodes, best_return=best) if self._wants_best_return else self.score(episodes))
+        if not math.isfinite(score):
+            warnings.warn("a score was NaN or infinite, and was left out of the level buffer", stacklevel=2)
+            return
+        if place is None and (place := self._admit(level, score)) is None:
+            return
+        self._best_returns[place] = best
+        self._rescore(place, score)
+
+    def _admit(self, level: L, score: float) -> int | None:
+        if len(self) < self.capacity:
+            place = len(self)
+            self.levels.append(level)
+            self._ranks[place] = place
+        else:
+            place = int(self.probabilities().argmin())
+            if score <= self._scores[place]:
+                return None
+            del self._places[self.levels[place]]
+            self.levels[place] = level
+        self._places[level] = place
+        self._drawn_at[place] = self._draws
+        return place
+
+    def _rescore(self, place: int, score: float) -> None:
+        """Move one level in the ranking, which is cheaper than sorting. A tie goes to the earlier place."""
+        scores, ranks = self.scores, self._ranks[: len(self)]
+        scores[place] = score
+        rank = np.count_nonzero(scores[:place] >= score) + np.count_nonzero(scores[place + 1 :] > score)
+        ranks -= ranks > ranks[place]
+        ranks += ranks >= rank
+        ranks[place] = rank
+
+    def _score_probabilities(self) -> np.ndarray:
+        if self.priority == "rank":
+            return _normalise(self._rank_weights[self._ranks[: len(self)]])
+        positive = np.maximum(self.scores, 0)
+        # Scaling to at most 1 first keeps a low temperature from overflowing.
+        return _normalise((positive / (positive.max() or 1)) ** (1 / self.temperature))
+
+    def _blend(self, by_score: np.ndarray) -> np.ndarray:
+        by_staleness = _normalise(self._draws - self._drawn_at[: len(self)])
+        return (1 - self.staleness) * by_score + self.staleness * by_staleness
+
+
+def _normalise(weights: np.ndarray) -> np.ndarray:
+    total = weights.sum()
+    return weights / total if total > 0 else np.full(len(weights), 1 / len(weights))

@@ -1,0 +1,22 @@
+"""Domain randomisation: the baseline that every curriculum must beat."""
+
+from collections.abc import Sequence
+from typing import Generic
+
+import numpy as np
+
+from ued.core import LevelSpace, Result, Task
+from ued.core.tasks import L
+
+
+class DomainRandomisation(Generic[L]):
+    """A fresh random level for every episode."""
+
+    def __init__(self, space: LevelSpace[L], rng: np.random.Generator) -> None:
+        self.space, self.rng = space, rng
+
+    def propose(self, n: int) -> list[Task[L]]:
+        return [Task(self.space.sample(self.rng), tag="new") for _ in range(n)]
+
+    def observe(self, results: Sequence[Result[L]]) -> None:
+        pass

@@ -1,0 +1,43 @@
+"""How much a level is worth replaying. Each score weighs the level's finished episodes equally."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ued.core import Episode
+
+
+def l1_value_loss(episodes: Sequence[Episode]) -> float:
+    """Mean of |A_t|: how wrong the student's value was, either way."""
+    return float(np.mean([np.abs(episode.advantages).mean() for episode in episodes]))
+
+
+def positive_value_loss(episodes: Sequence[Episode]) -> float:
+    """Mean of max(A_t, 0): how much better the level went than the student expected."""
+    return float(np.mean([np.maximum(episode.advantages, 0).mean() for episode in episodes]))
+
+
+def max_monte_carlo(episodes: Sequence[Episode], best_return: float = -np.inf) -> float:
+    """Mean of R* − V_t: how far the student's value is below the best return ever seen on the level."""
+    best = max(best_return, *(episode.total_reward for episode in episodes))
+    return float(np.mean([best - episode.values.mean() for episode in episodes]))
+
+
+def one_step_td_error(episodes: Sequence[Episode]) -> float:
+    """Mean of |δ_t|, the last step included."""
+    return float(np.mean([np.abs(episode.td_errors).mean() for episode in episodes]))
+
+
+def policy_entropy(episodes: Sequence[Episode]) -> float:
+    """Mean of H(π_t) / log(number of actions): how undecided the student was."""
+    return float(np.mean([episode.entropies.mean() for episode in episodes]))
+
+
+def learnability(episodes: Sequence[Episode]) -> float:
+    """p(1 − p) for the solve rate p: highest when the level is solved half the time."""
+    solve_rate = sum(episode.solved for episode in episodes) / len(episodes)
+    return solve_rate * (1 - solve_rate)
+
+
+# One episode always scores zero, so replay teachers play each level this often unless told otherwise.
+learnability.episodes = 4  # type: ignore[attr-defined]

@@ -1,0 +1,52 @@
+"""One finished episode, as a teacher sees it."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from itertools import accumulate
+
+import numpy as np
+
+
+class End(IntEnum):
+    """How an episode ended."""
+
+    SOLVED = 1
+    DIED = 2
+    TIMED_OUT = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Episode:
+    rewards: np.ndarray  # [time] the task's reward for each action
+    values: np.ndarray  # [time] the student's estimate before each action
+    entropies: np.ndarray  # [time] policy entropy, as a fraction of its maximum
+    end: End
+    final_value: float = 0.0  # the estimate for the last state; used only after a time-out
+    gamma: float = 0.99
+    gae_lambda: float = 0.95
+
+    def __len__(self) -> int:
+        return len(self.rewards)
+
+    @property
+    def solved(self) -> bool:
+        return self.end == End.SOLVED
+
+    @property
+    def total_reward(self) -> float:
+        """The undiscounted return."""
+        return float(self.rewards.sum())
+
+    @cached_property
+    def td_errors(self) -> np.ndarray:
+        """δ_t = r_t + γ V_{t+1} − V_t. A time-out is not the end of the task, so it is bootstrapped."""
+        last = self.final_value if self.end == End.TIMED_OUT else 0.0
+        return self.rewards + self.gamma * np.append(self.values[1:], last) - self.values
+
+    @cached_property
+    def advantages(self) -> np.ndarray:
+        """A_t = Σ_k (γλ)^k δ_{t+k}, over the whole episode and not normalised."""
+        decay = self.gamma * self.gae_lambda
+        backwards = accumulate(self.td_errors[::-1].tolist(), lambda later, delta: delta + decay * later)
+        return np.array(list(backwards))[::-1]

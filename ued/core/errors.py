@@ -1,0 +1,31 @@
+"""Errors whose message is written for the user."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class UedError(Exception):
+    """A failure that the command line reports without a traceback."""
+
+
+class InputError(UedError, ValueError):
+    """A bad config, file, name or plug-in. The command line exits with status 2."""
+
+
+class LevelError(InputError):
+    """A level that cannot be played as written."""
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known word, or else lists them."""
+    names = sorted(known)
+    by_case = {name.lower(): name for name in names}
+    if close := difflib.get_close_matches(word.lower(), by_case, n=1):
+        return f"Did you mean '{by_case[close[0]]}'?"
+    if not names:
+        return "None is accepted here."
+    return f"Choose from: {', '.join(names)}." if len(names) <= 30 else "Nothing known is close to it."
+
+
+def unknown(what: str, word: str, known: Iterable[str]) -> InputError:
+    return InputError(f"unknown {what} '{word}'. {suggest(word, known)}")

@@ -1,0 +1,32 @@
+"""What a teacher, a level space and a score must offer. None needs a base class."""
+
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+import numpy as np
+
+from ued.core.tasks import L, Result, Task
+
+# A function of a level's finished episodes; higher is more worth replaying.
+# One with a `best_return` argument is also given the best return ever seen on the level.
+Score = Callable[..., float]
+
+
+class Teacher(Protocol[L]):
+    def propose(self, n: int) -> Sequence[Task[L]]:
+        """At least one task, and normally `n`. Earlier tasks may still be in play."""
+
+    def observe(self, results: Sequence[Result[L]]) -> None:
+        """Finished tasks, in the order they finished. A task whose level was refused never comes back."""
+
+
+class LevelSpace(Protocol[L]):
+    """Levels are immutable and hashable by content.
+
+    A space may also offer `simplest(rng)` for ACCEL to start from, `measure(level)` for the logs,
+    `design_choices` and `build(choices)` for a learned designer, and `make_world(slots)`.
+    """
+
+    def sample(self, rng: np.random.Generator) -> L: ...
+
+    def mutate(self, level: L, rng: np.random.Generator) -> L: ...

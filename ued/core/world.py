@@ -1,0 +1,49 @@
+"""The interface between the training loop and whatever plays the levels."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+import numpy as np
+
+IDLE = -1  # the action of a slot that is not playing
+RUNNING = 0  # in `Step.ends`, where any other value is an `End`
+
+Observation = Mapping[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Spec:
+    """What a student sees and does. An observation named "mask" marks the allowed actions."""
+
+    observation: Mapping[str, tuple[tuple[int, ...], str]]  # name: (shape, dtype)
+    actions: int
+
+
+@dataclass(frozen=True)
+class Step:
+    rewards: np.ndarray  # [slot]
+    ends: np.ndarray  # [slot]
+    refused: Mapping[int, str] = field(default_factory=dict)  # slot: why its new level was not started
+
+
+class World(Protocol):
+    """Many episodes side by side, each a pure function of its level, its seed and its actions.
+
+    A slot whose episode ends keeps its final observation until a later step starts the next one.
+    """
+
+    slots: int
+    spec: Spec
+
+    @property
+    def observation(self) -> Observation:
+        """Arrays [slot, ...] that the next step overwrites."""
+
+    def prepare(self, levels: Sequence[Any]) -> None:
+        """A hint that these levels are about to be played."""
+
+    def step(self, actions: np.ndarray, starts: Mapping[int, tuple[Any, int]]) -> Step:
+        """Start (level, seed) in the slots of `starts`, and act in every slot that is not IDLE."""
+
+    def close(self) -> None: ...

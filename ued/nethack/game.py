@@ -1,0 +1,220 @@
+"""One real game: it turns actions into keys, clears every prompt, and says how the episode ended."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from nle import nethack
+
+from ued.core import End
+from ued.core.world import RUNNING
+from ued.nethack.actions import DIRECTION_KEYS, SEARCH_TURNS, Action
+from ued.nethack.calendars import DAYS, day_of
+from ued.nethack.glyphs import IS_FOOD, OPENS_LOCKS
+from ued.nethack.internals import Internals
+from ued.nethack.record import HEIGHT, REFUSED, WIDTH, Heard, Status
+from ued.nethack.start import Hero, Start
+
+# Interface options only: none changes the rules. `pile_limit` describes a pile in a message, not a window.
+OPTIONS = (
+    "autopickup", "pickup_types:$", "pickup_burden:unencumbered", "pile_limit:2", "color", "time",
+    "nobones", "nolegacy", "nocmdassist", "nosparkle", "disclose:yi", "runmode:teleport",
+)  # fmt: skip
+LEVEL_FILE = "mylevel.lev"
+
+_ESCAPE, _SPACE, _KICK, _REDRAW, _PRAY = 27, 32, 4, 18, 0xF0
+_ON_STAIRS = 4  # in NLE's `internal`, which decides endings and is never observed
+_MAX_PROMPTS = 1000
+_PHRASES = (
+    (b"door is locked", Heard.LOCKED),
+    (b"staircase down here", Heard.STAIRS_HERE),
+    (b"(for sale", Heard.FOR_SALE),
+    (b"Really attack", Heard.PEACEFUL),
+)
+_KEYS = {
+    **{move: bytes([key]) for move, key in enumerate(DIRECTION_KEYS)},
+    **dict.fromkeys(range(Action.KICK_NORTH, Action.KICK_WEST + 1), bytes([_KICK])),
+    **dict.fromkeys(range(Action.UNLOCK_NORTH, Action.UNLOCK_WEST + 1), b"a"),
+    Action.WAIT: b"s",
+    Action.SEARCH: b"%ds" % SEARCH_TURNS,
+    Action.DESCEND: b">",
+    Action.PICK_UP: b",",
+    Action.EAT: b"e",
+    Action.PRAY: bytes([_PRAY]),
+}
+
+
+def options_for(start: Start) -> tuple[str, ...]:
+    pet = () if start.hero.pet else ("pettype:none",)
+    if start.character == "random":
+        return (*OPTIONS, *pet, "role:random", "race:random", "gender:random", "align:random", "name:Agent")
+    return (*OPTIONS, *pet, f"name:Agent-{start.character}")
+
+
+class Game:
+    """Plays into `record`, an array that holds one RECORD. `minihack_data` is None for NetHack's own dungeon."""
+
+    def __init__(self, record: np.ndarray, minihack_data: Path | None) -> None:
+        self._nethack = nethack.Nethack(
+            observation_keys=(),
+            ttyrec=None,
+            options=OPTIONS,
+            hackdir=str(minihack_data or nethack.nethack.HACKDIR),
+            spawn_monsters=minihack_data is None,
+            fix_moon_phase=True,
+        )
+        self._internals = Internals(self._nethack)
+        self._press = self._internals.press
+        self._record = record
+        self._status, self._inventory = record["status"][0], record["inventory"][0]
+        self._letters = np.zeros(self._inventory.shape, np.uint8)
+        prompts, program, internal = (
+            np.zeros(**nethack.OBSERVATION_DESC[key]) for key in ("misc", "program_state", "internal")
+        )
+        self._internals.write_observations_to(
+            glyphs=record["glyphs"][0],
+            blstats=self._status,
+            message=record["message"][0],
+            inv_glyphs=self._inventory,
+            inv_letters=self._letters,
+            misc=prompts,
+            program_state=program,
+            internal=internal,
+        )
+        # Memory views read and write single numbers several times faster than arrays do.
+        self._prompts, self._program, self._internal = prompts.data, program.data, internal.data
+        self._message, self._status_line = record["message"][0].data, self._status.data
+        self._end, self._steps, self._heard, self._pending = (
+            record[field].data for field in ("end", "steps", "heard", "pending")
+        )
+        self._start = Start(0, 0)
+
+    def start(self, start: Start) -> None:
+        self._start = start
+        self._steps[0] = 0
+        self._record["cause"] = b""
+        self._record["prayed_at"] = -start.hero.turns_since_prayer
+        if refusal := self._reset(start):
+            self._finish(REFUSED, refusal.encode())
+            self._pending[0] = False
+        else:
+            self._end[0], self._pending[0] = RUNNING, True
+
+    def act(self, action: int) -> None:
+        self._steps[0] += 1
+        self._heard[0] = 0
+        self._pending[0] = True
+        one_level = self._start.level is not None
+        if one_level and action == Action.DESCEND and self._internal[_ON_STAIRS]:
+            return self._finish(End.SOLVED)
+        for key in _KEYS[action]:
+            self._press(key)
+        if self._message[0] or self._prompts[2] or self._prompts[1] or self._prompts[0] or self._program[0]:
+            self._clear_prompts(action)
+        if self._program[0] or self._internals.is_done():
+            self._game_over()
+        elif one_level and self._status_line[Status.DEPTH] != 1:
+            self._finish(End.DIED, b"left the level")  # NetHack's own dungeon lies below, and is held out
+        elif self._steps[0] >= self._start.max_steps:
+            self._finish(End.TIMED_OUT)
+
+    def close(self) -> None:
+        self._nethack.close()
+
+    def _reset(self, start: Start) -> str | None:
+        """Begin the game, or say why it must not be played."""
+        if start.level is not None:
+            self._write_level(start.level)
+        time_seed, day = DAYS[day_of(start.calendar, start.seed)]
+        try:
+            self._internals.reset(start.seed, time_seed, ",".join(options_for(start)))
+        except RuntimeError as error:
+            return f"the game ended while loading it ({error})"
+        self._internals.check_day(day)
+        self._heard[0] = 0
+        self._clear_prompts(None)
+        x, y = self._status_line[Status.X], self._status_line[Status.Y]
+        complaint = self._take_complaint()
+        if not (0 <= x < WIDTH and 0 <= y < HEIGHT) or self._program[0]:
+            return "the hero cannot be placed"
+        if complaint:
+            return f"the game complained: {complaint}"
+        if start.position not in (None, (x, y)):
+            return f"the hero cannot be placed at {start.position}"
+        if replace(start.hero, pet=False) != Hero():
+            self._internals.set_hero(start.hero, self._status_line[Status.HIT_POINTS])
+            self._press(_REDRAW)  # updates the status line, and takes no time
+        return None
+
+    def _write_level(self, level: bytes) -> None:
+        # Truncating to nothing first would make some file systems flush to disk.
+        file = os.open(self._internals.folder / LEVEL_FILE, os.O_WRONLY | os.O_CREAT, 0o600)
+        try:
+            os.ftruncate(file, os.write(file, level))
+        finally:
+            os.close(file)
+
+    def _take_complaint(self) -> str:
+        """When NetHack cannot build a level, it only logs the fact and plays a substitute."""
+        log = self._internals.folder / "paniclog"
+        if not log.exists():
+            return ""
+        complaint = log.read_text(errors="replace").strip().splitlines()[0].split(": ", 1)[-1]
+        log.unlink()
+        return complaint
+
+    def _clear_prompts(self, action: int | None) -> None:
+        """Press keys until the game wants a command or is over, and leave every message on the message line."""
+        messages: list[bytes] = []
+        for _ in range(_MAX_PROMPTS):
+            if self._program[0] or self._internals.is_done():
+                break
+            message = bytes(self._message).partition(b"\0")[0]
+            repeated = message in messages
+            if message and not repeated:
+                messages.append(message)
+            asks_choice, asks_text, waits = self._prompts
+            if waits and action == Action.PICK_UP and not message:
+                for key in b"%(\r":  # the menu of a pile: its food and its tools
+                    self._press(key)
+                action = None
+            elif waits:
+                self._press(_SPACE)
+            elif asks_choice or asks_text:
+                self._press(self._answer(action, message, repeated) if asks_choice else _ESCAPE)
+            else:
+                break
+        else:
+            raise RuntimeError(f"NetHack keeps prompting: {messages[-3:]}")
+        text = b"  ".join(messages)
+        for phrase, bit in _PHRASES:
+            if phrase in text:
+                self._heard[0] |= bit
+        self._message[:] = text[-255:].ljust(256, b"\0")
+
+    def _answer(self, action: int | None, question: bytes, repeated: bool) -> int:
+        if action == Action.EAT and (b"eat it?" in question or b"eat one?" in question):
+            return ord("n")  # what lies on the floor may be rotten
+        if action is None or repeated:
+            return _ESCAPE
+        if b"what direction" in question and Action.KICK_NORTH <= action <= Action.UNLOCK_WEST:
+            return DIRECTION_KEYS[2 * (action % 4)]
+        if b"want to eat" in question:
+            return self._letter_of_first(IS_FOOD)
+        if b"use or apply" in question:
+            return self._letter_of_first(OPENS_LOCKS)
+        return ord("y") if b"want to pray" in question or b"Unlock it" in question else _ESCAPE
+
+    def _letter_of_first(self, wanted: np.ndarray) -> int:
+        return int(next(iter(self._letters[wanted[self._inventory]]), _ESCAPE))
+
+    def _game_over(self) -> None:
+        # We stop at the first question after death, while the status line is still there.
+        if self._internals.is_done() or not self._status_line[Status.DEPTH]:
+            self._status[:] = self._record["previous_status"][0]
+        self._finish(End.DIED, self._internals.killer())
+
+    def _finish(self, end: int, cause: bytes = b"") -> None:
+        self._end[0] = end
+        self._record["cause"] = cause

@@ -1,0 +1,87 @@
+"""One game's record in shared memory: its observation, its outcome, and the player's memory behind them."""
+
+from enum import IntEnum
+
+import numpy as np
+
+from ued.core.world import Spec
+from ued.nethack.actions import Action
+
+HEIGHT, WIDTH = 21, 79
+CROP = 7  # side of the square around the hero
+REFUSED = 4  # in "end", beside the values of `End`: the level was not started
+
+
+class Status(IntEnum):
+    """Indices into "status", NLE's `blstats`."""
+
+    X = 0
+    Y = 1
+    SCORE = 9
+    HIT_POINTS = 10
+    MAX_HIT_POINTS = 11
+    DEPTH = 12
+    GOLD = 13
+    ARMOUR_CLASS = 16
+    EXPERIENCE_LEVEL = 18
+    TURN = 20
+    HUNGER = 21  # 0 satiated, 1 fed, 2 hungry, 3 weak, 4 fainting
+    BURDEN = 22
+    BRANCH = 23
+    BRANCH_LEVEL = 24
+    CONDITION = 25
+
+
+class Heard(IntEnum):
+    """Bits for the messages that the player remembers."""
+
+    LOCKED = 1
+    STAIRS_HERE = 2
+    FOR_SALE = 4
+    PEACEFUL = 8
+
+
+OBSERVATION = {
+    # The screen.
+    "glyphs": ((HEIGHT, WIDTH), "int16"),
+    "status": ((27,), "int64"),
+    "message": ((256,), "uint8"),
+    "inventory": ((55,), "int16"),
+    # What the player remembers of this floor.
+    "terrain": ((HEIGHT, WIDTH), "uint8"),
+    "visits": ((HEIGHT, WIDTH), "uint8"),
+    "searched": ((HEIGHT, WIDTH), "uint8"),
+    # The same facts centred on the hero, with 255 for 1.0. See ued.nethack.features.
+    "crop": ((CROP, CROP, 8), "uint8"),
+    "directions": ((8, 56), "uint8"),
+    "vitals": ((32,), "uint8"),
+    "neighbours": ((8, 2), "int16"),  # species and symbol of what stands in each direction
+    "mask": ((len(Action),), "bool"),
+}
+SPEC = Spec(OBSERVATION, len(Action))
+
+_OUTCOME = {
+    "action": ((), "int16"),
+    "end": ((), "int8"),
+    "cause": ((), "S160"),  # of death, or of refusal
+    "steps": ((), "int32"),
+    "deepest": ((), "int32"),
+    "cells_seen": ((), "int32"),
+}
+_MEMORY = {
+    "pending": ((), "bool"),  # the game has moved since it was last encoded
+    "heard": ((), "uint8"),
+    "prayed_at": ((), "int64"),
+    "discovered_at": ((), "int32"),
+    "damage": ((), "int32"),
+    "previous_status": ((27,), "int64"),
+    "previous_glyphs": ((HEIGHT, WIDTH), "int16"),
+    "objects": ((HEIGHT, WIDTH), "uint8"),
+    "visited_at": ((HEIGHT, WIDTH), "int32"),
+    "bumps": ((HEIGHT, WIDTH), "uint8"),  # failed attempts to enter, since the cell last changed
+    "frontier": ((HEIGHT, WIDTH), "bool"),
+    "futile": ((len(Action),), "bool"),  # tried, and nothing has happened since
+}
+# Numba's records cannot hold arrays of booleans, so those are stored as bytes.
+_FIELDS = OBSERVATION | _OUTCOME | _MEMORY
+RECORD = np.dtype([(name, kind.replace("bool", "uint8"), shape) for name, (shape, kind) in _FIELDS.items()], align=True)

@@ -1,0 +1,30 @@
+"""Everything that decides how a game begins. With its actions, a `Start` restores any game."""
+
+from dataclasses import dataclass
+
+VALKYRIE = "val-hum-law-fem"
+# The gods' patience at the start of a game is about what it is this many turns after a prayer.
+TURNS_SINCE_PRAYER_AT_START = 500
+FULL_STOMACH = 900
+
+
+@dataclass(frozen=True)
+class Hero:
+    """The state in which the hero enters a level. The defaults are those of a new game."""
+
+    experience: int = 1  # experience level
+    health: int = 100  # percent of the maximum hit points
+    nutrition: int = FULL_STOMACH  # hungry at 150, weak at 50
+    turns_since_prayer: int = TURNS_SINCE_PRAYER_AT_START
+    pet: bool = False
+
+
+@dataclass(frozen=True)
+class Start:
+    seed: int
+    max_steps: int
+    level: bytes | None = None  # a compiled MiniHack level; None for NetHack's own dungeon
+    hero: Hero = Hero()
+    position: tuple[int, int] | None = None  # (x, y) where the level means the hero to stand
+    calendar: str = "plain"
+    character: str = VALKYRIE
