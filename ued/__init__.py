@@ -1,0 +1,42 @@
+"""Unsupervised environment design: a teacher makes levels, a student learns them, and NetHack is the test."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from ued.core import End, Episode, InputError, LevelError, LevelSpace, Result, Task, Teacher, UedError
+
+if TYPE_CHECKING:
+    from ued.training.evaluation import evaluate
+    from ued.training.folder import Run
+    from ued.training.runs import resume, train
+
+__version__ = "0.1.0"
+__all__ = [
+    "End",
+    "Episode",
+    "InputError",
+    "LevelError",
+    "LevelSpace",
+    "Result",
+    "Run",
+    "Task",
+    "Teacher",
+    "UedError",
+    "evaluate",
+    "resume",
+    "train",
+]
+
+# Imported on first use, so that `import ued` stays quick.
+_LAZY = {
+    "Run": "ued.training.folder",
+    "evaluate": "ued.training.evaluation",
+    "resume": "ued.training.runs",
+    "train": "ued.training.runs",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'ued' has no attribute '{name}'")
+    return getattr(importlib.import_module(_LAZY[name]), name)

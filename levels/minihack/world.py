@@ -1,28 +1,19 @@
 """Plays MiniHack levels for the training loop, and pays the rewards."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ued.core import End, LevelError
 from ued.core.world import IDLE, RUNNING, Step
+from ued.levels.minihack.reward import Reward
 from ued.nethack.compiler import Compiler
 from ued.nethack.pool import GamePool
 from ued.nethack.record import REFUSED, SPEC, Status
 from ued.nethack.start import Hero, Start
 
 DEFAULT_MAX_STEPS = 200
-
-
-@dataclass(frozen=True)
-class Reward:
-    goal: float = 1.0  # for taking the stairs down
-    wounds: float = 0.0  # at the goal, times the share of hit points missing
-    death: float = 0.0
-    scout: float = 0.0  # for each cell seen for the first time
-    step: float = 0.0
 
 
 class MiniHackWorld:

@@ -58,7 +58,7 @@ class Actor:
     def keys(self, available: Mapping[str, object]) -> list[str]:
         return [*self.network.keys, *(["mask"] if "mask" in available else [])]
 
-    @torch.no_grad()
+    @torch.inference_mode()
     def look(self, observation: Observation, first: np.ndarray) -> tuple[np.ndarray, np.ndarray, Tensor]:
         """Log probabilities [slot, action], values [slot] and the next memory. Changes nothing."""
         inputs = {key: torch.from_numpy(array[None]).to(self.device) for key, array in observation.items()}

@@ -66,6 +66,7 @@ class Game:
         )
         self._internals = Internals(self._nethack)
         self._press = self._internals.press
+        self._log = self._internals.folder / "paniclog"
         self._record = record
         self._status, self._inventory = record["status"][0], record["inventory"][0]
         self._letters = np.zeros(self._inventory.shape, np.uint8)
@@ -124,6 +125,7 @@ class Game:
 
     def _reset(self, start: Start) -> str | None:
         """Begin the game, or say why it must not be played."""
+        self._log.unlink(missing_ok=True)
         if start.level is not None:
             self._write_level(start.level)
         time_seed, day = DAYS[day_of(start.calendar, start.seed)]
@@ -135,7 +137,7 @@ class Game:
         self._heard[0] = 0
         self._clear_prompts(None)
         x, y = self._status_line[Status.X], self._status_line[Status.Y]
-        complaint = self._take_complaint()
+        complaint = self._complaint()
         if not (0 <= x < WIDTH and 0 <= y < HEIGHT) or self._program[0]:
             return "the hero cannot be placed"
         if complaint:
@@ -155,14 +157,11 @@ class Game:
         finally:
             os.close(file)
 
-    def _take_complaint(self) -> str:
+    def _complaint(self) -> str:
         """When NetHack cannot build a level, it only logs the fact and plays a substitute."""
-        log = self._internals.folder / "paniclog"
-        if not log.exists():
-            return ""
-        complaint = log.read_text(errors="replace").strip().splitlines()[0].split(": ", 1)[-1]
-        log.unlink()
-        return complaint
+        lines = self._log.read_text(errors="replace").splitlines() if self._log.exists() else []
+        # MiniHack has no files of rumours and epitaphs, and plays well without them.
+        return next((line.split(": ", 1)[-1] for line in lines if line and "Can't open '" not in line), "")
 
     def _clear_prompts(self, action: int | None) -> None:
         """Press keys until the game wants a command or is over, and leave every message on the message line."""

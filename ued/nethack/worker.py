@@ -44,6 +44,9 @@ def serve(connection: Connection, memory: int, share: slice, scratch: str, minih
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    with suppress(OSError):
+        # A batch process does not push its parent off the core before that has woken the other workers.
+        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     connection = Connection(int(sys.argv[1]))
     try:
         serve(connection, *connection.recv())

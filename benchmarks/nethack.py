@@ -1,0 +1,58 @@
+"""The full game as a world. It lives here so that no teacher, student or level space can reach it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ued.core.world import IDLE, RUNNING, Step
+from ued.nethack.pool import GamePool
+from ued.nethack.record import REFUSED, SPEC, Status
+from ued.nethack.start import VALKYRIE, Hero, Start
+
+
+@dataclass(frozen=True)
+class FullGame:
+    character: str = VALKYRIE
+    max_steps: int = 5000
+
+
+class NetHackWorld:
+    spec = SPEC
+
+    def __init__(self, slots: int, workers: int, calendar: str) -> None:
+        self.slots, self._calendar = slots, calendar
+        self.pool = GamePool(slots, workers, minihack=False)
+        self.observation = self.pool.observation
+
+    def prepare(self, levels: Sequence[FullGame]) -> None:
+        pass
+
+    def step(self, actions: np.ndarray, starts: Mapping[int, tuple[FullGame, int]]) -> Step:
+        pool = self.pool
+        acting = (actions != IDLE) & (pool.ends == RUNNING)
+        acting[list(starts)] = False
+        games = {
+            slot: Start(seed, game.max_steps, hero=Hero(pet=True), calendar=self._calendar, character=game.character)
+            for slot, (game, seed) in starts.items()
+        }
+        pool.step(actions, games)
+        refused = {slot: pool.cause(slot) for slot in starts if pool.ends[slot] == REFUSED}
+        return Step(np.zeros(self.slots, np.float32), pool.ends * acting, refused)
+
+    def statistics(self, slot: int) -> dict[str, Any]:
+        record = self.pool.records[slot]
+        status = record["status"].tolist()
+        return {
+            "depth": int(record["deepest"]),
+            "score": status[Status.SCORE],
+            "turns": status[Status.TURN],
+            "experience_level": status[Status.EXPERIENCE_LEVEL],
+            "gold": status[Status.GOLD],
+            "cells_seen": int(record["cells_seen"]),
+            "cause": self.pool.cause(slot),
+        }
+
+    def close(self) -> None:
+        self.pool.close()

@@ -1,0 +1,3 @@
+from ued.cli import main
+
+main()

@@ -1,0 +1,17 @@
+"""The `ued` command."""
+
+import sys
+import warnings
+
+from ued.core import InputError, UedError
+
+
+def main() -> None:
+    from ued.cli.commands import app
+
+    warnings.showwarning = lambda message, *_, **__: print(f"warning: {message}", file=sys.stderr)
+    try:
+        app(prog_name="ued")
+    except (UedError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)

@@ -1,0 +1,71 @@
+"""The commands. Each imports what it needs when it runs, so that help and errors come quickly."""
+
+import json
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import ued
+from ued.cli.tables import print_evaluation
+
+app = typer.Typer(
+    help="Teachers make MiniHack levels, a student learns them, and full NetHack is the test.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object, and nothing else, on standard output.")]
+
+
+def _print_run(run: "ued.Run") -> None:
+    for evaluation in run.evaluations.values():
+        print_evaluation(evaluation, {"student": evaluation["summary"], "random": evaluation["random"]})
+    print(f"The run is in {run.path}")
+
+
+def _unused_folder(preset: str) -> Path:
+    names = (Path("runs") / f"{Path(preset).stem}-{number}" for number in range(1, 10**6))
+    return next(name for name in names if not name.exists())
+
+
+@app.command()
+def train(
+    arguments: Annotated[list[str] | None, typer.Argument(metavar="[PRESET or FILE.yaml] [key=value ...]")] = None,
+    out: Annotated[Path | None, typer.Option(help="The run folder. By default, a new one under runs/.")] = None,
+) -> None:
+    """Train a student, evaluate it, and write the run folder."""
+    overrides = list(arguments or ())
+    source = overrides.pop(0) if overrides and ("=" not in overrides[0] or os.path.isfile(overrides[0])) else None
+    _print_run(ued.train(source, *overrides, out=out or _unused_folder(source or "dungeon")))
+
+
+@app.command()
+def resume(
+    folder: Path, overrides: Annotated[list[str] | None, typer.Argument(metavar="[key=value ...]")] = None
+) -> None:
+    """Continue a stopped run, or extend one with steps=N."""
+    _print_run(ued.resume(folder, *(overrides or ())))
+
+
+@app.command("eval")
+def evaluate(
+    agent: Annotated[str, typer.Argument(help="A run folder, or 'random'.")],
+    suite: Annotated[str, typer.Option(help="See `ued list`.")] = "nethack",
+    episodes: Annotated[int | None, typer.Option(help="By default, the suite's own number.")] = None,
+    calendar: Annotated[str, typer.Option(help="plain, full-moon, new-moon, friday-13, night, midnight, random.")] = "plain",
+    workers: Annotated[int, typer.Option(help="Processes that play; the games do not depend on it.")] = 2,
+    network: Annotated[str | None, typer.Option(help="file.py:Name of the student's custom network.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Play an agent on a held-out suite."""
+    evaluation = ued.evaluate(
+        agent, suite, episodes=episodes, calendar=calendar, workers=workers, network=network, progress=True
+    )
+    if as_json:
+        print(json.dumps(evaluation))
+    else:
+        print_evaluation(evaluation, {agent: evaluation["summary"]})

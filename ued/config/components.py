@@ -1,0 +1,128 @@
+"""Builds the teacher, the level space and the network that a config names."""
+
+import functools
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ued.config.arguments import REQUIRED, Arguments, arguments_of
+from ued.config.plugins import SCORE, SPACE, TEACHER, Kind, describe, explain, find
+from ued.core import InputError, UedError
+
+
+@dataclass(frozen=True)
+class Component:
+    """A plug-in with checked keys. Calling it builds the plug-in."""
+
+    kind: Kind
+    target: Any
+    keys: dict[str, Any]
+    settings: dict[str, Any]  # its section of config.yaml, with every default written out
+
+    def __call__(self, *given: Any) -> Any:
+        built = self.target
+        if not is_instance(self.kind, built):
+            try:
+                built = built(*given, **self.keys)
+            except UedError:
+                raise
+            except Exception as error:
+                raise InputError(f"the {self.kind.noun} {self.settings['name']} failed: {explain(error)}") from error
+        if missing := [name for name in self.kind.methods if not callable(getattr(built, name, None))]:
+            needs = " and ".join(self.kind.methods)
+            raise InputError(f"the {self.kind.noun} {self.settings['name']} has no '{missing[0]}'; it needs {needs}")
+        return built
+
+
+def is_instance(kind: Kind, target: Any) -> bool:
+    return not callable(target) or (not inspect.isclass(target) and any(hasattr(target, m) for m in kind.methods))
+
+
+def as_section(value: Any) -> dict[str, Any]:
+    """`teacher: plr` is short for `teacher: {name: plr}`."""
+    return dict(value) if isinstance(value, Mapping) else {"name": value}
+
+
+def component(kind: Kind, value: Any, section: str) -> Component:
+    given = as_section(value)
+    if "name" not in given:
+        raise InputError(f"{section} needs a name")
+    reference = given.pop("name")
+    target = find(kind, reference)
+    arguments = Arguments({}, False) if is_instance(kind, target) else arguments_of(kind, target)
+    score_options = given.pop("score_options", {}) if kind is TEACHER and arguments.accepts("score") else {}
+    defaults = {name: p.default for name, p in arguments.parameters.items() if p.default is not REQUIRED}
+    # Three keys hold plug-ins of their own.
+    nested: dict[str, Any] = {}
+    described: dict[str, Any] = {}
+    everything = defaults | given
+    if kind is TEACHER and everything.get("score") is not None:
+        nested["score"], described["score"], described["score_options"] = _score(
+            everything["score"], score_options, f"{section}.score_options"
+        )
+    for key, build in (("teachers", _teacher_with_levels), ("spaces", _space)):
+        if key in everything and kind.built_in_name(describe(kind, reference)):
+            if not isinstance(everything[key], list | tuple) or not everything[key]:
+                raise InputError(f"{section}.{key} must be a list with at least one entry")
+            parts = [build(entry, f"{section}.{key}[{index}]") for index, entry in enumerate(everything[key])]
+            nested[key], described[key] = [part for part, _ in parts], [settings for _, settings in parts]
+    keys = arguments.check(given | nested, section)
+    settings = {key: _plain(item) for key, item in (defaults | keys).items() if key in keys or _is_plain(item)}
+    return Component(kind, target, keys, {"name": describe(kind, reference)} | settings | described)
+
+
+def _score(reference: Any, options: Mapping[str, Any], section: str) -> tuple[Any, str, dict[str, Any]]:
+    function = find(SCORE, reference)
+    if not callable(function) or inspect.isclass(function):
+        raise InputError(f"the score {describe(SCORE, reference)} must be a function of a list of episodes")
+    arguments = arguments_of(SCORE, function)
+    arguments.parameters.pop("best_return", None)  # the level buffer gives that one
+    keys = arguments.check(options, section)
+    if keys:
+        bound = functools.partial(function, **keys)
+        vars(bound).update(vars(function))
+        function = bound
+    return function, describe(SCORE, reference), _plain(keys)
+
+
+def _space(entry: Any, section: str) -> tuple[Any, dict[str, Any]]:
+    space = component(SPACE, entry, section)
+    return space(), space.settings
+
+
+def _teacher_with_levels(entry: Any, section: str) -> tuple[Callable[..., Any], dict[str, Any]]:
+    """A teacher inside another may have a level space of its own."""
+    given = as_section(entry)
+    levels = given.pop("levels", None)
+    teacher = component(TEACHER, given, section)
+    if levels is None:
+        return teacher, teacher.settings
+    own_space, settings = _space(levels, f"{section}.levels")
+
+    def build(_: Any, rng: np.random.Generator) -> Any:
+        return teacher(own_space, rng)
+
+    return build, teacher.settings | {"levels": settings}
+
+
+def _is_plain(value: Any) -> bool:
+    if isinstance(value, list | tuple | dict):
+        return all(map(_is_plain, value.values() if isinstance(value, dict) else value))
+    return value is None or type(value) in (bool, int, float, str)
+
+
+def _plain(value: Any) -> Any:
+    """The value as YAML can hold it."""
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, Path):
+        return str(value.expanduser().absolute())
+    if isinstance(value, np.generic):
+        return value.item()
+    return value if _is_plain(value) else f"<object of {type(value).__qualname__}>"

@@ -1,0 +1,112 @@
+"""A config is a preset, then a file, then overrides. Each layer need only hold what differs."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ued.config.arguments import arguments_of
+from ued.config.components import as_section
+from ued.config.plugins import NETWORK, SPACE, TEACHER, Kind, describe, find
+from ued.config.reading import parse_yaml, read_yaml
+from ued.config.schema import Config
+from ued.core import InputError
+from ued.core.errors import suggest
+
+DEFAULT_PRESET = "dungeon"
+PRESETS = {path.stem: path for path in sorted((Path(__file__).parents[1] / "presets").glob("*.yaml"))}
+_NAMED_SECTIONS = {"teacher": TEACHER, "levels": SPACE}
+_CASE_FREE = (("device",), ("calendar",), ("student", "bonus"), ("teacher", "priority"), ("teacher", "start"))
+
+Source = str | os.PathLike[str] | None
+
+
+def load_config(source: Source = None, /, *overrides: str, **keys: Any) -> Config:
+    """`source` is a preset or a YAML file, `overrides` are "key=value", and `keys` may hold Python objects."""
+    merged: dict[str, Any] = {}
+    for layer in (*_source_layers(source), parse_overrides(overrides), expand(keys)):
+        merged = _merge(_forget_replaced(merged, layer), layer)
+    for *sections, key in _CASE_FREE:
+        holder = merged.get(sections[0]) if sections else merged
+        if isinstance(holder, dict) and isinstance(holder.get(key), str):
+            holder[key] = holder[key].strip().lower()
+    if isinstance(merged.get("eval"), dict) and isinstance(suites := merged["eval"].get("suites"), str):
+        merged["eval"]["suites"] = [name.strip() for name in suites.split(",")]
+    return Config.parse(merged)
+
+
+def parse_overrides(overrides: tuple[str, ...] | list[str]) -> dict[str, Any]:
+    layer: dict[str, Any] = {}
+    for override in overrides:
+        key, equals, text = override.partition("=")
+        if not equals or not key.strip() or not text.strip():
+            raise InputError(f"'{override}' is not of the form key=value")
+        layer = _merge(layer, expand({key.strip(): parse_yaml(text, override)}))
+    return layer
+
+
+def expand(flat: Mapping[Any, Any]) -> dict[str, Any]:
+    """Turns dotted keys into sections, drops empty sections, and reads `teacher: plr` as its name."""
+    layer: dict[str, Any] = {}
+    for key, value in flat.items():
+        first, *rest = str(key).split(".")
+        for part in reversed(rest):
+            value = {part: value}
+        if value is None and first in (*_NAMED_SECTIONS, "student", "reward", "eval"):
+            continue
+        layer = _merge(layer, {first: as_section(value) if first in _NAMED_SECTIONS else value})
+    return layer
+
+
+def _source_layers(source: Source) -> list[dict[str, Any]]:
+    name = DEFAULT_PRESET if source is None else os.fspath(source)
+    if name.lower() in PRESETS:
+        return [expand(read_yaml(PRESETS[name.lower()]))]
+    path = Path(name).expanduser()
+    if not path.exists():
+        raise InputError(f"'{name}' is neither a file nor a preset. {suggest(name, PRESETS)}")
+    data = read_yaml(path)
+    preset = str(data.pop("preset", DEFAULT_PRESET))
+    if preset.lower() not in PRESETS:
+        raise InputError(f"{path}: unknown preset '{preset}'. {suggest(preset, PRESETS)}")
+    return [*_source_layers(preset), expand(_anchor_files(data, path.parent))]
+
+
+def _anchor_files(value: Any, folder: Path) -> Any:
+    """A plug-in or level file named in a config file may lie beside that file."""
+    if isinstance(value, dict):
+        return {key: _anchor_files(item, folder) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_anchor_files(item, folder) for item in value]
+    if isinstance(value, str) and (".py:" in value or value.endswith((".des", "/"))):
+        file = value.rpartition(":")[0] if ".py:" in value else value
+        if not os.path.exists(file) and os.path.exists(folder / file):
+            return str(folder / value)
+    return value
+
+
+def _merge(base: Mapping[str, Any], layer: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in layer.items():
+        below = merged.get(key)
+        merged[key] = _merge(below if isinstance(below, Mapping) else {}, value) if isinstance(value, Mapping) else value
+    return merged
+
+
+def _forget_replaced(merged: dict[str, Any], layer: Mapping[str, Any]) -> dict[str, Any]:
+    """When a layer names another plug-in, the old one's keys go. A built-in teacher keeps those it shares."""
+    merged = dict(merged)
+    for section, kind in _NAMED_SECTIONS.items():
+        old, new = merged.get(section, {}), layer.get(section, {})
+        if _replaces(kind, old, new, "name"):
+            shared = kind is TEACHER and kind.built_in_name(new["name"])
+            kept = arguments_of(kind, find(kind, new["name"])).parameters if shared else ()
+            merged[section] = {key: old[key] for key in old if key.removesuffix("_options") in kept}
+    if isinstance(student := merged.get("student"), Mapping) and isinstance(layer.get("student"), Mapping):
+        if _replaces(NETWORK, student, layer["student"], "network"):
+            merged["student"] = {**student, "network_options": {}}
+    return merged
+
+
+def _replaces(kind: Kind, old: Mapping[str, Any], new: Mapping[str, Any], key: str) -> bool:
+    return key in old and key in new and describe(kind, old[key]) != describe(kind, new[key])

@@ -1,0 +1,112 @@
+"""Every config key, with its type and range. docs/config.md describes them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, is_dataclass
+from functools import cached_property
+from typing import Annotated, Any, Literal, Self, get_type_hints
+
+from annotated_types import Ge, Lt
+from pydantic import ConfigDict, StringConstraints, TypeAdapter, ValidationError, with_config
+
+from ued.benchmarks.suites import find_suite
+from ued.config.components import Component, component
+from ued.config.plugins import NETWORK, SPACE, TEACHER
+from ued.core import InputError
+from ued.core.errors import unknown
+from ued.core.ranges import Count, Whole
+from ued.levels.minihack.reward import Reward
+from ued.nethack.calendars import check_calendar
+from ued.students.settings import PpoSettings
+
+
+@dataclass(frozen=True)
+class StudentConfig(PpoSettings):
+    network: Any = "small"
+    network_options: dict[str, Any] = field(default_factory=dict)
+    bonus: Literal["none"] = "none"
+
+
+@dataclass(frozen=True)
+class EvalConfig:
+    episodes: Whole = 256  # games per suite after training; 0 skips all evaluation
+    suites: list[str] = field(default_factory=lambda: ["nethack"])
+    curve_suite: str = "nethack-val"
+    curve_points: Whole = 4
+    curve_episodes: Count = 32
+
+
+@with_config(ConfigDict(allow_inf_nan=False))
+@dataclass(frozen=True)
+class Config:
+    levels: dict[str, Any]
+    teacher: dict[str, Any]
+    version: Literal[1] = 1
+    seed: Annotated[int, Ge(0), Lt(2**63)] = 0
+    steps: Count = 1_000_000
+    workers: Count = 2
+    device: Annotated[str, StringConstraints(pattern=r"^(auto|cpu|cuda(:\d+)?)$")] = "auto"
+    calendar: str = "plain"
+    checkpoint_every: Count = 1_000_000
+    student: StudentConfig = StudentConfig()
+    reward: Reward = Reward()
+    eval: EvalConfig = EvalConfig()
+
+    @classmethod
+    def parse(cls, data: Mapping[str, Any]) -> Self:
+        """Refuses anything wrong by its key, before any work starts."""
+        _check_keys(cls, data, "")
+        try:
+            config = TypeAdapter(cls).validate_python(data)
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise InputError(f"{'.'.join(map(str, first['loc']))}={first['input']!r}: {first['msg'].lower()}") from None
+        if config.student.rollout % config.student.sequence:
+            raise InputError("student.rollout must be a multiple of student.sequence")
+        check_calendar(config.calendar)
+        for name in config.eval.suites if config.eval.episodes else ():
+            find_suite(name)
+        if config.eval.episodes and config.eval.curve_points and find_suite(config.eval.curve_suite).is_test:
+            raise InputError(f"eval.curve_suite={config.eval.curve_suite} is a test suite; curves use validation suites")
+        config.resolved()
+        return config
+
+    @cached_property
+    def make_space(self) -> Component:
+        return component(SPACE, self.levels, "levels")
+
+    @cached_property
+    def make_teacher(self) -> Component:
+        return component(TEACHER, self.teacher, "teacher")
+
+    @cached_property
+    def make_network(self) -> Component:
+        section = self.student.network_options | {"name": self.student.network}
+        return component(NETWORK, section, "student.network_options")
+
+    def resolved(self) -> dict[str, Any]:
+        """Plain data with every default written out, as config.yaml holds it."""
+        data = {key.name: getattr(self, key.name) for key in fields(self)}
+        data = {key: dict(vars(value)) if is_dataclass(value) else value for key, value in data.items()}
+        network = dict(self.make_network.settings)
+        data["student"] |= {"network": network.pop("name"), "network_options": network}
+        return data | {"levels": self.make_space.settings, "teacher": self.make_teacher.settings}
+
+
+def _all_keys(section: Any, prefix: str) -> list[str]:
+    keys = []
+    for name, kind in get_type_hints(section).items():
+        keys += [prefix + name, *(_all_keys(kind, f"{prefix}{name}.") if is_dataclass(kind) else ())]
+    return keys
+
+
+def _check_keys(section: Any, data: Mapping[str, Any], prefix: str) -> None:
+    kinds = get_type_hints(section)
+    for key, value in data.items():
+        if key not in kinds:
+            everywhere = _all_keys(Config, "")
+            elsewhere = [path for path in everywhere if path.endswith(f".{key}")]
+            if elsewhere:
+                raise InputError(f"unknown key '{prefix}{key}'. Did you mean '{elsewhere[0]}'?")
+            raise unknown("key", f"{prefix}{key}", _all_keys(section, prefix))
+        if is_dataclass(kinds[key]) and isinstance(value, Mapping):
+            _check_keys(kinds[key], value, f"{prefix}{key}.")

@@ -1,0 +1,91 @@
+"""Runs the loop to its budget, with logs, validation curves and checkpoints."""
+
+import copy
+import time
+from contextlib import closing
+from typing import Any
+
+from ued.benchmarks.play import play_suite
+from ued.benchmarks.suites import find_suite
+from ued.config import Config
+from ued.core.seeds import stream
+from ued.core.world import World
+from ued.students.torch.actor import pick_device
+from ued.students.torch.policy import NetworkPolicy
+from ued.students.torch.ppo import Ppo
+from ued.training.checkpoints import load_checkpoint, save_checkpoint
+from ued.training.folder import Run
+from ued.training.loop import Loop
+from ued.training.metrics import MetricsLog, Tally
+from ued.training.progress import Display, describe_row
+from ued.training.weights import build_network, save_student
+
+ROWS = 200  # of metrics, at most
+
+
+class Trainer:
+    def __init__(self, config: Config, run: Run, teacher: Any, space: Any, world: World) -> None:
+        self.config, self.run, self.space, self.world = config, run, space, world
+        self.loop = Loop(teacher, world, self._make_student, config.student, stream(config.seed, "games"))
+        self._tally = Tally()
+        self._seconds = 0.0
+
+    def _make_student(self, index: int) -> Ppo:
+        config, rng = self.config, stream(self.config.seed, f"student {index}")
+        network = build_network(config.make_network, self.world.spec, int(rng.integers(2**63)))
+        return Ppo(network, self.world.spec, config.student, rng, pick_device(config.device))
+
+    def _state(self) -> dict[str, Any]:
+        return {"teacher": self.loop.teacher, "loop": self.loop, "tally": self._tally, "seconds": self._seconds}
+
+    def restore(self) -> None:
+        self._seconds = load_checkpoint(self.run.checkpoints, self._state())["seconds"]
+
+    def save(self) -> None:
+        config, network = self.config, self.loop.students[0].network
+        save_checkpoint(self.run.checkpoints, self.loop.steps, self._state())
+        trained_on = config.make_space.settings["name"]
+        save_student(self.run.student_file, network, config.make_network.settings, self.world.spec, trained_on)
+
+    def train(self, progress: bool) -> None:
+        config, loop = self.config, self.loop
+        curve_points = config.eval.curve_points if config.eval.episodes else 0
+        logged_steps, logged_seconds = loop.steps, self._seconds
+        with closing(MetricsLog(self.run, loop.steps)) as log, Display(config.steps, "steps", progress) as display:
+            while loop.steps < config.steps:
+                before, began = loop.steps, time.perf_counter()
+                this_round = loop.run_round(config.steps)
+                self._tally.add_results(this_round.results, self.space)
+                self._tally.add(this_round.losses)
+                self._seconds += time.perf_counter() - began
+
+                validate = self._passed(before, curve_points)
+                if validate or self._passed(before, ROWS):
+                    row = {
+                        "steps": loop.steps,
+                        "learned_steps": loop.learned_steps,
+                        "seconds": round(self._seconds, 2),
+                        "steps_per_second": round((loop.steps - logged_steps) / (self._seconds - logged_seconds)),
+                        "refused": loop.roster.refused,
+                        **self._tally.take(),
+                        **(self._validate() if validate else {}),
+                    }
+                    logged_steps, logged_seconds = loop.steps, self._seconds
+                    log.write(row)
+                    display.show(loop.steps, describe_row(row))
+                if loop.steps // config.checkpoint_every > before // config.checkpoint_every:
+                    self.save()
+            self.save()
+
+    def _passed(self, before: int, marks: int) -> bool:
+        """Whether the last round passed one of `marks` evenly spaced points of the budget."""
+        return self.loop.steps * marks // self.config.steps > before * marks // self.config.steps
+
+    def _validate(self) -> dict[str, float]:
+        """Plays a copy of the student. Nothing flows back to the teacher or the weights."""
+        settings, network = self.config.eval, copy.deepcopy(self.loop.students[0].network)
+        suite = find_suite(settings.curve_suite)
+        played = play_suite(
+            lambda _, slots: NetworkPolicy(network, slots), suite, settings.curve_episodes, workers=self.config.workers
+        )
+        return {f"{suite.name}/{suite.headline}": played["summary"][suite.headline]}
