@@ -2,4 +2,10 @@
 
 SPACES = {
     "dungeon": "ued.levels.minihack.dungeon:Dungeon",
+    "lava": "ued.levels.minihack.grids:Lava",
+    "minihack-maze": "ued.levels.minihack.grids:Maze",
+    "skills": "ued.levels.minihack.skills:Skills",
+    "files": "ued.levels.minihack.des:LevelFiles",
+    "mix": "ued.levels.mix:Mix",
+    "gymnasium": "ued.levels.seeded:GymnasiumSeeds",
 }

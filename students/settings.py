@@ -7,8 +7,8 @@ from ued.core.ranges import Count, NonNegative, Positive, Probability
 
 @dataclass(frozen=True)
 class PpoSettings:
-    slots: Count = 48  # episodes played side by side
-    rollout: Count = 128  # steps per slot between updates
+    slots: Count = 64  # episodes played side by side
+    rollout: Count = 64  # steps per slot between updates
     sequence: Count = 16  # steps that a gradient passes back through the memory
     minibatch: Count = 1024  # steps per gradient step
     epochs: Count = 2

@@ -5,6 +5,13 @@ TEACHERS = {
     "plr": "ued.teachers.replay:PrioritisedLevelReplay",
     "robust_plr": "ued.teachers.replay:RobustLevelReplay",
     "accel": "ued.teachers.accel:Accel",
+    "paired": "ued.teachers.paired:Paired",
+    "repaired": "ued.teachers.repaired:Repaired",
+    "minimax": "ued.teachers.paired:Minimax",
+    "sfl": "ued.teachers.sfl:SamplingForLearnability",
+    "learning_progress": "ued.teachers.learning_progress:LearningProgress",
+    "staged": "ued.teachers.staged:Staged",
+    "mixture": "ued.teachers.mixture:Mixture",
 }
 SCORES = {
     "l1": "ued.teachers.scores:l1_value_loss",

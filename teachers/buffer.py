@@ -12,6 +12,10 @@ from ued.core import Episode, Score
 from ued.core.tasks import L
 
 Priority = Literal["rank", "proportional"]
+_NOT_FINITE = (
+    "a score was NaN or infinite, so the level buffer ignored it. "
+    "With your own learner, call report_values() after every reset and step."
+)
 
 
 class LevelBuffer(Generic[L]):
@@ -51,6 +55,8 @@ class LevelBuffer(Generic[L]):
 
     def draw(self, rng: np.random.Generator, n: int = 1) -> list[L]:
         """With replacement, and each draw makes its level fresh before the next."""
+        if n == 0:
+            return []
         by_score, drawn = self._score_probabilities(), []
         for _ in range(n):
             cumulative = self._blend(by_score).cumsum()
@@ -70,7 +76,7 @@ class LevelBuffer(Generic[L]):
             best = max(best, self._best_returns[place])
         score = float(self.score(episodes, best_return=best) if self._wants_best_return else self.score(episodes))
         if not math.isfinite(score):
-            warnings.warn("a score was NaN or infinite, and was left out of the level buffer", stacklevel=2)
+            warnings.warn(_NOT_FINITE, stacklevel=2)
             return
         if place is None and (place := self._admit(level, score)) is None:
             return

@@ -45,7 +45,7 @@ class PrioritisedLevelReplay(Generic[L]):
 
     def propose(self, n: int) -> list[Task[L]]:
         replays = self.rng.random(n) < self.replay_probability * self.can_replay
-        drawn = iter(self.buffer.draw(self.rng, int(replays.sum())) if replays.any() else ())
+        drawn = iter(self.buffer.draw(self.rng, int(replays.sum())))
         return [
             Task(next(drawn), episodes=self.episodes, tag="replay")
             if replay

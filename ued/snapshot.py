@@ -102,7 +102,7 @@ class _Saver:
             items = [self.save(item, f"{path}[{index}]") for index, item in enumerate(value)]
             name = kind.__name__ if kind in _SEQUENCES.values() else _name(kind)
             return {"sequence": name, "items": items, "maxlen": getattr(value, "maxlen", None)}
-        if hasattr(value, "to_json") and hasattr(value, "from_json"):
+        if hasattr(kind, "to_json") and hasattr(kind, "from_json"):
             return {"json": value.to_json(), "class": _name(kind)}
         if hasattr(value, "state_dict") and hasattr(value, "load_state_dict"):
             return {"state": self.save(value.state_dict(), path), "class": _name(kind)}
@@ -176,7 +176,11 @@ class _Loader:
         if "enum" in node:
             return _known(node["enum"], path)[node["member"]]
         if "text" in node:
-            return bytes.fromhex(node["text"]) if node["as"] == "bytes" else {"path": Path, "str": str}[node["as"]](node["text"])
+            return (
+                bytes.fromhex(node["text"])
+                if node["as"] == "bytes"
+                else {"path": Path, "str": str}[node["as"]](node["text"])
+            )
         if "range" in node:
             return range(*node["range"])
         if "mapping" in node:
@@ -186,7 +190,8 @@ class _Loader:
         return self._object(node, fresh, path)
 
     def _mapping(self, node: dict[str, Any], fresh: Any, path: str) -> Any:
-        self._loaded[node["id"]] = mapping = _MAPPINGS[node["mapping"]]()
+        mapping: Any = _MAPPINGS[node["mapping"]]()
+        self._loaded[node["id"]] = mapping
         if isinstance(mapping, defaultdict) and node["factory"]:
             mapping.default_factory = getattr(fresh, "default_factory", None) or _FACTORIES.get(node["factory"])
             if mapping.default_factory is None:
@@ -200,7 +205,8 @@ class _Loader:
         twins = iter(fresh if isinstance(fresh, list | tuple | deque) else ())
         items = (self.load(item, next(twins, _ABSENT), path) for item in node["items"])
         if node["sequence"] in ("list", "deque"):
-            self._loaded[node["id"]] = growing = [] if node["sequence"] == "list" else deque(maxlen=node["maxlen"])
+            growing: Any = [] if node["sequence"] == "list" else deque(maxlen=node["maxlen"])
+            self._loaded[node["id"]] = growing
             growing.extend(items)
             return growing
         if node["sequence"] in _SEQUENCES:

@@ -54,10 +54,10 @@ class Draft:
         grid = [list(row) for row in level.rows]
         return cls(grid, level.start, level.stairs, list(level.rooms), list(level.things), level.hero)
 
-    def finish(self, max_steps: int, family: str) -> GridLevel:
+    def finish(self, max_steps: int) -> GridLevel:
         rows = tuple("".join(row) for row in self.grid)
         things = tuple(sorted(self.things))  # equal content, equal level
-        return GridLevel(rows, self.start, self.stairs, tuple(self.rooms), things, self.hero, max_steps, family)
+        return GridLevel(rows, self.start, self.stairs, tuple(self.rooms), things, self.hero, max_steps)
 
     @property
     def width(self) -> int:

@@ -10,6 +10,7 @@ from ued.nethack.start import Hero
 
 FORMAT_VERSION = 1
 MAX_WIDTH, MAX_HEIGHT = 76, 21
+DEFAULT_MAX_STEPS = 200
 
 STONE, WALL, FLOOR, CORRIDOR, HIDDEN_PASSAGE, LAVA, WATER = " -.#HL}"
 DOORWAY, OPEN_DOOR, CLOSED_DOOR, LOCKED_DOOR, HIDDEN_DOOR = DOORS = ":'+=S"
@@ -55,8 +56,7 @@ class GridLevel:
     rooms: tuple[Room, ...] = ()
     things: tuple[Placed, ...] = ()
     hero: Hero = Hero()
-    max_steps: int = 200
-    family: str = ""  # the space that made it, so that a mixture knows who edits it
+    max_steps: int = DEFAULT_MAX_STEPS
 
     def __post_init__(self) -> None:
         width, height = self.width, len(self.rows)
@@ -131,5 +131,4 @@ class GridLevel:
             things=tuple(Placed(*thing) for thing in data["things"]),
             hero=Hero(**data["hero"]),
             max_steps=data["max_steps"],
-            family=data["family"],
         )

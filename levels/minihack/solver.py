@@ -41,7 +41,12 @@ def shortest_path(level: GridLevel) -> int | None:
                     queue.append((there, length + 1, tiles, boulders))
                 continue
             beyond = there + move
-            if move in straight and tiles[beyond] in _ROLLS_ONTO and beyond not in boulders and (there, move) not in seen:
+            if (
+                move in straight
+                and tiles[beyond] in _ROLLS_ONTO
+                and beyond not in boulders
+                and (there, move) not in seen
+            ):
                 seen.add((there, move))
                 if tiles[beyond] == WATER:
                     queue.append((there, length + 1, tiles[:beyond] + FLOOR + tiles[beyond + 1 :], boulders - {there}))

@@ -5,20 +5,39 @@ from typing import Any
 
 import numpy as np
 
-from ued.core import End, LevelError
+from ued.core import End, InputError, LevelError
 from ued.core.world import IDLE, RUNNING, Step
+from ued.levels.minihack.level import DEFAULT_MAX_STEPS
 from ued.levels.minihack.reward import Reward
 from ued.nethack.compiler import Compiler
 from ued.nethack.pool import GamePool
 from ued.nethack.record import REFUSED, SPEC, Status
 from ued.nethack.start import Hero, Start
 
-DEFAULT_MAX_STEPS = 200
+
+def _des(level: Any) -> str:
+    if isinstance(level, str):
+        return level
+    if not hasattr(level, "to_des"):
+        kind = type(level).__name__
+        raise InputError(f"MiniHack cannot play a {kind}: a level is .des text, or has a to_des() method")
+    return level.to_des()
+
+
+def start_of(level: Any, seed: int, compiler: Compiler, calendar: str = "plain") -> Start:
+    """A level is .des text or has `to_des()`. It may also have `max_steps`, `hero`, `start` and a `seed` of its own."""
+    own_seed = getattr(level, "seed", None)
+    return Start(
+        seed=seed if own_seed is None else own_seed,
+        max_steps=getattr(level, "max_steps", DEFAULT_MAX_STEPS),
+        level=compiler.compile(_des(level)),
+        hero=getattr(level, "hero", Hero()),
+        position=getattr(level, "start", None),
+        calendar=calendar,
+    )
 
 
 class MiniHackWorld:
-    """A level is anything with `to_des()`. It may also have `max_steps`, `hero` and `start`."""
-
     spec = SPEC
 
     def __init__(self, slots: int, workers: int = 1, reward: Reward | None = None, calendar: str = "plain") -> None:
@@ -28,7 +47,7 @@ class MiniHackWorld:
         self._compiler = Compiler(self.pool.scratch)
 
     def prepare(self, levels: Sequence[Any]) -> None:
-        self._compiler.prepare(level.to_des() for level in levels)
+        self._compiler.prepare(map(_des, levels))
 
     def step(self, actions: np.ndarray, starts: Mapping[int, tuple[Any, int]]) -> Step:
         pool, games, refused = self.pool, {}, {}
@@ -36,7 +55,7 @@ class MiniHackWorld:
         for slot, (level, seed) in starts.items():
             acting[slot] = False
             try:
-                games[slot] = self._start(level, seed)
+                games[slot] = start_of(level, seed, self._compiler, self._calendar)
             except LevelError as error:
                 refused[slot] = str(error)
                 pool.ends[slot] = REFUSED  # whatever was played there before must not go on
@@ -55,13 +74,3 @@ class MiniHackWorld:
 
     def close(self) -> None:
         self.pool.close()
-
-    def _start(self, level: Any, seed: int) -> Start:
-        return Start(
-            seed=seed,
-            max_steps=getattr(level, "max_steps", DEFAULT_MAX_STEPS),
-            level=self._compiler.compile(level.to_des()),
-            hero=getattr(level, "hero", Hero()),
-            position=getattr(level, "start", None),
-            calendar=self._calendar,
-        )

@@ -21,7 +21,7 @@ def _linear(inputs: int, outputs: int, gain: float = math.sqrt(2)) -> nn.Linear:
 
 
 class MinGru(nn.Module):
-    """A GRU whose gate reads only the input (Feng et al., 2024), so that its matrix product covers all steps at once."""
+    """A GRU whose gate reads only the input (Feng et al., 2024), so one matrix product covers all steps."""
 
     def __init__(self, inputs: int, size: int) -> None:
         super().__init__()
@@ -61,7 +61,10 @@ class _Directions(nn.Module):
 
 
 class Small(nn.Module):
-    """Two layers around a gated memory. It reads the hero-centred part of a NetHack observation, or all of any other."""
+    """Two layers around a gated memory, sized for a CPU.
+
+    It reads the hero-centred part of a NetHack observation, or all of any other.
+    """
 
     def __init__(self, spec: Spec, width: Count = 192, memory_size: Count = 96) -> None:
         super().__init__()
@@ -80,7 +83,9 @@ class Small(nn.Module):
         self.combine = _linear(width + memory_size, width)
         self.policy, self.value = _linear(width, spec.actions, gain=0.01), _linear(width, 1, gain=0.1)
 
-    def forward(self, observation: Mapping[str, Tensor], memory: Tensor, first: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def forward(
+        self, observation: Mapping[str, Tensor], memory: Tensor, first: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor]:
         """Inputs are [time, slot, ...]; `first` marks an episode's first step. Returns logits, values and memory."""
         parts = [_scaled(observation[name]).reshape(*first.shape, -1) for name in self._flat]
         if self.directions:
@@ -91,7 +96,9 @@ class Small(nn.Module):
         context = self.combine(torch.cat([present, past], dim=-1)).relu()
         logits = self.policy(context)
         if self.directions:
-            logits = logits + nn.functional.pad(self.directions.move_logits(directions, context), (0, logits.shape[-1] - 8))
+            logits = logits + nn.functional.pad(
+                self.directions.move_logits(directions, context), (0, logits.shape[-1] - 8)
+            )
         return logits, self.value(context).squeeze(-1), past[-1]
 
 

@@ -8,7 +8,8 @@ from typing import Annotated
 import typer
 
 import ued
-from ued.cli.tables import print_evaluation
+from ued.cli import levels as level_commands
+from ued.cli.tables import print_evaluation, print_installed, print_table
 
 app = typer.Typer(
     help="Teachers make MiniHack levels, a student learns them, and full NetHack is the test.",
@@ -17,6 +18,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.add_typer(level_commands.app, name="level")
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object, and nothing else, on standard output.")]
 
@@ -54,18 +56,50 @@ def resume(
 @app.command("eval")
 def evaluate(
     agent: Annotated[str, typer.Argument(help="A run folder, or 'random'.")],
-    suite: Annotated[str, typer.Option(help="See `ued list`.")] = "nethack",
+    suite: Annotated[str, typer.Option(help="A name from `ued list`, a .des file, or a folder of them.")] = "nethack",
     episodes: Annotated[int | None, typer.Option(help="By default, the suite's own number.")] = None,
-    calendar: Annotated[str, typer.Option(help="plain, full-moon, new-moon, friday-13, night, midnight, random.")] = "plain",
+    calendar: Annotated[
+        str, typer.Option(help="plain, full-moon, new-moon, friday-13, night, midnight, random.")
+    ] = "plain",
     workers: Annotated[int, typer.Option(help="Processes that play; the games do not depend on it.")] = 2,
     network: Annotated[str | None, typer.Option(help="file.py:Name of the student's custom network.")] = None,
+    levels: Annotated[str | None, typer.Option(help="For the suite 'unseen': a level space, or a config.")] = None,
     as_json: Json = False,
 ) -> None:
     """Play an agent on a held-out suite."""
     evaluation = ued.evaluate(
-        agent, suite, episodes=episodes, calendar=calendar, workers=workers, network=network, progress=True
+        agent,
+        suite,
+        episodes=episodes,
+        calendar=calendar,
+        workers=workers,
+        network=network,
+        levels=levels,
+        progress=True,
     )
     if as_json:
         print(json.dumps(evaluation))
     else:
         print_evaluation(evaluation, {agent: evaluation["summary"]})
+
+
+@app.command("list")
+def list_installed() -> None:
+    """Show the presets, teachers, scores, level spaces, networks and suites that are installed."""
+    print_installed()
+
+
+@app.command()
+def bench(
+    games: Annotated[int, typer.Option(min=1, help="Games per worker.")] = 16,
+    rounds: Annotated[int, typer.Option(min=1, help="Times that each contender is timed, in turn.")] = 5,
+    as_json: Json = False,
+) -> None:
+    """Time the engine against stock MiniHack, against the bare game, and with a second worker."""
+    from ued.benchmarks.speed import measure_speed
+
+    figures = measure_speed(games, rounds)
+    if as_json:
+        print(json.dumps(figures))
+    else:
+        print_table(["figure", "value"], ([name, f"{value:,}"] for name, value in figures.items()))

@@ -36,3 +36,22 @@ def print_evaluation(evaluation: Mapping[str, Any], summaries: Mapping[str, Mapp
             for agent, summary in summaries.items()
         ),
     )
+
+
+def print_installed() -> None:
+    import inspect
+
+    from ued.benchmarks.suites import DESCRIPTIONS
+    from ued.config.layers import PRESETS
+    from ued.config.plugins import NETWORK, SCORE, SPACE, TEACHER, load
+
+    sections = {"presets": {name: path.read_text().splitlines()[0].lstrip("# ") for name, path in PRESETS.items()}}
+    for kind in (TEACHER, SCORE, SPACE, NETWORK):
+        own = {name: (inspect.getdoc(load(path)) or "").split("\n")[0] for name, path in kind.built_in.items()}
+        # Other packages' plug-ins are not imported, so that a broken one cannot break this list.
+        sections[f"{kind.noun}s"] = {name: f"Plug-in: {path}" for name, path in kind.installed().items()} | own
+    sections["suites (each has a twin for tuning, such as nethack-val)"] = DESCRIPTIONS
+    for title, entries in sections.items():
+        print(f"{title}:")
+        for name, description in entries.items():
+            print(f"  {name:<18} {description}")

@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from ued.config.arguments import REQUIRED, Arguments, arguments_of
-from ued.config.plugins import SCORE, SPACE, TEACHER, Kind, describe, explain, find
+from ued.config.plugins import SCORE, SPACE, TEACHER, Kind, describe, explain, find, load
 from ued.core import InputError, UedError
+from ued.levels.minihack.des.files import is_level_source
 
 
 @dataclass(frozen=True)
@@ -52,11 +53,13 @@ def component(kind: Kind, value: Any, section: str) -> Component:
     if "name" not in given:
         raise InputError(f"{section} needs a name")
     reference = given.pop("name")
+    if kind is SPACE and not kind.built_in_name(reference) and is_level_source(reference):
+        reference, given = "files", given | {"path": reference}
     target = find(kind, reference)
     arguments = Arguments({}, False) if is_instance(kind, target) else arguments_of(kind, target)
     score_options = given.pop("score_options", {}) if kind is TEACHER and arguments.accepts("score") else {}
     defaults = {name: p.default for name, p in arguments.parameters.items() if p.default is not REQUIRED}
-    # Three keys hold plug-ins of their own.
+    # Some keys hold plug-ins of their own.
     nested: dict[str, Any] = {}
     described: dict[str, Any] = {}
     everything = defaults | given
@@ -70,6 +73,10 @@ def component(kind: Kind, value: Any, section: str) -> Component:
                 raise InputError(f"{section}.{key} must be a list with at least one entry")
             parts = [build(entry, f"{section}.{key}[{index}]") for index, entry in enumerate(everything[key])]
             nested[key], described[key] = [part for part, _ in parts], [settings for _, settings in parts]
+    if kind.built_in_name(reference) == "gymnasium" and ".py:" in str(given.get("env")):
+        nested["env"], described["env"] = load(given["env"]), describe(kind, given["env"])
+    if kind.built_in_name(reference) == "files" and "path" in given:
+        described["path"] = _absolute(given["path"])
     keys = arguments.check(given | nested, section)
     settings = {key: _plain(item) for key, item in (defaults | keys).items() if key in keys or _is_plain(item)}
     return Component(kind, target, keys, {"name": describe(kind, reference)} | settings | described)
@@ -107,6 +114,22 @@ def _teacher_with_levels(entry: Any, section: str) -> tuple[Callable[..., Any], 
         return teacher(own_space, rng)
 
     return build, teacher.settings | {"levels": settings}
+
+
+def code_named_in(levels: Any) -> str | None:
+    """The first piece of custom code that building this level space would import."""
+    section = as_section(levels)
+    if not SPACE.built_in_name(section.get("name")):
+        return str(section.get("name"))
+    if ":" in str(section.get("env", "")):
+        return str(section["env"])
+    return next(filter(None, map(code_named_in, section.get("spaces", ()))), None)
+
+
+def _absolute(path: Any) -> Any:
+    if isinstance(path, list | tuple):
+        return [_absolute(part) for part in path]
+    return _plain(Path(path) if isinstance(path, str) and "\n" not in path else path)
 
 
 def _is_plain(value: Any) -> bool:

@@ -89,7 +89,9 @@ def _merge(base: Mapping[str, Any], layer: Mapping[str, Any]) -> dict[str, Any]:
     merged = dict(base)
     for key, value in layer.items():
         below = merged.get(key)
-        merged[key] = _merge(below if isinstance(below, Mapping) else {}, value) if isinstance(value, Mapping) else value
+        merged[key] = (
+            _merge(below if isinstance(below, Mapping) else {}, value) if isinstance(value, Mapping) else value
+        )
     return merged
 
 
@@ -99,13 +101,20 @@ def _forget_replaced(merged: dict[str, Any], layer: Mapping[str, Any]) -> dict[s
     for section, kind in _NAMED_SECTIONS.items():
         old, new = merged.get(section, {}), layer.get(section, {})
         if _replaces(kind, old, new, "name"):
-            shared = kind is TEACHER and kind.built_in_name(new["name"])
-            kept = arguments_of(kind, find(kind, new["name"])).parameters if shared else ()
+            kept = _shared_keys(old["name"], new["name"]) if kind is TEACHER else set()
             merged[section] = {key: old[key] for key in old if key.removesuffix("_options") in kept}
     if isinstance(student := merged.get("student"), Mapping) and isinstance(layer.get("student"), Mapping):
         if _replaces(NETWORK, student, layer["student"], "network"):
             merged["student"] = {**student, "network_options": {}}
     return merged
+
+
+def _shared_keys(*teachers: Any) -> set[str]:
+    """Keys that built-in teachers declare alike. SFL's `score` has another default than PLR's, so is not shared."""
+    if not all(map(TEACHER.built_in_name, teachers)):
+        return set()
+    old, new = (arguments_of(TEACHER, find(TEACHER, teacher)).parameters for teacher in teachers)
+    return {key for key in old if key in new and old[key].default == new[key].default}
 
 
 def _replaces(kind: Kind, old: Mapping[str, Any], new: Mapping[str, Any], key: str) -> bool:

@@ -6,6 +6,7 @@ import importlib.metadata
 import inspect
 import os
 import sys
+import sysconfig
 import traceback
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -95,13 +96,14 @@ def load(reference: str) -> Any:
     return found
 
 
+def user_frames(error: BaseException) -> list[traceback.FrameSummary]:
+    not_theirs = ("<", f"{Path(__file__).parents[1]}{os.sep}", *map(sysconfig.get_path, ("stdlib", "purelib")))
+    return [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith(not_theirs)]
+
+
 def explain(error: BaseException) -> str:
     """An error in a user's code, and where it happened, on one line."""
-    frames = [
-        frame
-        for frame in traceback.extract_tb(error.__traceback__)
-        if not frame.filename.startswith(("<", str(Path(__file__).parents[1]), sys.prefix, sys.base_prefix))
-    ]
+    frames = user_frames(error)
     place = f" ({frames[-1].filename}, line {frames[-1].lineno})" if frames else ""
     return f"{type(error).__name__}: {error}{place}"
 

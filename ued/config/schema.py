@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self, get_type_hints
 from annotated_types import Ge, Lt
 from pydantic import ConfigDict, StringConstraints, TypeAdapter, ValidationError, with_config
 
-from ued.benchmarks.suites import find_suite
+from ued.benchmarks.suites import VALIDATION, built_in_name, check_suite
 from ued.config.components import Component, component
 from ued.config.plugins import NETWORK, SPACE, TEACHER
 from ued.core import InputError
@@ -63,10 +63,10 @@ class Config:
         if config.student.rollout % config.student.sequence:
             raise InputError("student.rollout must be a multiple of student.sequence")
         check_calendar(config.calendar)
-        for name in config.eval.suites if config.eval.episodes else ():
-            find_suite(name)
-        if config.eval.episodes and config.eval.curve_points and find_suite(config.eval.curve_suite).is_test:
-            raise InputError(f"eval.curve_suite={config.eval.curve_suite} is a test suite; curves use validation suites")
+        for suite in (*config.eval.suites, config.eval.curve_suite):
+            check_suite(suite)
+        if (name := built_in_name(config.eval.curve_suite)) and not name.endswith(VALIDATION):
+            raise InputError(f"eval.curve_suite={name} is a test suite. For curves during training use {name}-val.")
         config.resolved()
         return config
 

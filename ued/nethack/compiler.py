@@ -71,7 +71,7 @@ class Compiler:
         named = [_HEADER.subn(rf'\1"{index}"', text) for index, text in enumerate(texts)]
         for _, headers in named:
             if headers != 1:
-                return f'a level needs one MAZE: or LEVEL: line, such as MAZE: "mylevel", \' \', and has {headers}'
+                return f"a level needs one MAZE: or LEVEL: line, such as MAZE: \"mylevel\", ' ', and has {headers}"
         with tempfile.TemporaryDirectory(dir=self._scratch) as name:
             folder = Path(name)
             (folder / "all.des").write_text("".join(f"{text}\n" for text, _ in named), encoding="utf-8")

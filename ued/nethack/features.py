@@ -12,7 +12,7 @@ from ued.nethack.actions import DX, DY, Action
 from ued.nethack.glyphs import ARMOUR, DIFFICULTY, IS_FOOD, SIZE, SPECIES, SPEED, SYMBOL, THING, Terrain, Thing
 from ued.nethack.mask import FATAL_CONDITIONS, write_mask
 from ued.nethack.memory import BLIND, on_map, remember
-from ued.nethack.record import HEIGHT, CROP, WIDTH, Status
+from ued.nethack.record import CROP, HEIGHT, WIDTH, Status
 
 # What the radar adds up in each of the eight sectors around the hero.
 UNKNOWN, FRONTIER, UNSEARCHED, STALE_EXITS, MONSTERS, STAIRS, SUPPLIES, DEAD_ENDS = range(8)
@@ -191,7 +191,7 @@ def _write_directions(game: Any, x: int, y: int, radar: Any, nearest: Any, out: 
         length = 1.4142 if direction % 2 else 1.0
         # Features 32 to 55: for each radar channel, this sector, its two sides, and alignment with the nearest.
         for channel in range(RADAR_CHANNELS):
-            half = 1.0 if channel == UNKNOWN or channel == MONSTERS or channel == UNSEARCHED else 0.15
+            half = 1.0 if channel in (UNKNOWN, MONSTERS, UNSEARCHED) else 0.15
             sides = radar[(direction + 1) % 8, channel] + radar[(direction + 7) % 8, channel]
             distance, to_x, to_y = nearest[channel, 0], nearest[channel, 1], nearest[channel, 2]
             out[32 + 3 * channel] = _saturate(radar[direction, channel], half)

@@ -147,6 +147,9 @@ class Game:
         if replace(start.hero, pet=False) != Hero():
             self._internals.set_hero(start.hero, self._status_line[Status.HIT_POINTS])
             self._press(_REDRAW)  # updates the status line, and takes no time
+        if start.reveal:
+            self._internals.reveal()
+            self._press(_REDRAW)
         return None
 
     def _write_level(self, level: bytes) -> None:

@@ -9,6 +9,7 @@ import os
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ import numpy as np
 
 from ued.nethack.calendars import Day
 from ued.nethack.library import libc, share_code, stop_clock, unsupported
+from ued.nethack.record import HEIGHT, WIDTH
 from ued.nethack.start import TURNS_SINCE_PRAYER_AT_START, Hero
 
 _OPTIONS_SIZE = 32768
@@ -24,6 +26,7 @@ _HIT_POINTS_PER_LEVEL = 7  # about a Valkyrie's average
 # Byte offsets of ints in NetHack's `struct you`.
 _LEVEL, _MAX_LEVEL, _NUTRITION, _HUNGER_STATE = 24, 28, 76, 80
 _HIT_POINTS, _MAX_HIT_POINTS, _PRAYER_TIMEOUT, _EXPERIENCE_POINTS = 1976, 1980, 2064, 2088
+_DETECT_MONSTERS = 88 + 24 * 37  # a long, in the table of properties
 _KILLER_NAME = 16  # in `struct kinfo`
 
 
@@ -107,6 +110,15 @@ class Internals:
             _PRAYER_TIMEOUT: max(0, _PRAYER_TIMEOUT_AT_START - waited),
         }.items():
             you[offset // 4] = value
+
+    def reveal(self) -> None:
+        """Map the ground, the traps and the objects, and sense all monsters, without wizard mode's other changes."""
+        with self._library() as library:
+            ctypes.CFUNCTYPE(None)(_ctypes.dlsym(library, "sokoban_detect"))()
+            map_cell = ctypes.CFUNCTYPE(None, *[ctypes.c_int] * 3)(_ctypes.dlsym(library, "map_location"))
+            for x, y in product(range(1, WIDTH + 1), range(HEIGHT)):
+                map_cell(x, y, 0)
+            ctypes.c_long.from_address(_ctypes.dlsym(library, "u") + _DETECT_MONSTERS).value = 1
 
     def killer(self) -> bytes:
         """NLE gives the cause of death only in a log file, after the screen has gone blank."""

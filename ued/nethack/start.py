@@ -28,3 +28,4 @@ class Start:
     position: tuple[int, int] | None = None  # (x, y) where the level means the hero to stand
     calendar: str = "plain"
     character: str = VALKYRIE
+    reveal: bool = False  # show the whole level, for pictures; never for an agent

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ued.core import End, Result, Teacher
+from ued.core import Result, Teacher
 from ued.core.world import IDLE, RUNNING, World
 from ued.students.settings import PpoSettings
 from ued.students.torch.actor import threads
@@ -58,11 +58,7 @@ class Loop:
             actions = np.where(theirs, other.actions, actions)
             values, entropies = np.where(theirs, other.values, values), np.where(theirs, other.entropies, entropies)
 
-        ended = np.flatnonzero(self._ends).tolist()
-        finished = (roster.finish(slot, End(self._ends[slot]), float(values[slot])) for slot in ended)
-        results = [result for result in finished if result is not None]
-        if results:
-            self.teacher.observe(results)
+        results = roster.finish(np.flatnonzero(self._ends).tolist(), self._ends, values)
         acting = self._playing
         starts = roster.seat(np.flatnonzero(~acting).tolist(), world)
 

@@ -2,27 +2,44 @@
 
 import warnings
 from collections import deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from ued.core import End, Episode, InputError, LevelError, Result, Task, Teacher
+from ued.config.plugins import explain, user_frames
+from ued.core import End, Episode, InputError, LevelError, Result, Task, Teacher, UedError
 from ued.core.seeds import training_seed
 from ued.core.world import World
 
 BATCH = 32  # tasks asked for at once, so that their levels compile together
 MAX_STUDENTS = 8
 _MAX_REFUSALS_IN_A_ROW = 100
-_ACTION, _REWARD, _VALUE, _ENTROPY = range(4)
+
+
+@contextmanager
+def blamed_on(teacher: Teacher[Any], method: str) -> Iterator[None]:
+    """An error in the user's own code is reported by its place, not as a traceback through ours."""
+    try:
+        yield
+    except UedError:
+        raise
+    except Exception as error:
+        if not user_frames(error) and type(teacher).__module__.startswith("ued."):
+            raise
+        raise InputError(f"{type(teacher).__name__}.{method} failed: {explain(error)}") from error
 
 
 def checked_tasks(teacher: Teacher[Any], n: int) -> Sequence[Task[Any]]:
-    tasks, where = teacher.propose(n), f"{type(teacher).__name__}.propose"
-    if not isinstance(tasks, Iterable):
-        raise InputError(f"{where} must return a list of ued.Task, and returned {type(tasks).__name__}")
-    if not (tasks := list(tasks)):
+    where = f"{type(teacher).__name__}.propose"
+    with blamed_on(teacher, "propose"):
+        tasks = teacher.propose(n)
+        if not isinstance(tasks, Iterable):
+            raise InputError(f"{where} must return a list of ued.Task, and returned {type(tasks).__name__}")
+        tasks = list(tasks)
+    if not tasks:
         raise InputError(f"{where} returned no task. It must return at least one, even while others are in play.")
     for task in tasks:
         if not isinstance(task, Task):
@@ -76,19 +93,26 @@ class Roster:
         self.lengths[slots] += 1
 
     def actions(self, slot: int) -> np.ndarray:
-        return self.traces[_ACTION, slot, : self.lengths[slot]].astype(np.int64)
+        return self._trace(slot)[0].astype(np.int64)
 
-    def finish(self, slot: int, end: End, final_value: float) -> Result[Any] | None:
-        """Close the slot's episode. If that completes its task, free the slot and return the result."""
-        seat, trace = self.seats[slot], self.traces[:, slot, : self.lengths[slot]].astype(np.float64)
-        seat.finished.append(
-            Episode(trace[_REWARD], trace[_VALUE], trace[_ENTROPY], end, final_value, self.gamma, self.gae_lambda)
-        )
-        self.refused_in_a_row = 0
-        if len(seat.finished) < seat.task.episodes:
-            return None
-        del self.seats[slot]
-        return Result(seat.task, tuple(seat.finished))
+    def finish(self, slots: Iterable[int], ends: np.ndarray, final_values: np.ndarray) -> list[Result[Any]]:
+        """Close these slots' episodes. Each task that is now complete frees its slot and goes to the teacher."""
+        results = []
+        for slot in slots:
+            seat, (_, rewards, values, entropies) = self.seats[slot], self._trace(slot).astype(np.float64)
+            end, final_value = End(ends[slot]), float(final_values[slot])
+            seat.finished.append(Episode(rewards, values, entropies, end, final_value, self.gamma, self.gae_lambda))
+            self.refused_in_a_row = 0
+            if len(seat.finished) >= seat.task.episodes:
+                results.append(Result(seat.task, tuple(seat.finished)))
+                del self.seats[slot]
+        if results:
+            with blamed_on(self.teacher, "observe"):
+                self.teacher.observe(list(results))
+        return results
+
+    def _trace(self, slot: int) -> np.ndarray:
+        return self.traces[:, slot, : self.lengths[slot]]
 
     def refuse(self, reasons: Mapping[int, str]) -> None:
         """Drop the tasks whose levels did not start. The teacher never hears of them, so none can count as a win."""

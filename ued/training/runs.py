@@ -4,19 +4,24 @@ import os
 from contextlib import closing
 from typing import Any
 
+from ued.benchmarks.suites import Suite
 from ued.config import Config, load_config
 from ued.config.layers import Source
 from ued.config.reading import dump_yaml
 from ued.core import InputError
-from ued.training.assembly import make_teacher, make_world
-from ued.training.evaluation import evaluate
+from ued.core.seeds import stream
+from ued.levels.worlds import make_world
+from ued.training.assembly import make_space, make_suites
+from ued.training.evaluation import find_agent, play_with_progress
 from ued.training.files import write_atomically
 from ued.training.folder import Run, check_unused, locked, save_evaluation
 
 _MAY_CHANGE_ON_RESUME = ("steps", "workers", "device", "checkpoint_every", "eval")
 
 
-def train(source: Source = None, /, *overrides: str, out: str | os.PathLike[str], progress: bool = True, **keys: Any) -> Run:
+def train(
+    source: Source = None, /, *overrides: str, out: str | os.PathLike[str], progress: bool = True, **keys: Any
+) -> Run:
     """Train, evaluate, and write the run folder `out`.
 
     `source` is a preset or a YAML file. Config keys follow as "teacher.name=plr", or as `steps=10_000` and
@@ -52,7 +57,9 @@ def _execute(config: Config, run: Run, progress: bool, resuming: bool) -> Run:
 
     # Whatever can be refused is refused before the folder is touched.
     pick_device(config.device)
-    teacher, space = make_teacher(config)
+    space = make_space(config)
+    teacher = config.make_teacher(space, stream(config.seed, "teacher"))
+    suites, curve_suite = make_suites(config, space)
     save_state(teacher, "teacher")
     with closing(make_world(space, config.student.slots, config.workers, config.reward, config.calendar)) as world:
         trainer = Trainer(config, run, teacher, space, world)
@@ -64,16 +71,18 @@ def _execute(config: Config, run: Run, progress: bool, resuming: bool) -> Run:
             write_atomically(run.config_file, dump_yaml(config.resolved()))
             if not resuming:
                 trainer.save()
-            trainer.train(progress)
+            trainer.train(curve_suite, progress)
             world.close()
-            _conclude(config, run, progress)
+            _conclude(config, run, suites, progress)
     return run
 
 
-def _conclude(config: Config, run: Run, progress: bool) -> None:
+def _conclude(config: Config, run: Run, suites: list[Suite], progress: bool) -> None:
     for stale in (run.path / "eval").glob("*.json"):
         stale.unlink()  # it describes the student before the run was extended
-    for suite in config.eval.suites if config.eval.episodes else ():
-        options: dict[str, Any] = {"episodes": config.eval.episodes, "workers": config.workers, "progress": progress}
-        evaluation = evaluate(run, suite, network=config.student.network, **options)
-        save_evaluation(run, evaluation | {"random": evaluate("random", suite, **options)["summary"]})
+    for suite in suites:
+        student, random = (
+            play_with_progress(agent, suite, config.eval.episodes, "plain", config.workers, progress)
+            for agent in (find_agent(run, config.student.network), find_agent("random"))
+        )
+        save_evaluation(run, student | {"random": random["summary"]})

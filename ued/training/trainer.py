@@ -6,7 +6,7 @@ from contextlib import closing
 from typing import Any
 
 from ued.benchmarks.play import play_suite
-from ued.benchmarks.suites import find_suite
+from ued.benchmarks.suites import Suite
 from ued.config import Config
 from ued.core.seeds import stream
 from ued.core.world import World
@@ -47,9 +47,9 @@ class Trainer:
         trained_on = config.make_space.settings["name"]
         save_student(self.run.student_file, network, config.make_network.settings, self.world.spec, trained_on)
 
-    def train(self, progress: bool) -> None:
+    def train(self, curve_suite: Suite | None, progress: bool) -> None:
         config, loop = self.config, self.loop
-        curve_points = config.eval.curve_points if config.eval.episodes else 0
+        curve_points = config.eval.curve_points if curve_suite else 0
         logged_steps, logged_seconds = loop.steps, self._seconds
         with closing(MetricsLog(self.run, loop.steps)) as log, Display(config.steps, "steps", progress) as display:
             while loop.steps < config.steps:
@@ -68,7 +68,7 @@ class Trainer:
                         "steps_per_second": round((loop.steps - logged_steps) / (self._seconds - logged_seconds)),
                         "refused": loop.roster.refused,
                         **self._tally.take(),
-                        **(self._validate() if validate else {}),
+                        **(self._validate(curve_suite) if curve_suite and validate else {}),
                     }
                     logged_steps, logged_seconds = loop.steps, self._seconds
                     log.write(row)
@@ -81,10 +81,9 @@ class Trainer:
         """Whether the last round passed one of `marks` evenly spaced points of the budget."""
         return self.loop.steps * marks // self.config.steps > before * marks // self.config.steps
 
-    def _validate(self) -> dict[str, float]:
+    def _validate(self, suite: Suite) -> dict[str, float]:
         """Plays a copy of the student. Nothing flows back to the teacher or the weights."""
         settings, network = self.config.eval, copy.deepcopy(self.loop.students[0].network)
-        suite = find_suite(settings.curve_suite)
         played = play_suite(
             lambda _, slots: NetworkPolicy(network, slots), suite, settings.curve_episodes, workers=self.config.workers
         )

@@ -127,7 +127,7 @@ def roughen(draft: Draft, rng: np.random.Generator, room: Room) -> None:
     rock = rng.random((room.height, room.width)) < 0.47
     for _ in range(2):
         padded = np.pad(rock, 1).astype(int)
-        rock = sum(padded[y : y + room.height, x : x + room.width] for y in range(3) for x in range(3)) >= 5
+        rock = np.lib.stride_tricks.sliding_window_view(padded, (3, 3)).sum((2, 3)) >= 5
     for y, x in np.argwhere(rock).tolist():
         draft[room.x + x, room.y + y] = WALL
 
@@ -155,7 +155,7 @@ def add_corridor(draft: Draft, rng: np.random.Generator) -> None:
 
 def add_dead_end(draft: Draft, rng: np.random.Generator) -> None:
     room = pick(rng, draft.rooms)
-    x, y = _centre(room)
+    x, _ = _centre(room)
     target = min(max(x + between(rng, -18, 18), 0), draft.width - 1), between(rng, 0, draft.height - 1)
     if draft[target] != STONE:
         raise NoRoom

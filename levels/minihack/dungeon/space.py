@@ -1,7 +1,6 @@
 """Sampling and editing whole dungeons. Every level that this space returns is solvable."""
 
-import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated
@@ -12,21 +11,11 @@ from annotated_types import Ge, Le
 from ued.core import LevelError
 from ued.levels.minihack.draft import Draft, NoRoom, between, pick
 from ued.levels.minihack.dungeon import contents, layout
+from ued.levels.minihack.editing import Edit, attempt, solvable_edit
 from ued.levels.minihack.level import MAX_HEIGHT, MAX_WIDTH, GridLevel
 from ued.levels.minihack.measures import measure
 
-Edit = Callable[[Draft, np.random.Generator], None]
-_ATTEMPTS = 200
-
-
-def _attempt(edit: Edit, draft: Draft, rng: np.random.Generator) -> Draft:
-    """The edited draft, or the same one if the edit does not fit."""
-    edited = replace(draft, grid=list(map(copy.copy, draft.grid)), rooms=draft.rooms[:], things=draft.things[:])
-    try:
-        edit(edited, rng)
-    except NoRoom:
-        return draft
-    return edited
+_DESIGN_EDITS = 24
 
 
 class Dungeon:
@@ -71,6 +60,8 @@ class Dungeon:
             contents.switch_pet: 1,
         }
         self._edits = [edit for edit, weight in weights.items() for _ in range(weight)]
+        self._kinds_of_edit = list(weights)
+        self.design_choices = (64, 64, *[len(weights) + 1] * _DESIGN_EDITS)
 
     def simplest(self, rng: np.random.Generator) -> GridLevel:
         """One small, lit, empty room."""
@@ -86,14 +77,14 @@ class Dungeon:
 
     def mutate(self, level: GridLevel, rng: np.random.Generator) -> GridLevel:
         """One local edit, which may make the level harder or easier."""
-        for _ in range(_ATTEMPTS):
-            draft = Draft.of(level)
-            with suppress(NoRoom):
-                pick(rng, self._edits)(draft, rng)
-                child = self._finish(draft)
-                fits = len(child.rooms) <= max(self.max_rooms, len(level.rooms))
-                if fits and child != level and child.path_length is not None:
-                    return child
+        return solvable_edit(level, self._edits, self._finish, rng)
+
+    def build(self, choices: Sequence[int]) -> GridLevel:
+        """The designer picks a first room, and then which edit to make at each step, if any."""
+        rng = np.random.default_rng(list(choices[:2]))
+        level = self.simplest(rng)
+        for choice in choices[2:]:
+            level = solvable_edit(level, self._kinds_of_edit[choice : choice + 1], self._finish, rng, attempts=3)
         return level
 
     def _first_room(self, rng: np.random.Generator, width: int, height: int, cavern: bool = False) -> Draft:
@@ -113,7 +104,7 @@ class Dungeon:
             draft = self._first_room(rng, between(rng, 3, 13), between(rng, 2, 6))
             for _ in range(3 * rooms):
                 if len(draft.rooms) < rooms:
-                    draft = _attempt(layout.add_room, draft, rng)
+                    draft = attempt(layout.add_room, draft, rng)
             draft.stairs = draft.free_floor(rng, pick(rng, draft.rooms[1:] or draft.rooms))
         gloom = 0.5 if cavern else 0.3 * rng.random()
         draft.rooms = [room._replace(lit=rng.random() >= gloom) for room in draft.rooms]
@@ -128,7 +119,7 @@ class Dungeon:
         ]
         for edit, count in expected:
             for _ in range(rng.poisson(count)):
-                draft = _attempt(edit, draft, rng)
+                draft = attempt(edit, draft, rng)
         draft.hero = replace(draft.hero, experience=between(rng, 1, min(max(danger, 1), contents.MAX_EXPERIENCE)))
         for change in (contents.change_health, contents.change_hunger, contents.switch_pet):
             if rng.random() < 0.5:
@@ -140,5 +131,7 @@ class Dungeon:
 
     def _finish(self, draft: Draft) -> GridLevel:
         """The time limit grows with the ground there is to explore."""
+        if len(draft.rooms) > self.max_rooms:
+            raise NoRoom
         ground = sum(len(row) - row.count(" ") - row.count("-") for row in draft.grid)
-        return draft.finish(max_steps=60 + 3 * ground // 2, family="dungeon")
+        return draft.finish(max_steps=60 + 3 * ground // 2)

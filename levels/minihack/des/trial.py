@@ -1,0 +1,94 @@
+"""Loads levels in a child process, where a crash or a hang harms nobody."""
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+
+from ued.core import LevelError
+from ued.core.errors import suggest
+from ued.core.world import IDLE, RUNNING
+from ued.levels.minihack.bestiary import all_species
+from ued.levels.minihack.world import start_of
+from ued.nethack.actions import Action
+from ued.nethack.compiler import Compiler
+from ued.nethack.pool import GamePool, WorkerError
+from ued.nethack.record import REFUSED
+
+PATIENCE_SECONDS = 5
+SEEDS = 4  # a level with random parts may fail on some seeds only
+_TRAPS = (
+    "arrow, dart, falling rock, board, bear, land mine, rolling boulder, sleep gas, rust, fire, pit, spiked pit, "
+    "hole, trap door, teleport, level teleport, magic portal, web, statue, magic, anti magic, polymorph"
+)
+
+
+def _known_names(kind: str) -> list[str]:
+    from nle import nethack
+
+    if kind == "object":
+        return [name for index in range(nethack.NUM_OBJECTS) if (name := nethack.OBJ_NAME(nethack.objclass(index)))]
+    return list(all_species()) if kind == "monster" else _TRAPS.split(", ")
+
+
+def _with_advice(problem: str, text: str) -> str:
+    """Adds the nearest name to the compiler's complaint about an unknown one."""
+    found = re.match(r"line (\d+): (?:Unknown|Invalid) (monster|object|trap)", problem)
+    if found:
+        with suppress(IndexError):
+            name = re.findall(r'"([^"]*)"', problem + text.split("\n")[int(found[1]) - 1])[0]
+            known = _known_names(found[2])
+            advice = "Check the symbol given with it." if name in known else suggest(name, known)
+            return f"line {found[1]}: unknown {found[2]} '{name}'. {advice}"
+    return problem
+
+
+class Trial:
+    """A level is anything with `to_des()`. A failure is a LevelError, and the trial stays usable."""
+
+    def __init__(self, patience: float = PATIENCE_SECONDS) -> None:
+        self.compiler, self._patience = Compiler(), patience
+        self._pool: GamePool | None = None
+
+    def check(self, level: Any) -> None:
+        for seed in range(SEEDS):
+            pool = self._start(level, seed, reveal=False)
+            for _ in range(3):
+                if pool.ends[0] == RUNNING:
+                    self._step(Action.WAIT, {})
+
+    def reveal(self, level: Any, seed: int = 0) -> np.ndarray:
+        """The glyphs [y, x] of the whole level as the game built it. Hidden ways look like wall and stone."""
+        return self._start(level, seed, reveal=True).observation["glyphs"][0].copy()
+
+    def _start(self, level: Any, seed: int, reveal: bool) -> GamePool:
+        try:
+            start = start_of(level, seed, self.compiler)
+        except LevelError as error:
+            raise LevelError(_with_advice(str(error), level.to_des())) from None
+        pool = self._step(IDLE, {0: replace(start, reveal=reveal)})
+        if pool.ends[0] == REFUSED:
+            raise LevelError(pool.cause(0))
+        return pool
+
+    def _step(self, action: int, starts: dict[int, Any]) -> GamePool:
+        pool = self._pool = self._pool or GamePool(1, 1, minihack=True, patience=self._patience)
+        try:
+            pool.step(np.array([action]), starts)
+        except WorkerError as error:
+            self.close()
+            raise LevelError(str(error)) from None
+        return pool
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.close()
+        self._pool = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

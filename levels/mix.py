@@ -1,0 +1,64 @@
+"""Several level spaces as one. They must share a world, as all MiniHack spaces do."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ued.core import InputError
+from ued.core.ranges import Positive
+
+
+@dataclass(frozen=True)
+class Mixed:
+    """A level, and the number of the space that made it. It has all the level's attributes."""
+
+    space: int
+    level: Any
+
+    def __getattr__(self, name: str) -> Any:
+        if name in ("space", "level"):  # not set yet, while being copied or loaded
+            raise AttributeError(name)
+        return getattr(self.level, name)
+
+    def __str__(self) -> str:
+        return str(self.level)
+
+
+class Mix:
+    """Each level comes from one of several spaces, chosen by weight, and is edited by that space."""
+
+    def __init__(
+        self, spaces: Sequence[Any] = ("dungeon", "skills"), weights: Sequence[Positive] | None = None
+    ) -> None:
+        if weights is not None and len(weights) != len(spaces):
+            raise InputError(f"a mix of {len(spaces)} spaces needs as many weights, and has {len(weights)}")
+        if any(hasattr(space, "make_world") for space in spaces):
+            raise InputError("only MiniHack spaces can be mixed: one of these brings a world of its own")
+        self.spaces = spaces
+        self.odds = np.array(weights or [1] * len(spaces)) / sum(weights or [1] * len(spaces))
+        # A designer picks a space, and then makes the choices of every space that has any; one set is used.
+        self._designs = [tuple(getattr(space, "design_choices", (4096,))) for space in spaces]
+        self.design_choices = (len(spaces), *(count for design in self._designs for count in design))
+
+    def sample(self, rng: np.random.Generator) -> Mixed:
+        index = int(rng.choice(len(self.spaces), p=self.odds))
+        return Mixed(index, self.spaces[index].sample(rng))
+
+    def simplest(self, rng: np.random.Generator) -> Mixed:
+        index = int(rng.choice(len(self.spaces), p=self.odds))
+        return Mixed(index, getattr(self.spaces[index], "simplest", self.spaces[index].sample)(rng))
+
+    def mutate(self, level: Mixed, rng: np.random.Generator) -> Mixed:
+        return Mixed(level.space, self.spaces[level.space].mutate(level.level, rng))
+
+    def build(self, choices: Sequence[int]) -> Mixed:
+        index, first = choices[0], 1 + sum(map(len, self._designs[: choices[0]]))
+        space, own = self.spaces[index], choices[first : first + len(self._designs[index])]
+        return Mixed(index, space.build(own) if hasattr(space, "build") else space.sample(np.random.default_rng(own)))
+
+    def measure(self, level: Mixed) -> dict[str, float]:
+        space = self.spaces[level.space]
+        shares = {f"share_of_space_{index}": float(index == level.space) for index in range(len(self.spaces))}
+        return shares | (space.measure(level.level) if hasattr(space, "measure") else {})

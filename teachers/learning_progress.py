@@ -1,0 +1,61 @@
+"""Learning progress (Kanitscheider et al., 2021) over a fixed set of levels drawn from the space.
+
+The paper evaluates every task at intervals. Here a level's averages move whenever it is trained on.
+"""
+
+from collections.abc import Sequence
+from typing import Generic
+
+import numpy as np
+
+from ued.core import LevelSpace, Result, Task
+from ued.core.ranges import Count, Positive, Probability
+from ued.core.tasks import L
+
+
+def stretch(success: np.ndarray, theta: float = 0.1) -> np.ndarray:
+    """Magnifies changes in small success rates."""
+    return success * (1 - theta) / (success + theta * (1 - 2 * success))
+
+
+class LearningProgress(Generic[L]):
+    """Prefers the levels whose solve rate is changing."""
+
+    def __init__(
+        self,
+        space: LevelSpace[L],
+        rng: np.random.Generator,
+        size: Count = 200,
+        smoothing: Probability = 0.1,
+        baseline_episodes: Count = 4,
+        sharpness: Positive = 1.0,
+    ) -> None:
+        self.rng, self.smoothing, self.baseline_episodes, self.sharpness = rng, smoothing, baseline_episodes, sharpness
+        self.levels = list(dict.fromkeys(space.sample(rng) for _ in range(size)))
+        self.places = {level: place for place, level in enumerate(self.levels)}
+        self.baseline, self.fast, self.slow = (np.zeros(len(self.levels)) for _ in range(3))
+        self.proposed = 0
+
+    def propose(self, n: int) -> list[Task[L]]:
+        unmeasured = self.levels[self.proposed : self.proposed + n]
+        self.proposed += n
+        tasks = [Task(level, learn=False, episodes=self.baseline_episodes, tag="baseline") for level in unmeasured]
+        places = self.rng.choice(len(self.levels), n - len(tasks), p=self.probabilities())
+        return tasks + [Task(self.levels[place], tag="replay") for place in places]
+
+    def observe(self, results: Sequence[Result[L]]) -> None:
+        for result in results:
+            place = self.places[result.task.level]
+            if result.task.tag == "baseline":
+                self.baseline[place] = self.fast[place] = self.slow[place] = result.solve_rate
+            else:
+                self.fast[place] += self.smoothing * (result.solve_rate - self.fast[place])
+                self.slow[place] += self.smoothing * (self.fast[place] - self.slow[place])
+
+    def probabilities(self) -> np.ndarray:
+        headroom = np.maximum(1 - self.baseline, 1e-6)
+        fast, slow = (np.clip((rate - self.baseline) / headroom, 0, 1) for rate in (self.fast, self.slow))
+        progress = np.abs(stretch(fast) - stretch(slow))
+        standardised = (progress - progress.mean()) / (progress.std() + 1e-12)
+        weights = 1 + np.tanh(self.sharpness * standardised / 2)  # twice the sigmoid, and cannot overflow
+        return weights / weights.sum()

@@ -1,0 +1,62 @@
+"""Sampling for learnability (Rutherford et al., 2024).
+
+The paper leaves its search out of the step count. Here every step counts, so the default search is far smaller.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Generic
+
+import numpy as np
+
+from ued.core import LevelSpace, Result, Score, Task
+from ued.core.ranges import Count, Probability
+from ued.core.tasks import L
+from ued.teachers.scores import learnability
+
+
+class SamplingForLearnability(Generic[L]):
+    """Searches random levels for those solved about half the time, and trains on them."""
+
+    def __init__(
+        self,
+        space: LevelSpace[L],
+        rng: np.random.Generator,
+        score: Score = learnability,
+        candidates: Count = 200,
+        episodes: Count = 5,
+        keep: Count = 30,
+        train_tasks: Count = 1000,
+        replay_probability: Probability = 0.5,
+    ) -> None:
+        self.space, self.rng, self.score, self.episodes, self.keep = space, rng, score, episodes, keep
+        self.candidates, self.train_tasks, self.replay_probability = candidates, train_tasks, replay_probability
+        self.proposed = 0
+        self.searched: list[tuple[float, L]] = []
+        self.kept: list[L] = []
+
+    def propose(self, n: int) -> list[Task[L]]:
+        return [self._next_task() for _ in range(n)]
+
+    def observe(self, results: Sequence[Result[L]]) -> None:
+        for result in results:
+            if result.task.tag == "search":
+                score = float(self.score(result.episodes))
+                self.searched.append((score if math.isfinite(score) else -math.inf, result.task.level))
+                if len(self.searched) == self.candidates:
+                    self._replace_kept()
+
+    def _next_task(self) -> Task[L]:
+        position = self.proposed % (self.candidates + self.train_tasks)
+        self.proposed += 1
+        if position == 0 and len(self.searched) >= self.keep:
+            self._replace_kept()  # some candidate never came back
+        if position < self.candidates:
+            return Task(self.space.sample(self.rng), learn=False, episodes=self.episodes, tag="search")
+        if self.kept and self.rng.random() < self.replay_probability:
+            return Task(self.kept[self.rng.integers(len(self.kept))], tag="replay")
+        return Task(self.space.sample(self.rng), tag="new")
+
+    def _replace_kept(self) -> None:
+        self.kept = [level for _, level in sorted(self.searched, key=lambda found: -found[0])[: self.keep]]
+        self.searched = []

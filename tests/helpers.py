@@ -1,0 +1,60 @@
+from pathlib import Path
+
+import numpy as np
+
+import ued
+from ued.levels.minihack.level import GridLevel, Placed, Room
+
+ROOT = Path(__file__).parents[1]
+# Overrides that make a run take seconds.
+TINY = ("steps=1500", "workers=1", "student.slots=6", "student.rollout=32", "student.threads=1", "eval.episodes=0")
+
+VALID_DES = """MAZE: "mylevel", ' '
+GEOMETRY: center, center
+MAP
+.....
+.....
+ENDMAP
+BRANCH: (0,0,0,0), (1,1,1,1)
+STAIR: (4,1), down
+"""
+
+
+def episode(rewards, values, end=ued.End.SOLVED, final_value=0.0, gamma=0.9, gae_lambda=0.5, entropies=None):
+    entropies = np.zeros(len(rewards)) if entropies is None else np.array(entropies)
+    return ued.Episode(
+        np.array(rewards, float), np.array(values, float), entropies, end, final_value, gamma, gae_lambda
+    )
+
+
+def drawn(*rows, things=(), **keys):
+    """A lit level from a drawing, with @ for the start, > for the stairs and 0 for a boulder."""
+    cells = {(x, y): tile for y, row in enumerate(rows) for x, tile in enumerate(row)}
+    start, stairs = (next(cell for cell, tile in cells.items() if tile == mark) for mark in "@>")
+    boulders = [Placed("object", "boulder", *cell) for cell, tile in cells.items() if tile == "0"]
+    ground = tuple(row.translate(str.maketrans("@>0", "...")) for row in rows)
+    room = Room(1, 1, len(rows[0]) - 2, len(rows) - 2)
+    return GridLevel(ground, start, stairs, (room,), (*boulders, *(Placed(*thing) for thing in things)), **keys)
+
+
+def hall(inside, **keys):
+    wall = "-" * (len(inside) + 2)
+    return drawn(wall, f"-{inside}-", wall, **keys)
+
+
+class Dial:
+    """A level is its own difficulty, from 0 to 1."""
+
+    design_choices = (20,)
+
+    def sample(self, rng):
+        return float(rng.random())
+
+    def simplest(self, rng):
+        return float(rng.random() / 20)
+
+    def mutate(self, level, rng):
+        return float(np.clip(level + rng.normal(0, 0.02), 0, 1))
+
+    def build(self, choices):
+        return (choices[0] + 0.5) / 20

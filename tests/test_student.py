@@ -1,0 +1,89 @@
+import numpy as np
+import pytest
+import torch
+
+from ued import End, InputError
+from ued.core.world import Spec
+from ued.nethack.record import SPEC
+from ued.students.settings import PpoSettings
+from ued.students.torch.actor import Actor, pick_device
+from ued.students.torch.ppo import Ppo
+from ued.students.torch.small import Small
+
+CPU = torch.device("cpu")
+
+
+def noise(rng, *shape):
+    return {
+        key: rng.integers(2 if kind == "bool" else 60, size=shape + size).astype(kind)
+        for key, (size, kind) in SPEC.observation.items()
+    }
+
+
+def tensors(observation):
+    return {key: torch.from_numpy(array) for key, array in observation.items()}
+
+
+@torch.no_grad()
+def test_memory_carries_within_an_episode_and_is_reset_between():
+    network, rng = Small(SPEC), np.random.default_rng(0)
+    one, other = noise(rng, 6, 2), noise(rng, 6, 2)
+    for key in one:
+        other[key][3:] = one[key][3:]
+    first = torch.zeros(6, 2, dtype=torch.bool)
+    first[3, 0] = True
+    a, b = (network(tensors(seen), torch.rand(2, network.memory_size), first)[1] for seen in (one, other))
+    assert torch.equal(a[3:, 0], b[3:, 0])
+    assert (a[3:, 1] != b[3:, 1]).all()
+
+
+def test_masked_actions_are_never_taken():
+    rng = np.random.default_rng(0)
+    observation = noise(rng, 200)
+    uniforms = np.concatenate([[0.0, 1 - 1e-16], rng.random(198)])
+    actions = Actor(Small(SPEC), 200, CPU).act(observation, np.ones(200, bool), uniforms).actions
+    assert observation["mask"][np.arange(200), actions].all()
+
+
+def train_on_cue_task(learn, rounds=40):
+    """A cue is shown for one step, and the action three steps later must match it."""
+    spec, rng = Spec({"cue": ((2,), "float32")}, 2), np.random.default_rng(0)
+    settings = PpoSettings(slots=32, rollout=20, sequence=5, minibatch=160, learning_rate=3e-3, threads=1)
+    torch.manual_seed(0)
+    student = Ppo(Small(spec, 32, 16), spec, settings, rng, CPU)
+    blank = {"cue": np.zeros((32, 2), np.float32)}
+    for _ in range(rounds):
+        wins = []
+        for time in range(20):
+            phase = time % 5
+            if phase == 0:
+                cue = rng.integers(2, size=32)
+            seen = {"cue": np.eye(2, dtype=np.float32)[cue]} if phase == 0 else blank
+            won = student.act(time, seen, np.full(32, phase == 0)).actions == cue
+            # Slots that are only measured are paid for the opposite, which would cancel the lesson.
+            rewards = np.where(learn, won, 9 * ~won) * (phase == 3)
+            student.record(time, rewards, np.full(32, End.SOLVED * (phase == 3)), learn & (phase < 4))
+            wins += won.tolist() * (phase == 3)
+        student.update(blank, np.ones(32, bool), 0.0)
+    return np.mean(wins)
+
+
+def test_ppo_learns_to_remember_from_the_marked_slots_alone():
+    assert train_on_cue_task(learn=np.arange(32) % 2 == 0) > 0.9
+
+
+def test_auto_takes_cuda_when_there_is_one(monkeypatch):
+    for gpus, kind in ((0, "cpu"), (1, "cuda")):
+        monkeypatch.setattr(torch.cuda, "is_available", lambda gpus=gpus: gpus > 0)
+        monkeypatch.setattr(torch.cuda, "device_count", lambda gpus=gpus: gpus)
+        assert pick_device("auto").type == kind
+    with pytest.raises(InputError, match="finds 1 GPUs"):
+        pick_device("cuda:1")
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_a_student_trained_on_a_gpu_plays_on_the_cpu(tmp_path):
+    import ued
+
+    run = ued.train("lava", "device=cuda", "steps=20k", "teacher.name=dr", "eval.episodes=20", out=tmp_path / "run")
+    assert run.evaluations["lava"]["summary"]["episodes"] == 20

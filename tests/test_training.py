@@ -1,0 +1,210 @@
+import json
+from contextlib import closing
+
+import numpy as np
+import pytest
+import torch
+from helpers import TINY, VALID_DES, hall
+from safetensors.numpy import load_file
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+import ued
+from ued.levels.minihack.world import MiniHackWorld
+from ued.students.settings import PpoSettings
+from ued.students.torch.ppo import Ppo
+from ued.students.torch.small import Small
+from ued.teachers import TEACHERS
+from ued.training.folder import locked
+from ued.training.loop import Loop
+from ued.training.trainer import Trainer
+
+QUICK_START = {
+    **{name: ["teacher.capacity=10"] for name in ("plr", "robust_plr", "accel", "repaired")},
+    "sfl": ["teacher.candidates=4", "teacher.episodes=2"],
+    "learning_progress": ["teacher.size=4", "teacher.baseline_episodes=1"],
+    "staged": ["teacher.steps=300"],
+}
+
+
+def weights(run):
+    return run.student_file.read_bytes()
+
+
+@pytest.mark.parametrize("preset", ["lava", "dungeon"])
+@pytest.mark.parametrize("teacher", TEACHERS)
+def test_every_teacher_trains(tmp_path, preset, teacher):
+    small = ["levels.max_rooms=1", "levels.width=14", "levels.height=9", "steps=4000"] * (preset == "dungeon")
+    run = ued.train(
+        preset, *TINY, *small, f"teacher.name={teacher}", *QUICK_START.get(teacher, ()), out=tmp_path / "run"
+    )
+    last = run.metrics[-1]
+    assert 0 < last["learned_steps"] <= last["steps"]
+    assert last["refused"] == 0
+    assert any("value_loss" in row for row in run.metrics)
+
+
+def test_one_seed_gives_one_student_with_any_number_of_workers(tmp_path):
+    def train(name, *overrides):
+        small = ("levels.max_rooms=2", "teacher.capacity=10", "steps=4000", "student.threads=2", "device=cpu")
+        run = ued.train("dungeon", *TINY, *small, *overrides, out=tmp_path / name)
+        assert run.metrics[-1]["learned_steps"] > 500
+        return weights(run)
+
+    first = train("one")
+    assert train("two", "workers=2") == first
+    assert train("other", "seed=1") != first
+
+
+def test_robust_plr_leaves_the_weights_untouched_on_new_levels(tmp_path):
+    runs = {
+        (teacher, steps): ued.train(
+            "lava", *TINY, steps=steps, teacher={"name": teacher, "capacity": 10**5}, out=tmp_path / f"{teacher}{steps}"
+        )
+        for teacher, steps in (("robust_plr", 1), ("robust_plr", 1000), ("plr", 1000))
+    }
+    untrained, robust, plain = map(weights, runs.values())
+    assert robust == untrained != plain
+    assert runs["robust_plr", 1000].metrics[-1]["learned_steps"] == 0
+
+
+class Script:
+    def __init__(self, tasks):
+        self.tasks, self.results = tasks, []
+
+    def propose(self, n):
+        return self.tasks
+
+    def observe(self, results):
+        self.results += results
+
+
+def run_loop(teacher, rounds):
+    settings = PpoSettings(slots=3, rollout=16, threads=1)
+    with closing(MiniHackWorld(3)) as world:
+
+        def make_student(index):
+            return Ppo(Small(world.spec), world.spec, settings, np.random.default_rng(index), torch.device("cpu"))
+
+        loop = Loop(teacher, world, make_student, settings, np.random.default_rng(0))
+        for _ in range(rounds):
+            loop.run_round(10**6)
+    return loop
+
+
+def test_each_step_belongs_to_its_own_level_across_rollouts():
+    # Both are sealed off from the stairs, so each lasts exactly its limit.
+    long, short = (ued.Task(hall("@->", max_steps=steps), episodes=count) for steps, count in ((40, 1), (3, 2)))
+    teacher = Script([long, short])
+    loop = run_loop(teacher, 8)
+    assert {(result.task, *map(len, result.episodes)) for result in teacher.results} == {(long, 40), (short, 3, 3)}
+    episodes = [episode for result in teacher.results for episode in result.episodes]
+    assert all(episode.end == ued.End.TIMED_OUT and episode.final_value != 0 for episode in episodes)
+    in_flight = loop.roster.lengths.sum() + sum(len(e) for seat in loop.roster.seats.values() for e in seat.finished)
+    assert loop.steps == sum(map(len, episodes)) + in_flight
+
+
+def test_each_student_learns_from_its_own_tasks():
+    loop = run_loop(Script([ued.Task(hall("@.>"), learn=False), ued.Task(hall("@.>"), student=1)]), 3)
+    assert [bool(student.optimiser.state) for student in loop.students] == [False, True]
+    assert 0 < loop.learned_steps < loop.steps
+
+
+def test_an_unplayable_level_never_reaches_the_teacher():
+    free_win, good = ued.Task(VALID_DES.replace(".....", "LLLLL")), ued.Task(hall("@>", max_steps=3))
+    teacher = Script([free_win, good])
+    with pytest.warns(UserWarning, match="the hero cannot be placed"):
+        assert run_loop(teacher, 2).roster.refused > 0
+    assert {result.task for result in teacher.results} == {good}
+    with pytest.warns(UserWarning), pytest.raises(ued.LevelError, match="in a row could not be played"):
+        run_loop(Script([free_win]), 10)
+
+
+class PowerCut(Exception):
+    pass
+
+
+@pytest.mark.parametrize("teacher", ["accel", "repaired"])
+def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, monkeypatch, teacher):
+    config = ("lava", *TINY, f"teacher.name={teacher}", "teacher.capacity=10", "checkpoint_every=400")
+    unbroken = ued.train(*config, out=tmp_path / "unbroken")
+    run_round = Loop.run_round
+
+    def fail_late(loop, budget):
+        if loop.steps > 1000:
+            raise PowerCut
+        return run_round(loop, budget)
+
+    with monkeypatch.context() as patch, pytest.raises(PowerCut):
+        patch.setattr(Loop, "run_round", fail_late)
+        ued.train(*config, out=tmp_path / "broken")
+    newest = max((tmp_path / "broken" / "checkpoints").iterdir())
+    newest.write_bytes(newest.read_bytes()[:-9] + b"corrupted")
+    with pytest.warns(UserWarning, match="damaged"):
+        resumed = ued.resume(tmp_path / "broken", workers=2)
+    assert weights(resumed) == weights(unbroken)
+
+    def timeless(run):
+        return [{key: value for key, value in row.items() if "second" not in key} for row in run.metrics]
+
+    assert timeless(resumed) == timeless(unbroken)
+    with pytest.raises(ued.InputError, match="'seed' cannot change"):
+        ued.resume(resumed, seed=1)
+    with locked(resumed), pytest.raises(ued.InputError, match="another process"):
+        ued.resume(resumed)
+    assert ued.resume(resumed, steps=2000).metrics[-1]["steps"] >= 2000
+
+
+def test_training_plays_no_nethack_and_validation_changes_nothing(tmp_path, monkeypatch):
+    from ued.nethack.pool import GamePool
+
+    starts, step = [], GamePool.step
+    monkeypatch.setattr(GamePool, "step", lambda pool, a, new: (starts.extend(new.values()), step(pool, a, new)))
+    config = ("dungeon", *TINY, "teacher.name=dr", "levels.max_rooms=2")
+    plain = ued.train(*config, out=tmp_path / "plain")
+    assert starts and all(start.level is not None and start.seed >= 2**32 for start in starts)
+    curves = ("eval.episodes=1", "eval.suites=[]", "eval.curve_suite=lava-val", "eval.curve_episodes=3")
+    watched = ued.train(*config, *curves, out=tmp_path / "watched")
+    assert sum("lava-val/solved" in row for row in watched.metrics) == 4
+    assert weights(watched) == weights(plain)
+
+
+def test_the_command_line_writes_the_run_folder(cli, tmp_path):
+    done = cli("train", "lava", *TINY, "teacher.name=dr", "eval.episodes=6", "eval.curve_points=0", "--out", "run")
+    assert "student" in done.stdout and "random" in done.stdout
+    assert "steps/s" in done.stderr and "\x1b" not in done.stderr
+    run = ued.Run(tmp_path / "run")
+    files = {path.name for path in run.path.iterdir()}
+    assert {"config.yaml", "metrics.jsonl", "student.safetensors", "checkpoints", "eval", "report.html"} <= files
+    assert load_file(run.student_file)["policy.bias"].shape == (22,)
+    events = EventAccumulator(str(run.path / "tensorboard")).Reload().Scalars("solve_rate")
+    assert [event.value for event in events] == pytest.approx([row["solve_rate"] for row in run.metrics])
+    again = json.loads(cli("eval", "run", "--suite", "lava", "--episodes", "4", "--json").stdout)
+    assert again["games"] == run.evaluations["lava"]["games"][:4]
+
+    before = weights(run)
+    assert "never overwritten" in cli("train", "lava", "--out", "run", status=2).stderr
+    assert weights(run) == before
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["train", "setps=3", "--out", "run"], "Did you mean 'steps'?"),
+        (["train", "dungoen", "--out", "run"], "Did you mean 'dungeon'?"),
+        (["train", "levels.name=gymnasium", "levels.env=CartPole-v1", "--out", "run"], "cannot play 'nethack'"),
+        (["eval", "randm"], "Did you mean 'random'?"),
+        (["eval", "random", "--episodes", "0"], "episodes must be"),
+        (["eval", "."], "cannot read a student"),
+        (["resume", "."], "not a run folder"),
+    ],
+)
+def test_bad_input_exits_with_status_2_and_leaves_nothing(cli, tmp_path, arguments, message):
+    assert message in cli(*arguments, status=2).stderr
+    assert not any(tmp_path.iterdir())
+
+
+def test_a_nan_loss_stops_the_run_and_keeps_the_last_student(tmp_path, monkeypatch):
+    monkeypatch.setattr(Trainer, "_passed", lambda *_: False)
+    with pytest.raises(ued.UedError, match="NaN"):
+        ued.train("lava", *TINY, "teacher.name=dr", "reward.step=1e38", out=tmp_path / "run")
+    assert all(np.isfinite(array).all() for array in load_file(tmp_path / "run" / "student.safetensors").values())

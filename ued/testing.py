@@ -1,0 +1,102 @@
+"""Checks for the authors of teachers. They need no game and no network, and take a second or two."""
+
+import json
+import random
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ued.config.components import as_section, component, is_instance
+from ued.config.plugins import SPACE, TEACHER
+from ued.core import End, Episode, InputError, Result, Task
+from ued.snapshot import load_state, save_state
+from ued.training.roster import blamed_on, checked_tasks
+
+__all__ = ["StandInStudent", "check_teacher"]
+
+
+@dataclass
+class StandInStudent:
+    """Solves a level with probability sigmoid((skill − difficulty) / width), and knows its own odds."""
+
+    difficulty: Callable[[Any], float]
+    skill: float = 0.5
+    width: float = 0.05
+
+    def play(self, task: Task[Any], rng: np.random.Generator) -> Result[Any]:
+        odds = 0.5 + 0.5 * np.tanh((self.skill - self.difficulty(task.level)) / (2 * self.width))
+        steps, entropy = 5, 4 * odds * (1 - odds)
+        episodes = []
+        for solved in rng.random(task.episodes) < odds:
+            rewards, values, entropies = np.eye(steps)[-1] * solved, np.full(steps, odds), np.full(steps, entropy)
+            end = End.SOLVED if solved else End.DIED if rng.random() < 0.5 else End.TIMED_OUT
+            episodes.append(Episode(rewards, values, entropies, end, gamma=1.0))
+        return Result(task, tuple(episodes))
+
+
+def check_teacher(teacher: Any, levels: Any = "lava", rounds: int = 120, **keys: Any) -> None:
+    """Raise InputError unless the teacher is well formed, deterministic and resumable.
+
+    `teacher` is a class or a name, `levels` a level space or its name, and `keys` are the teacher's config keys.
+    As in training, results come back late and out of order.
+    """
+    make_teacher, space = (
+        component(TEACHER, as_section(teacher) | keys, "teacher"),
+        component(SPACE, levels, "levels")(),
+    )
+    if is_instance(TEACHER, make_teacher.target):
+        raise InputError("check_teacher needs the class, not an instance, since it builds the teacher several times")
+    name = make_teacher.settings["name"]
+
+    def fresh() -> dict[str, Any]:
+        return {"teacher": make_teacher(space, np.random.default_rng(0)), "in_play": []}
+
+    with _global_randomness(1):
+        first = fresh()
+        early = _drive(first, range(rounds // 2))
+        tree, arrays = save_state(first)
+        late = _drive(first, range(rounds // 2, rounds))
+    with _global_randomness(2):
+        if _drive(fresh(), range(rounds)) != early + late:
+            raise InputError(
+                f"{name} is not deterministic: one seed gave two curricula. Draw only from the `rng` it is given, "
+                "not from random, np.random or the clock, and keep state in the instance, not in its class."
+            )
+        if _drive(load_state(json.loads(json.dumps(tree)), arrays, fresh()), range(rounds // 2, rounds)) != late:
+            raise InputError(
+                f"{name} is not resumable: it went another way after a checkpoint. Keep its state in attributes, "
+                "not in closures or in the level space, do not rely on id(), and do not iterate over a set."
+            )
+
+
+@contextmanager
+def _global_randomness(seed: int) -> Iterator[None]:
+    """So that a teacher which draws on global state is caught every time, even if the caller has seeded it."""
+    python_state, numpy_state = random.getstate(), np.random.get_state()  # noqa: NPY002
+    random.seed(seed)
+    np.random.seed(seed)  # noqa: NPY002
+    try:
+        yield
+    finally:
+        random.setstate(python_state)
+        np.random.set_state(numpy_state)  # noqa: NPY002
+
+
+def _drive(state: dict[str, Any], rounds: range) -> list[Task[Any]]:
+    teacher, in_play = state["teacher"], state["in_play"]
+    proposed: list[Task[Any]] = []
+    student = StandInStudent(lambda level: zlib.crc32(str(level).encode()) / 2**32, width=0.2)
+    for number in rounds:
+        rng = np.random.default_rng(number)
+        tasks = checked_tasks(teacher, int(rng.choice([1, 8, 32])))
+        proposed += tasks
+        in_play += tasks
+        finishing = [in_play.pop(rng.integers(len(in_play))) for _ in range(max(0, len(in_play) - 40))]
+        if results := [student.play(task, rng) for task in finishing]:
+            with blamed_on(teacher, "observe"):
+                teacher.observe(results)
+    return proposed
