@@ -22,5 +22,5 @@ install: .venv/installed
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet -c constraints.txt torch==2.13.0
-	$(BIN)/pip install --quiet -c constraints.txt -e ".[dev,examples]"
+	$(BIN)/pip install --quiet -c constraints.txt -e ".[dev,examples,ray]"
 	touch $@

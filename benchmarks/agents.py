@@ -1,10 +1,12 @@
-"""How a benchmark calls an agent, and the simplest one."""
+"""How a benchmark calls an agent, and the simplest agent."""
 
-from typing import Protocol
+from collections.abc import Callable
+from typing import Any, Protocol
 
 import numpy as np
 
-from ued.core.world import Observation
+from ued.core import InputError
+from ued.core.world import Observation, Spec
 
 
 class Policy(Protocol):
@@ -13,6 +15,38 @@ class Policy(Protocol):
 
     def act(self, observation: Observation, slots: np.ndarray) -> np.ndarray:
         """One action for each of `slots`."""
+
+
+MakePolicy = Callable[[Spec, int], Policy]  # for this many slots
+
+
+class OnePerGame:
+    """Runs an agent that knows one game at a time: a fresh object for each, asked to `act(observation)`."""
+
+    def __init__(
+        self, build: Callable[[np.random.Generator], Any], actions: int, explain: Callable[[Exception], str]
+    ) -> None:
+        self._build, self._actions, self._explain = build, actions, explain
+        self._agents: dict[int, Any] = {}
+
+    def begin(self, slot: int, rng: np.random.Generator) -> None:
+        self._agents[slot] = self._call(self._build, rng)
+
+    def act(self, observation: Observation, slots: np.ndarray) -> np.ndarray:
+        actions = []
+        for slot in slots.tolist():
+            # Copies, since the agent may keep them or write to them.
+            action = self._call(self._agents[slot].act, {key: array[slot].copy() for key, array in observation.items()})
+            if not isinstance(action, int | np.integer) or not 0 <= action < self._actions:
+                raise InputError(f"act must return a whole number from 0 to {self._actions - 1}, not {action!r}")
+            actions.append(action)
+        return np.array(actions)
+
+    def _call(self, function: Callable[[Any], Any], argument: Any) -> Any:
+        try:
+            return function(argument)
+        except Exception as error:
+            raise InputError(self._explain(error)) from error
 
 
 class RandomPolicy:

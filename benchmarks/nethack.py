@@ -5,11 +5,15 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from nle import nethack
 
+from ued.benchmarks.progression import progression
 from ued.core.world import IDLE, RUNNING, Step
+from ued.nethack.characters import VALKYRIE
+from ued.nethack.glyphs import SPECIES
 from ued.nethack.pool import GamePool
-from ued.nethack.record import REFUSED, SPEC, Status
-from ued.nethack.start import VALKYRIE, Hero, Start
+from ued.nethack.record import REFUSED, SPEC, Milestone, Status
+from ued.nethack.start import Hero, Start
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,7 @@ class NetHackWorld:
         self.slots, self._calendar = slots, calendar
         self.pool = GamePool(slots, workers, minihack=False)
         self.observation = self.pool.observation
+        self._roles = [""] * slots
 
     def prepare(self, levels: Sequence[FullGame]) -> None:
         pass
@@ -38,6 +43,9 @@ class NetHackWorld:
             for slot, (game, seed) in starts.items()
         }
         pool.step(actions, games)
+        for slot in starts:
+            x, y = self.observation["status"][slot, :2]
+            self._roles[slot] = nethack.permonst(SPECIES[self.observation["glyphs"][slot, y, x]] - 1).mname
         refused = {slot: pool.cause(slot) for slot in starts if pool.ends[slot] == REFUSED}
         return Step(np.zeros(self.slots, np.float32), pool.ends * acting, refused)
 
@@ -48,9 +56,12 @@ class NetHackWorld:
             "depth": int(record["deepest"]),
             "score": status[Status.SCORE],
             "turns": status[Status.TURN],
-            "experience_level": status[Status.EXPERIENCE_LEVEL],
+            "experience_level": int(record["highest_experience"]),
+            "progression": progression(record["deepest"], record["highest_experience"]),
             "gold": status[Status.GOLD],
             "cells_seen": int(record["cells_seen"]),
+            **{milestone.name.lower(): bool(record["milestones"] & milestone.value) for milestone in Milestone},
+            "role": self._roles[slot],
             "cause": self.pool.cause(slot),
         }
 

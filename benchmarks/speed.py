@@ -22,9 +22,10 @@ from ued.levels.minihack.dungeon import Dungeon
 from ued.levels.minihack.level import GridLevel
 from ued.levels.minihack.world import MiniHackWorld
 from ued.nethack.actions import DIRECTION_KEYS
+from ued.nethack.characters import VALKYRIE
 from ued.nethack.compiler import Compiler, build_minihack_data
 from ued.nethack.game import LEVEL_FILE, options_for
-from ued.nethack.start import VALKYRIE, Hero, Start
+from ued.nethack.start import Hero, Start
 
 STEPS_PER_LEVEL = 100
 _SPACE_KEY = 32

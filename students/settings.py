@@ -20,4 +20,4 @@ class PpoSettings:
     entropy: NonNegative = 0.01
     value_weight: NonNegative = 0.5
     max_gradient_norm: Positive = 0.5
-    threads: Count = 2  # torch threads during an update; another number rounds differently
+    threads: Count = 1  # torch threads during an update; another number rounds differently

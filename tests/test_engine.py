@@ -4,6 +4,7 @@ import os
 import signal
 from contextlib import closing
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -115,7 +116,8 @@ def test_a_bad_level_is_refused_and_nothing_is_played(table, text, reason):
 
 
 def test_a_moved_start_is_refused(table):
-    assert "cannot be placed" in table.start(hall("@..>", things=[("trap", "pit", 1, 1)]))[0]
+    level = SimpleNamespace(to_des=lambda: VALID_DES.replace("MAP\n.", "MAP\n-", 1), start=(0, 0))
+    assert "place" in table.start(level)[0]
 
 
 def test_a_substitute_for_a_damaged_level_file_is_refused(table):
@@ -134,7 +136,7 @@ def test_one_bad_level_does_not_spoil_its_batch():
 
 
 def test_falling_out_of_a_level_ends_it(table):
-    table.start(VALID_DES + 'TRAP: "hole", (1,0)\n')
+    table.start(VALID_DES + 'TRAP: "trap door", (1,0)\n')
     assert table.act(EAST) == End.DIED
     assert table.world.pool.cause(0) == "left the level"
 

@@ -53,7 +53,7 @@ def test_a_seed_repeats_the_whole_curriculum():
     vector = CurriculumVectorEnv(4, "lava", ["crop"], teacher={"name": "accel", "capacity": 6})
     with closing(gymnasium.wrappers.vector.RecordEpisodeStatistics(vector)) as envs:
         first = play(1)
-        assert envs.episode_count > 20 and len(vector.teacher.buffer) == 6
+        assert vector.teacher.results_seen > 20 and len(vector.teacher.buffer) == 6
         assert not data_equivalence(first, play(2))
         assert all(data_equivalence(a, b, exact=True) for a, b in zip(first, play(1), strict=True))
 

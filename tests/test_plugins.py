@@ -39,7 +39,7 @@ class Halls:
         self.longest = longest
     def sample(self, rng):
         n = rng.integers(2, self.longest + 1)
-        return f'MAZE: "x", " "\\nMAP\\n{"." * n}\\nENDMAP\\nBRANCH: (0,0,0,0), (1,1,1,1)\\nSTAIR: ({n - 1},0), down'.replace('" "', "' '").replace("MAP", "GEOMETRY: center, center\\nMAP", 1)
+        return f'MAZE: "x", " "\\nMAP\\n{"." * n}\\nENDMAP\\nBRANCH: (0,0,0,0), (1,0,1,0)\\nSTAIR: ({n - 1},0), down'.replace('" "', "' '").replace("MAP", "GEOMETRY: center, center\\nMAP", 1)
     def mutate(self, level, rng):
         return self.sample(rng)
 

@@ -175,7 +175,7 @@ def test_the_command_line_writes_the_run_folder(cli, tmp_path):
     run = ued.Run(tmp_path / "run")
     files = {path.name for path in run.path.iterdir()}
     assert {"config.yaml", "metrics.jsonl", "student.safetensors", "checkpoints", "eval", "report.html"} <= files
-    assert load_file(run.student_file)["policy.bias"].shape == (22,)
+    assert load_file(run.student_file)["policy.bias"].shape == (23,)
     events = EventAccumulator(str(run.path / "tensorboard")).Reload().Scalars("solve_rate")
     assert [event.value for event in events] == pytest.approx([row["solve_rate"] for row in run.metrics])
     again = json.loads(cli("eval", "run", "--suite", "lava", "--episodes", "4", "--json").stdout)

@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING, Any
 from ued.core import End, Episode, InputError, LevelError, LevelSpace, Result, Task, Teacher, UedError
 
 if TYPE_CHECKING:
+    from ued.results.comparison import compare
+    from ued.results.report import write_report
+    from ued.sweeps.sweep import sweep
     from ued.training.evaluation import evaluate
     from ued.training.folder import Run
     from ued.training.runs import resume, train
@@ -22,14 +25,20 @@ __all__ = [
     "Task",
     "Teacher",
     "UedError",
+    "compare",
     "evaluate",
     "resume",
+    "sweep",
     "train",
+    "write_report",
 ]
 
 # Imported on first use, so that `import ued` stays quick.
 _LAZY = {
     "Run": "ued.training.folder",
+    "compare": "ued.results.comparison",
+    "sweep": "ued.sweeps.sweep",
+    "write_report": "ued.results.report",
     "evaluate": "ued.training.evaluation",
     "resume": "ued.training.runs",
     "train": "ued.training.runs",

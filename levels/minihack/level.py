@@ -101,6 +101,10 @@ class GridLevel:
 
     def to_des(self) -> str:
         """Text that stock MiniHack plays. The format has no words for `hero` and `max_steps`."""
+        return self._des
+
+    @cached_property
+    def _des(self) -> str:
         lines = ["MAZE: \"mylevel\", ' '", "FLAGS: hardfloor", "GEOMETRY: (0,0)", "MAP"]
         lines += [row.translate(_TO_DES) for row in self.rows]
         lines.append("ENDMAP")

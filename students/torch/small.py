@@ -6,10 +6,11 @@ from collections.abc import Mapping
 import torch
 from torch import Tensor, nn
 
+from ued.core import InputError
 from ued.core.ranges import Count
 from ued.core.world import Spec
 
-_SPECIES, _SYMBOLS = 384, 80
+_SPECIES, _SYMBOLS, _TRIPLES = 384, 80, 2048
 _DIRECTION_WIDTH = 32
 
 
@@ -60,13 +61,27 @@ class _Directions(nn.Module):
         return (directions * self.query(context)[..., None, :]).sum(-1)
 
 
+class _Message(nn.Module):
+    """The message line as a bag of hashed letter triples."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.triples = nn.EmbeddingBag(_TRIPLES, width, mode="sum", padding_idx=0)
+        nn.init.normal_(self.triples.weight[1:].data, std=0.03)
+
+    def forward(self, message: Tensor) -> Tensor:
+        letters = message.flatten(0, 1).long()
+        triples = (letters[:, :-2] * 961 + letters[:, 1:-1] * 31 + letters[:, 2:]) % _TRIPLES
+        return self.triples(triples).unflatten(0, message.shape[:2])
+
+
 class Small(nn.Module):
     """Two layers around a gated memory, sized for a CPU.
 
     It reads the hero-centred part of a NetHack observation, or all of any other.
     """
 
-    def __init__(self, spec: Spec, width: Count = 192, memory_size: Count = 96) -> None:
+    def __init__(self, spec: Spec, width: Count = 192, memory_size: Count = 96, message: bool = False) -> None:
         super().__init__()
         shapes = {name: shape for name, (shape, _) in spec.observation.items()}
         self.memory_size = memory_size
@@ -82,6 +97,10 @@ class Small(nn.Module):
         self.memory = MinGru(width, memory_size)
         self.combine = _linear(width + memory_size, width)
         self.policy, self.value = _linear(width, spec.actions, gain=0.01), _linear(width, 1, gain=0.1)
+        if message and "message" not in shapes:
+            raise InputError("student.network_options.message is set, but this world has no message line")
+        self.message = _Message(width) if message else None
+        self.keys = [*self.keys, *["message"] * message]
 
     def forward(
         self, observation: Mapping[str, Tensor], memory: Tensor, first: Tensor
@@ -91,7 +110,8 @@ class Small(nn.Module):
         if self.directions:
             directions = self.directions(_scaled(observation["directions"]), observation["neighbours"])
             parts.append(directions.flatten(2))
-        present = self.encode(torch.cat(parts, dim=-1)).relu()
+        present = self.encode(torch.cat(parts, dim=-1))
+        present = (present + self.message(observation["message"]) if self.message else present).relu()
         past = self.memory(present, memory, first)
         context = self.combine(torch.cat([present, past], dim=-1)).relu()
         logits = self.policy(context)

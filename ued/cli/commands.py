@@ -9,7 +9,11 @@ import typer
 
 import ued
 from ued.cli import levels as level_commands
+from ued.cli import results as result_commands
+from ued.cli.options import Calendar, Character, Json, Levels, Network
 from ued.cli.tables import print_evaluation, print_installed, print_table
+from ued.core import InputError
+from ued.nethack.characters import VALKYRIE
 
 app = typer.Typer(
     help="Teachers make MiniHack levels, a student learns them, and full NetHack is the test.",
@@ -19,14 +23,18 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.add_typer(level_commands.app, name="level")
-
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON object, and nothing else, on standard output.")]
+app.add_typer(result_commands.app)
 
 
 def _print_run(run: "ued.Run") -> None:
-    for evaluation in run.evaluations.values():
-        print_evaluation(evaluation, {"student": evaluation["summary"], "random": evaluation["random"]})
-    print(f"The run is in {run.path}")
+    from ued.results.figures import generalisation_gap
+
+    # The main result goes last, where it stays in view.
+    for name, evaluation in sorted(run.evaluations.items(), key=lambda item: item[0] == "nethack"):
+        print_evaluation(evaluation, "student")
+        if name == "unseen" and (gap := generalisation_gap(run.evaluations)):
+            print(f"\n{gap}")
+    print(f"\nThe run is in {run.path}; open its report.html")
 
 
 def _unused_folder(preset: str) -> Path:
@@ -55,23 +63,30 @@ def resume(
 
 @app.command("eval")
 def evaluate(
-    agent: Annotated[str, typer.Argument(help="A run folder, or 'random'.")],
+    agent: Annotated[str, typer.Argument(help="A run folder, random, scripted or file.py:Class.")],
     suite: Annotated[str, typer.Option(help="A name from `ued list`, a .des file, or a folder of them.")] = "nethack",
     episodes: Annotated[int | None, typer.Option(help="By default, the suite's own number.")] = None,
-    calendar: Annotated[
-        str, typer.Option(help="plain, full-moon, new-moon, friday-13, night, midnight, random.")
-    ] = "plain",
+    calendar: Calendar = None,
+    character: Character = VALKYRIE,
     workers: Annotated[int, typer.Option(help="Processes that play; the games do not depend on it.")] = 2,
-    network: Annotated[str | None, typer.Option(help="file.py:Name of the student's custom network.")] = None,
-    levels: Annotated[str | None, typer.Option(help="For the suite 'unseen': a level space, or a config.")] = None,
+    network: Network = None,
+    levels: Levels = None,
+    save: Annotated[bool, typer.Option("--save", help="Add the result to the run folder and its report.")] = False,
     as_json: Json = False,
 ) -> None:
     """Play an agent on a held-out suite."""
+    from ued.training.evaluation import run_of
+    from ued.training.folder import locked, save_evaluation
+
+    run = run_of(agent)
+    if save and not run.report_file.exists():
+        raise InputError("--save needs a finished run as the agent. For any other, redirect the output of --json.")
     evaluation = ued.evaluate(
         agent,
         suite,
         episodes=episodes,
-        calendar=calendar,
+        calendar=calendar or "plain",
+        character=character,
         workers=workers,
         network=network,
         levels=levels,
@@ -80,7 +95,11 @@ def evaluate(
     if as_json:
         print(json.dumps(evaluation))
     else:
-        print_evaluation(evaluation, {agent: evaluation["summary"]})
+        print_evaluation(evaluation, agent)
+    if save:
+        with locked(run):
+            save_evaluation(run, evaluation)
+            ued.write_report(run, out=run.report_file)
 
 
 @app.command("list")

@@ -3,10 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-_COLUMNS = {"depth": ("deepest level", ".2f"), "score": ("score", ".0f"), "turns": ("turns", ".0f")} | {
-    "solved": ("solved", ".3f"),
-    "return": ("return", ".3f"),
-}
+from ued.results.figures import LABELS, calendar_table, figure
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
@@ -16,26 +13,24 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
         print("  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip())
 
 
-def _figure(summary: Mapping[str, Any], key: str, form: str) -> str:
-    spread = summary.get(f"{key}_ci95")
-    return f"{summary[key]:{form}}" + ("" if spread is None else f" ± {spread:{form}}")
+def print_evaluation(evaluation: Mapping[str, Any], agent: str) -> None:
+    summary = evaluation["summary"]
+    print(f"\n{evaluation['suite']}: {summary['episodes']} games, means with 95% intervals over games")
+    if "calendars" in summary:
+        header, *rows = calendar_table(summary)
+        return print_table(header, rows)
+    summaries = {agent: summary} | ({"random": evaluation["random"]} if "random" in evaluation else {})
+    rows = [[label, *(figure(s, key) for s in summaries.values())] for key, label in LABELS.items() if key in summary]
+    for task in summary.get("tasks", ()):
+        rows.append([f"  {task}", *(f"{each['tasks'][task]:.0%}" for each in summaries.values())])
+    print_table([f"{evaluation['calendar']} calendar", *summaries], rows)
 
 
-def print_evaluation(evaluation: Mapping[str, Any], summaries: Mapping[str, Mapping[str, Any]]) -> None:
-    columns = {key: column for key, column in _COLUMNS.items() if key in evaluation["summary"]}
-    games = evaluation["summary"]["episodes"]
-    print(f"\n{evaluation['suite']}: {games} games, {evaluation['calendar']} calendar, means with 95% intervals")
-    print_table(
-        ["agent", *(title for title, _ in columns.values()), "endings"],
-        (
-            [
-                agent,
-                *(_figure(summary, key, form) for key, (_, form) in columns.items()),
-                ", ".join(f"{count} {end.replace('_', ' ')}" for end, count in summary["ends"].items()),
-            ]
-            for agent, summary in summaries.items()
-        ),
-    )
+def print_comparison(comparison: Any) -> None:
+    from ued.results.tables import HEADER, cells
+
+    print("Brackets are 95% intervals over training seeds.")
+    print_table(HEADER, cells(comparison))
 
 
 def print_installed() -> None:

@@ -16,6 +16,13 @@ from ued.core.errors import unknown
 REQUIRED = inspect.Parameter.empty
 
 
+def refuse_yes_or_no(key: str, value: Any, annotation: Any) -> None:
+    """pydantic would take `true` for the number 1."""
+    kind = typing.get_args(annotation)[0] if typing.get_origin(annotation) is typing.Annotated else annotation
+    if isinstance(value, bool) and kind in (int, float):
+        raise InputError(f"{key}={value}: input should be a number")
+
+
 @dataclass(frozen=True)
 class Arguments:
     parameters: dict[str, inspect.Parameter]
@@ -38,6 +45,7 @@ class Arguments:
         annotation = self.parameters[key].annotation if key in self.parameters else REQUIRED
         if annotation is REQUIRED or isinstance(annotation, str):
             return value
+        refuse_yes_or_no(f"{section}.{key}", value, annotation)
         try:
             adapter = TypeAdapter(annotation, config=ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False))
             return adapter.validate_python(value)

@@ -25,7 +25,7 @@ def load_config(source: Source = None, /, *overrides: str, **keys: Any) -> Confi
     """`source` is a preset or a YAML file, `overrides` are "key=value", and `keys` may hold Python objects."""
     merged: dict[str, Any] = {}
     for layer in (*_source_layers(source), parse_overrides(overrides), expand(keys)):
-        merged = _merge(_forget_replaced(merged, layer), layer)
+        merged = merge(_forget_replaced(merged, layer), layer)
     for *sections, key in _CASE_FREE:
         holder = merged.get(sections[0]) if sections else merged
         if isinstance(holder, dict) and isinstance(holder.get(key), str):
@@ -41,7 +41,7 @@ def parse_overrides(overrides: tuple[str, ...] | list[str]) -> dict[str, Any]:
         key, equals, text = override.partition("=")
         if not equals or not key.strip() or not text.strip():
             raise InputError(f"'{override}' is not of the form key=value")
-        layer = _merge(layer, expand({key.strip(): parse_yaml(text, override)}))
+        layer = merge(layer, expand({key.strip(): parse_yaml(text, override)}))
     return layer
 
 
@@ -54,7 +54,7 @@ def expand(flat: Mapping[Any, Any]) -> dict[str, Any]:
             value = {part: value}
         if value is None and first in (*_NAMED_SECTIONS, "student", "reward", "eval"):
             continue
-        layer = _merge(layer, {first: as_section(value) if first in _NAMED_SECTIONS else value})
+        layer = merge(layer, {first: as_section(value) if first in _NAMED_SECTIONS else value})
     return layer
 
 
@@ -69,15 +69,15 @@ def _source_layers(source: Source) -> list[dict[str, Any]]:
     preset = str(data.pop("preset", DEFAULT_PRESET))
     if preset.lower() not in PRESETS:
         raise InputError(f"{path}: unknown preset '{preset}'. {suggest(preset, PRESETS)}")
-    return [*_source_layers(preset), expand(_anchor_files(data, path.parent))]
+    return [*_source_layers(preset), expand(anchor_files(data, path.parent))]
 
 
-def _anchor_files(value: Any, folder: Path) -> Any:
+def anchor_files(value: Any, folder: Path) -> Any:
     """A plug-in or level file named in a config file may lie beside that file."""
     if isinstance(value, dict):
-        return {key: _anchor_files(item, folder) for key, item in value.items()}
+        return {key: anchor_files(item, folder) for key, item in value.items()}
     if isinstance(value, list):
-        return [_anchor_files(item, folder) for item in value]
+        return [anchor_files(item, folder) for item in value]
     if isinstance(value, str) and (".py:" in value or value.endswith((".des", "/"))):
         file = value.rpartition(":")[0] if ".py:" in value else value
         if not os.path.exists(file) and os.path.exists(folder / file):
@@ -85,13 +85,11 @@ def _anchor_files(value: Any, folder: Path) -> Any:
     return value
 
 
-def _merge(base: Mapping[str, Any], layer: Mapping[str, Any]) -> dict[str, Any]:
+def merge(base: Mapping[str, Any], layer: Mapping[str, Any]) -> dict[str, Any]:
     merged = dict(base)
     for key, value in layer.items():
         below = merged.get(key)
-        merged[key] = (
-            _merge(below if isinstance(below, Mapping) else {}, value) if isinstance(value, Mapping) else value
-        )
+        merged[key] = merge(below if isinstance(below, Mapping) else {}, value) if isinstance(value, Mapping) else value
     return merged
 
 

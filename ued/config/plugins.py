@@ -54,6 +54,8 @@ def find(kind: Kind, reference: Any) -> Any:
         return reference
     if name := kind.built_in_name(reference):
         return load(kind.built_in[name])
+    if reference.startswith("<object"):
+        raise InputError(f"the {kind.noun} {reference} was passed from Python, so pass it again in the same way")
     if ":" in reference:
         return load(reference)
     if reference.endswith(".py"):

@@ -3,12 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_type_hints
 
 from annotated_types import Ge, Lt
 from pydantic import ConfigDict, StringConstraints, TypeAdapter, ValidationError, with_config
 
 from ued.benchmarks.suites import VALIDATION, built_in_name, check_suite
+from ued.config.arguments import refuse_yes_or_no
 from ued.config.components import Component, component
 from ued.config.plugins import NETWORK, SPACE, TEACHER
 from ued.core import InputError
@@ -28,7 +30,7 @@ class StudentConfig(PpoSettings):
 
 @dataclass(frozen=True)
 class EvalConfig:
-    episodes: Whole = 256  # games per suite after training; 0 skips all evaluation
+    episodes: Whole | None = None  # games per suite after training; by default the suite's own; 0 skips all evaluation
     suites: list[str] = field(default_factory=lambda: ["nethack"])
     curve_suite: str = "nethack-val"
     curve_points: Whole = 4
@@ -67,6 +69,8 @@ class Config:
             check_suite(suite)
         if (name := built_in_name(config.eval.curve_suite)) and not name.endswith(VALIDATION):
             raise InputError(f"eval.curve_suite={name} is a test suite. For curves during training use {name}-val.")
+        if name == f"seen{VALIDATION}":
+            raise InputError("eval.curve_suite cannot be 'seen', whose levels exist only after training")
         config.resolved()
         return config
 
@@ -87,9 +91,15 @@ class Config:
         """Plain data with every default written out, as config.yaml holds it."""
         data = {key.name: getattr(self, key.name) for key in fields(self)}
         data = {key: dict(vars(value)) if is_dataclass(value) else value for key, value in data.items()}
+        data["eval"]["suites"] = [_settled(suite) for suite in self.eval.suites]
+        data["eval"]["curve_suite"] = _settled(self.eval.curve_suite)
         network = dict(self.make_network.settings)
         data["student"] |= {"network": network.pop("name"), "network_options": network}
         return data | {"levels": self.make_space.settings, "teacher": self.make_teacher.settings}
+
+
+def _settled(suite: str) -> str:
+    return built_in_name(suite) or str(Path(suite).expanduser().absolute())
 
 
 def _all_keys(section: Any, prefix: str) -> list[str]:
@@ -108,5 +118,6 @@ def _check_keys(section: Any, data: Mapping[str, Any], prefix: str) -> None:
             if elsewhere:
                 raise InputError(f"unknown key '{prefix}{key}'. Did you mean '{elsewhere[0]}'?")
             raise unknown("key", f"{prefix}{key}", _all_keys(section, prefix))
+        refuse_yes_or_no(f"{prefix}{key}", value, kinds[key])
         if is_dataclass(kinds[key]) and isinstance(value, Mapping):
             _check_keys(kinds[key], value, f"{prefix}{key}.")

@@ -29,6 +29,7 @@ class Action(IntEnum):
     WAIT = 16  # search for one turn
     SEARCH = 17  # search and rest for SEARCH_TURNS, or until disturbed
     DESCEND = 18
-    PICK_UP = 19  # food and tools
-    EAT = 20  # the first safe food in the pack
-    PRAY = 21
+    ASCEND = 19  # always masked, since no level teaches it; an agent that ignores the mask may use it
+    PICK_UP = 20  # food and tools
+    EAT = 21  # the first safe food in the pack
+    PRAY = 22

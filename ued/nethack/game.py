@@ -11,9 +11,10 @@ from ued.core import End
 from ued.core.world import RUNNING
 from ued.nethack.actions import DIRECTION_KEYS, SEARCH_TURNS, Action
 from ued.nethack.calendars import DAYS, day_of
+from ued.nethack.characters import character_options
 from ued.nethack.glyphs import IS_FOOD, OPENS_LOCKS
 from ued.nethack.internals import Internals
-from ued.nethack.record import HEIGHT, REFUSED, WIDTH, Heard, Status
+from ued.nethack.record import HEIGHT, REFUSED, WIDTH, Heard, Milestone, Status
 from ued.nethack.start import Hero, Start
 
 # Interface options only: none changes the rules. `pile_limit` describes a pile in a message, not a window.
@@ -26,6 +27,8 @@ LEVEL_FILE = "mylevel.lev"
 _ESCAPE, _SPACE, _KICK, _REDRAW, _PRAY = 27, 32, 4, 18, 0xF0
 _ON_STAIRS = 4  # in NLE's `internal`, which decides endings and is never observed
 _MAX_PROMPTS = 1000
+_BRANCHES = {2: Milestone.MINES, 4: Milestone.SOKOBAN}
+_SPECIAL_LEVELS = {b"minetn": Milestone.MINETOWN, b"oracle": Milestone.ORACLE}
 _PHRASES = (
     (b"door is locked", Heard.LOCKED),
     (b"staircase down here", Heard.STAIRS_HERE),
@@ -39,6 +42,7 @@ _KEYS = {
     Action.WAIT: b"s",
     Action.SEARCH: b"%ds" % SEARCH_TURNS,
     Action.DESCEND: b">",
+    Action.ASCEND: b"<",
     Action.PICK_UP: b",",
     Action.EAT: b"e",
     Action.PRAY: bytes([_PRAY]),
@@ -47,9 +51,7 @@ _KEYS = {
 
 def options_for(start: Start) -> tuple[str, ...]:
     pet = () if start.hero.pet else ("pettype:none",)
-    if start.character == "random":
-        return (*OPTIONS, *pet, "role:random", "race:random", "gender:random", "align:random", "name:Agent")
-    return (*OPTIONS, *pet, f"name:Agent-{start.character}")
+    return (*OPTIONS, *pet, *character_options(start.character))
 
 
 class Game:
@@ -89,11 +91,11 @@ class Game:
         self._end, self._steps, self._heard, self._pending = (
             record[field].data for field in ("end", "steps", "heard", "pending")
         )
-        self._start = Start(0, 0)
+        self._start, self._depth = Start(0, 0), 1
 
     def start(self, start: Start) -> None:
-        self._start = start
-        self._steps[0] = 0
+        self._start, self._depth = start, 1
+        self._steps[0] = self._record["milestones"] = 0
         self._record["cause"] = b""
         self._record["prayed_at"] = -start.hero.turns_since_prayer
         if refusal := self._reset(start):
@@ -113,6 +115,8 @@ class Game:
             self._press(key)
         if self._message[0] or self._prompts[2] or self._prompts[1] or self._prompts[0] or self._program[0]:
             self._clear_prompts(action)
+        if self._status_line[Status.DEPTH] != self._depth and not self._internals.is_done():
+            self._note_floor()
         if self._program[0] or self._internals.is_done():
             self._game_over()
         elif one_level and self._status_line[Status.DEPTH] != 1:
@@ -144,12 +148,15 @@ class Game:
             return f"the game complained: {complaint}"
         if start.position not in (None, (x, y)):
             return f"the hero cannot be placed at {start.position}"
-        if replace(start.hero, pet=False) != Hero():
+        changed = replace(start.hero, pet=False) != Hero()
+        if changed:
             self._internals.set_hero(start.hero, self._status_line[Status.HIT_POINTS])
-            self._press(_REDRAW)  # updates the status line, and takes no time
         if start.reveal:
             self._internals.reveal()
-            self._press(_REDRAW)
+        if changed or start.reveal:
+            greeting = bytes(self._message)
+            self._press(_REDRAW)  # takes no time, but wipes the message line
+            self._message[:] = greeting
         return None
 
     def _write_level(self, level: bytes) -> None:
@@ -210,6 +217,11 @@ class Game:
 
     def _letter_of_first(self, wanted: np.ndarray) -> int:
         return int(next(iter(self._letters[wanted[self._inventory]]), _ESCAPE))
+
+    def _note_floor(self) -> None:
+        self._depth = self._status_line[Status.DEPTH]
+        branch, name = self._status_line[Status.BRANCH], self._internals.special_level()
+        self._record["milestones"] |= int(_BRANCHES.get(branch, 0) | _SPECIAL_LEVELS.get(name, 0))
 
     def _game_over(self) -> None:
         # We stop at the first question after death, while the status line is still there.

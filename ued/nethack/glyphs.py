@@ -93,3 +93,8 @@ for _terrain, _symbols in _TERRAIN_OF_SYMBOL.items():
     TERRAIN[BLANK + np.array(_symbols)] = _terrain
 _describe_monsters()
 _describe_objects()
+
+
+def glyph_of_monster(name: str) -> int:
+    species = next(index for index in range(nethack.NUMMONS) if nethack.permonst(index).mname == name)
+    return int(nethack.GLYPH_MON_OFF + species)

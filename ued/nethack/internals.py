@@ -27,6 +27,8 @@ _HIT_POINTS_PER_LEVEL = 7  # about a Valkyrie's average
 _LEVEL, _MAX_LEVEL, _NUTRITION, _HUNGER_STATE = 24, 28, 76, 80
 _HIT_POINTS, _MAX_HIT_POINTS, _PRAYER_TIMEOUT, _EXPERIENCE_POINTS = 1976, 1980, 2064, 2088
 _DETECT_MONSTERS = 88 + 24 * 37  # a long, in the table of properties
+_FLOOR = 10  # two bytes: the branch, and the level in it
+_SPECIAL_LEVEL_NAME = 10  # in `struct s_level`
 _KILLER_NAME = 16  # in `struct kinfo`
 
 
@@ -119,6 +121,13 @@ class Internals:
             for x, y in product(range(1, WIDTH + 1), range(HEIGHT)):
                 map_cell(x, y, 0)
             ctypes.c_long.from_address(_ctypes.dlsym(library, "u") + _DETECT_MONSTERS).value = 1
+
+    def special_level(self) -> bytes:
+        """The name of the hero's floor, such as b"oracle", which the screen never states. For metrics only."""
+        with self._library() as library:
+            lookup = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_void_p)(_ctypes.dlsym(library, "Is_special"))
+            level = lookup(_ctypes.dlsym(library, "u") + _FLOOR)
+            return ctypes.string_at(level + _SPECIAL_LEVEL_NAME) if level else b""
 
     def killer(self) -> bytes:
         """NLE gives the cause of death only in a log file, after the screen has gone blank."""

@@ -123,7 +123,7 @@ def remember(game: Any) -> None:
     x, y = status[Status.X.value], status[Status.Y.value]
     if game.steps == 0:
         before[:] = status
-        game.cells_seen = game.deepest = game.discovered_at = 0
+        game.cells_seen = game.deepest = game.highest_experience = game.discovered_at = 0
         game.futile[:] = False
     arrived = game.steps == 0 or (
         status[Status.BRANCH.value] != before[Status.BRANCH.value]
@@ -152,4 +152,5 @@ def remember(game: Any) -> None:
         _find_frontier(game)
     game.damage = max(0, before[Status.HIT_POINTS.value] - status[Status.HIT_POINTS.value])
     game.deepest = max(game.deepest, status[Status.DEPTH.value])
+    game.highest_experience = max(game.highest_experience, status[Status.EXPERIENCE_LEVEL.value])
     before[:] = status

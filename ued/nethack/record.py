@@ -32,6 +32,15 @@ class Status(IntEnum):
     CONDITION = 25
 
 
+class Milestone(IntEnum):
+    """Bits of "milestones"."""
+
+    MINES = 1
+    MINETOWN = 2
+    ORACLE = 4
+    SOKOBAN = 8
+
+
 class Heard(IntEnum):
     """Bits for the messages that the player remembers."""
 
@@ -66,6 +75,8 @@ _OUTCOME = {
     "cause": ((), "S160"),  # of death, or of refusal
     "steps": ((), "int32"),
     "deepest": ((), "int32"),
+    "highest_experience": ((), "int32"),
+    "milestones": ((), "uint8"),
     "cells_seen": ((), "int32"),
 }
 _MEMORY = {

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-VALKYRIE = "val-hum-law-fem"
+from ued.nethack.characters import VALKYRIE
+
 # The gods' patience at the start of a game is about what it is this many turns after a prayer.
 TURNS_SINCE_PRAYER_AT_START = 500
 FULL_STOMACH = 900

@@ -1,12 +1,16 @@
 # The main job: about ten minutes on two cores.
-steps: 5M
+steps: 2.5M
 levels:
   name: dungeon
 teacher:
   name: accel
   score: maxmc
-  capacity: 1000
+  capacity: 400
+  temperature: 1.0
+  edits: 8
 reward:
   wounds: -0.5
   death: -0.5
-  scout: 0.002
+  scout: 0.0005
+eval:
+  suites: [nethack, minihack, seen, unseen]

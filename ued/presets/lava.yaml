@@ -1,5 +1,5 @@
 # A small grid where one wrong step kills: about a minute on two cores.
-steps: 150k
+steps: 100k
 levels:
   name: lava
 teacher:
@@ -12,7 +12,6 @@ student:
   rollout: 32
   minibatch: 256
 eval:
-  episodes: 300
   suites: [lava]
   curve_suite: lava-val
   curve_episodes: 90

@@ -2,11 +2,13 @@
 
 from typing import Any
 
-from ued.benchmarks.suites import Suite, find_suite
+from ued.benchmarks.suites import Suite, built_in_name, find_suite
 from ued.config import Config
 from ued.config.plugins import explain
 from ued.core import InputError
 from ued.core.seeds import stream
+from ued.training.folder import Run
+from ued.training.history import History
 
 
 def make_space(config: Config) -> Any:
@@ -24,14 +26,21 @@ def make_space(config: Config) -> Any:
     return space
 
 
-def make_suites(config: Config, space: Any) -> tuple[list[Suite], Suite | None]:
-    """The suites to play after training, and the one for curves during it."""
-    settings = config.eval
-    names = [*settings.suites, *[settings.curve_suite] * bool(settings.curve_points)] if settings.episodes else []
-    suites = [find_suite(name, lambda: space) for name in names]
-    if hasattr(space, "make_world") and (others := [s.name for s in suites if not s.name.startswith("unseen")]):
+class _OwnHistory(History):
+    """During training the space is at hand, and its code is the user's own."""
+
+    def __init__(self, run: Run, space: Any) -> None:
+        super().__init__(run)
+        self._space = space
+
+    def space(self) -> Any:
+        return self._space
+
+
+def make_suite(name: str, run: Run, space: Any) -> Suite:
+    if hasattr(space, "make_world") and "seen" not in (built_in_name(name) or ""):
         raise InputError(
-            f"this level space has a world of its own, so its student cannot play '{others[0]}'. "
+            f"this level space has a world of its own, so its student cannot play '{name}'. "
             "Start from the preset 'gymnasium', or set eval.suites=unseen eval.curve_suite=unseen-val."
         )
-    return suites[: len(settings.suites)], suites[-1] if len(suites) > len(settings.suites) else None
+    return find_suite(name, _OwnHistory(run, space))

@@ -10,6 +10,7 @@ from typing import Any
 
 from ued.config.reading import read_yaml
 from ued.core import InputError
+from ued.nethack.characters import VALKYRIE
 from ued.training.files import write_atomically
 
 
@@ -21,6 +22,9 @@ class Run:
         self.config_file = self.path / "config.yaml"
         self.metrics_file = self.path / "metrics.jsonl"
         self.student_file = self.path / "student.safetensors"
+        self.curriculum_file = self.path / "curriculum.json"
+        self.fingerprints_file = self.path / "fingerprints.safetensors"
+        self.report_file = self.path / "report.html"  # written last, so it marks a finished run
         self.checkpoints = self.path / "checkpoints"
 
     def __fspath__(self) -> str:
@@ -46,6 +50,11 @@ class Run:
         files = sorted((self.path / "eval").glob("*.json"))
         return {file.stem: _parse(file.read_text(encoding="utf-8"), file) for file in files}
 
+    @property
+    def curriculum(self) -> dict[str, Any]:
+        file = self.curriculum_file
+        return _parse(file.read_text(encoding="utf-8"), file) if file.exists() else {}
+
 
 def _parse(text: str, file: Path) -> dict[str, Any]:
     try:
@@ -55,7 +64,12 @@ def _parse(text: str, file: Path) -> dict[str, Any]:
 
 
 def save_evaluation(run: Run, evaluation: dict[str, Any]) -> None:
-    write_atomically(run.path / "eval" / f"{evaluation['suite']}.json", json.dumps(evaluation, indent=1))
+    """Another calendar or character gets a file of its own, as in nethack@full-moon.json."""
+    unusual = [
+        evaluation[key] for key, usual in (("calendar", "plain"), ("character", VALKYRIE)) if evaluation[key] != usual
+    ]
+    name = "@".join([evaluation["suite"], *unusual])
+    write_atomically(run.path / "eval" / f"{name}.json", json.dumps(evaluation, indent=1))
 
 
 def check_unused(run: Run) -> None:

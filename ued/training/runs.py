@@ -4,17 +4,18 @@ import os
 from contextlib import closing
 from typing import Any
 
-from ued.benchmarks.suites import Suite
+from ued.benchmarks.suites import Suite, built_in_name
 from ued.config import Config, load_config
 from ued.config.layers import Source
 from ued.config.reading import dump_yaml
 from ued.core import InputError
 from ued.core.seeds import stream
 from ued.levels.worlds import make_world
-from ued.training.assembly import make_space, make_suites
+from ued.training.assembly import make_space, make_suite
 from ued.training.evaluation import find_agent, play_with_progress
 from ued.training.files import write_atomically
 from ued.training.folder import Run, check_unused, locked, save_evaluation
+from ued.training.history import History
 
 _MAY_CHANGE_ON_RESUME = ("steps", "workers", "device", "checkpoint_every", "eval")
 
@@ -38,19 +39,20 @@ def resume(folder: str | os.PathLike[str], /, *overrides: str, progress: bool = 
     stored = run.config
     config = load_config(run.config_file, *overrides, **keys)
     resolved = config.resolved()
-    if changed := [key for key in stored if key not in _MAY_CHANGE_ON_RESUME and _differs(stored[key], resolved[key])]:
+    if changed := [key for key in stored if key not in _MAY_CHANGE_ON_RESUME and differs(stored[key], resolved[key])]:
         raise InputError(f"'{changed[0]}' cannot change on resume; only {', '.join(_MAY_CHANGE_ON_RESUME)} can")
     return _execute(config, run, progress, resuming=True)
 
 
-def _differs(stored: Any, resolved: Any) -> bool:
+def differs(stored: Any, resolved: Any) -> bool:
     """Keys that a later release added do not count."""
     if isinstance(stored, dict) and isinstance(resolved, dict):
-        return any(_differs(value, resolved.get(key)) for key, value in stored.items())
+        return any(differs(value, resolved.get(key)) for key, value in stored.items())
     return bool(stored != resolved)
 
 
 def _execute(config: Config, run: Run, progress: bool, resuming: bool) -> Run:
+    from ued.results.report import write_report
     from ued.snapshot import save_state
     from ued.students.torch.actor import pick_device
     from ued.training.trainer import Trainer
@@ -59,7 +61,12 @@ def _execute(config: Config, run: Run, progress: bool, resuming: bool) -> Run:
     pick_device(config.device)
     space = make_space(config)
     teacher = config.make_teacher(space, stream(config.seed, "teacher"))
-    suites, curve_suite = make_suites(config, space)
+    names, curves = config.eval.suites if config.eval.episodes != 0 else [], config.eval.curve_points
+    # The levels of `seen` exist only after training.
+    suites = {
+        name: make_suite(name, run, space) for name in names if not (built_in_name(name) or "").startswith("seen")
+    }
+    curve_suite = make_suite(config.eval.curve_suite, run, space) if curves and config.eval.episodes != 0 else None
     save_state(teacher, "teacher")
     with closing(make_world(space, config.student.slots, config.workers, config.reward, config.calendar)) as world:
         trainer = Trainer(config, run, teacher, space, world)
@@ -68,21 +75,23 @@ def _execute(config: Config, run: Run, progress: bool, resuming: bool) -> Run:
                 trainer.restore()
             else:
                 check_unused(run)
+                trainer.save()  # first, so that a folder with a config can always be resumed
             write_atomically(run.config_file, dump_yaml(config.resolved()))
-            if not resuming:
-                trainer.save()
+            if trainer.loop.steps < config.steps:
+                for stale in (run.report_file, *run.path.glob("eval/*.json")):
+                    stale.unlink(missing_ok=True)  # they describe the student before the run was extended
             trainer.train(curve_suite, progress)
             world.close()
-            _conclude(config, run, suites, progress)
+            for name in names:
+                if name in suites or run.curriculum["recent"]:
+                    _evaluate(config, run, suites.get(name) or make_suite(name, run, space), progress)
+            write_report(run, out=run.report_file)
     return run
 
 
-def _conclude(config: Config, run: Run, suites: list[Suite], progress: bool) -> None:
-    for stale in (run.path / "eval").glob("*.json"):
-        stale.unlink()  # it describes the student before the run was extended
-    for suite in suites:
-        student, random = (
-            play_with_progress(agent, suite, config.eval.episodes, "plain", config.workers, progress)
-            for agent in (find_agent(run, config.student.network), find_agent("random"))
-        )
-        save_evaluation(run, student | {"random": random["summary"]})
+def _evaluate(config: Config, run: Run, suite: Suite, progress: bool) -> None:
+    protocol = suite, config.eval.episodes, "plain", config.workers, progress
+    evaluation = play_with_progress(find_agent(run, config.student.network), *protocol, History(run).fingerprints())
+    if not suite.calendars:
+        evaluation["random"] = play_with_progress(find_agent("random"), *protocol)["summary"]
+    save_evaluation(run, evaluation)

@@ -14,6 +14,7 @@ from ued.students.torch.actor import pick_device
 from ued.students.torch.policy import NetworkPolicy
 from ued.students.torch.ppo import Ppo
 from ued.training.checkpoints import load_checkpoint, save_checkpoint
+from ued.training.chronicle import PERIODS, Chronicle
 from ued.training.folder import Run
 from ued.training.loop import Loop
 from ued.training.metrics import MetricsLog, Tally
@@ -27,7 +28,7 @@ class Trainer:
     def __init__(self, config: Config, run: Run, teacher: Any, space: Any, world: World) -> None:
         self.config, self.run, self.space, self.world = config, run, space, world
         self.loop = Loop(teacher, world, self._make_student, config.student, stream(config.seed, "games"))
-        self._tally = Tally()
+        self._tally, self._chronicle = Tally(), Chronicle()
         self._seconds = 0.0
 
     def _make_student(self, index: int) -> Ppo:
@@ -36,7 +37,13 @@ class Trainer:
         return Ppo(network, self.world.spec, config.student, rng, pick_device(config.device))
 
     def _state(self) -> dict[str, Any]:
-        return {"teacher": self.loop.teacher, "loop": self.loop, "tally": self._tally, "seconds": self._seconds}
+        return {
+            "teacher": self.loop.teacher,
+            "loop": self.loop,
+            "tally": self._tally,
+            "chronicle": self._chronicle,
+            "seconds": self._seconds,
+        }
 
     def restore(self) -> None:
         self._seconds = load_checkpoint(self.run.checkpoints, self._state())["seconds"]
@@ -57,6 +64,9 @@ class Trainer:
                 this_round = loop.run_round(config.steps)
                 self._tally.add_results(this_round.results, self.space)
                 self._tally.add(this_round.losses)
+                self._chronicle.add(this_round.results)
+                if self._passed(before, PERIODS):
+                    self._chronicle.close_period(loop.steps)
                 self._seconds += time.perf_counter() - began
 
                 validate = self._passed(before, curve_points)
@@ -76,6 +86,7 @@ class Trainer:
                 if loop.steps // config.checkpoint_every > before // config.checkpoint_every:
                     self.save()
             self.save()
+        self._chronicle.write(self.run, self.space, [seat.task.level for seat in loop.roster.seats.values()])
 
     def _passed(self, before: int, marks: int) -> bool:
         """Whether the last round passed one of `marks` evenly spaced points of the budget."""

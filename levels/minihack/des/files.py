@@ -15,6 +15,7 @@ from ued.core.seeds import FIRST_TRAINING_SEED
 from ued.core.text import decode, read_text
 from ued.levels.minihack.des.source import read_source
 from ued.levels.minihack.level import DEFAULT_MAX_STEPS
+from ued.nethack.start import Hero
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class DesLevel:
     name: str = field(default="", compare=False)
     max_steps: int = DEFAULT_MAX_STEPS
     seed: int | None = None  # fixes the level's random parts; None draws them anew for each episode
+    hero: Hero = Hero()
 
     def to_des(self) -> str:
         return self.text

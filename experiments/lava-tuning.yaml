@@ -1,0 +1,9 @@
+# The same grid for both teachers, on the validation suite. Its winners go into lava.yaml.
+preset: lava
+config:
+  eval: {suites: [lava-val], curve_points: 0}
+teachers: [dr, accel]
+settings:
+  student.learning_rate: [1e-3, 3e-3]
+  student.entropy: [0.01, 0.05]
+seeds: [100]

@@ -1,0 +1,101 @@
+"""The commands that turn run folders into reports, tables and replays."""
+
+import sys
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import ued
+from ued.cli.options import Calendar, Character, Levels, Network
+from ued.cli.tables import print_comparison
+from ued.core import InputError, UedError
+from ued.core.errors import unknown
+from ued.nethack.characters import VALKYRIE
+
+app = typer.Typer()
+Folders = Annotated[list[Path], typer.Argument(metavar="DIR ...", help="Run folders, or folders that hold them.")]
+
+
+@app.command()
+def report(folders: Folders, out: Annotated[Path, typer.Option(metavar="FILE.html")] = Path("report.html")) -> None:
+    """Write one HTML file for a run, or for a comparison of several."""
+    print(f"The report is in {ued.write_report(*folders, out=out)}")
+
+
+@app.command()
+def compare(
+    folders: Folders,
+    form: Annotated[str | None, typer.Option("--format", help="csv, markdown or latex.")] = None,
+    out: Annotated[Path | None, typer.Option(help="A .csv, .md or .tex file to write.")] = None,
+    metric: Annotated[str | None, typer.Option(help="Such as score or progression.")] = None,
+    baseline: Annotated[str | None, typer.Option(help="The method that the others are measured against.")] = None,
+) -> None:
+    """Compare methods, with intervals over training seeds."""
+    from ued.results.tables import FORMATS, SUFFIXES
+    from ued.training.files import write_atomically
+
+    if out and not form and not (form := SUFFIXES.get(out.suffix.lower())):
+        raise InputError(f"name a file that ends in {', '.join(SUFFIXES)}, or give --format")
+    if form and form.lower() not in FORMATS:
+        raise unknown("format", form, FORMATS)
+    comparison = ued.compare(*folders, metric=metric, baseline=baseline)
+    if not comparison.rows:
+        raise InputError("none of these runs has been evaluated. Use: ued eval DIR --save")
+    if not form:
+        print_comparison(comparison)
+    elif out:
+        write_atomically(out, FORMATS[form.lower()](comparison))
+    else:
+        print(FORMATS[form.lower()](comparison), end="")
+
+
+@app.command()
+def sweep(
+    file: Annotated[Path, typer.Argument(metavar="FILE.yaml")],
+    out: Annotated[Path, typer.Option(help="The folder of runs. Rerunning skips those that are finished.")],
+    ray: Annotated[str | None, typer.Option(metavar="ADDRESS", help="HOST:PORT of a Ray cluster, or auto.")] = None,
+    parallel: Annotated[int | None, typer.Option(min=1, help="Local runs at once. By default, as many as fit.")] = None,
+) -> None:
+    """Run teachers × settings × seeds, and compare them."""
+    result = ued.sweep(file, out=out, ray=ray, parallel=parallel)
+    if result.comparison:
+        print_comparison(result.comparison)
+        print(f"The report is in {out / 'report.html'}")
+    if result.failures:
+        raise UedError(f"{len(result.failures)} runs failed: {', '.join(result.failures)}. Run again to retry them.")
+
+
+@app.command()
+def replay(
+    agent: Annotated[str, typer.Argument(help="A run folder, an evaluation's .json file, or any agent of `ued eval`.")],
+    suite: Annotated[str | None, typer.Option(help="By default nethack, or the suite that was evaluated.")] = None,
+    game: Annotated[int, typer.Option(help="Its number in the suite, from 0.")] = 0,
+    gif: Annotated[Path | None, typer.Option(help="Write a GIF in NetHack's tiles.")] = None,
+    fps: Annotated[float, typer.Option(min=0.1, help="Frames per second.")] = 15,
+    calendar: Calendar = None,
+    character: Character = VALKYRIE,
+    network: Network = None,
+    levels: Levels = None,
+) -> None:
+    """Show a game in the terminal, or write it as a GIF. Off a terminal, print its last screen."""
+    from ued.nethack.pictures import as_text
+    from ued.results.replay import find_game, frames, write_gif
+
+    if gif and gif.suffix.lower() != ".gif":
+        raise InputError(f"the name of the GIF must end in .gif, and is {gif}")
+    recording = find_game(agent, suite, game, calendar, character, network, levels)
+    film = list(frames(recording))
+    if gif:
+        write_gif(film, gif, fps)
+    animate = sys.stdout.isatty() and not gif
+    for frame in film if animate else film[-1:]:
+        screen = f"{frame.message[-79:] if animate else frame.message}\n{as_text(frame.glyphs)}\n{frame.status}"
+        print("\x1b[H" + screen.replace("\n", "\x1b[K\n") + "\x1b[J" if animate else screen, flush=True)
+        time.sleep(animate / fps)
+    ending = f"{recording.game['end'].replace('_', ' ')} after {recording.game['steps']} actions"
+    print(
+        f"Game {game} of {recording.suite.name}: {ending}"
+        + "".join(f" ({c})" for c in [recording.game.get("cause")] if c)
+    )

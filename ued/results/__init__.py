@@ -1,0 +1,1 @@
+"""Comparisons, tables, the HTML report and replays, all made from run folders."""

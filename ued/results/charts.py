@@ -1,0 +1,88 @@
+"""The report's pictures, as data URIs so that the file needs nothing else."""
+
+import base64
+import io
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter
+
+from ued.results.comparison import Row
+
+# Okabe and Ito's colours, which readers with colour blindness can tell apart.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999")
+_POINTS = 40
+
+Series = tuple[np.ndarray, np.ndarray]  # steps, values
+
+
+def colour(index: int) -> str:
+    return COLOURS[index % len(COLOURS)]
+
+
+def _uri(kind: str, data: bytes) -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
+
+
+def _axes(width: float, height: float) -> Any:
+    axes = Figure(figsize=(width, height), layout="constrained").subplots()
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.tick_params(labelsize=9)
+    axes.grid(color="#e8e8e8")
+    axes.set_axisbelow(True)
+    return axes
+
+
+def _svg(axes: Any) -> str:
+    data = io.BytesIO()
+    axes.figure.savefig(data, format="svg", metadata={"Date": None})
+    return _uri("svg+xml", data.getvalue())
+
+
+def tiles(glyphs: Sequence[Sequence[int]]) -> str:
+    from ued.nethack.pictures import as_image
+
+    data = io.BytesIO()
+    as_image(np.array(glyphs)).quantize(64).save(data, "PNG")
+    return _uri("png", data.getvalue())
+
+
+def _smooth(series: Series) -> Series:
+    parts = np.array_split(np.arange(len(series[0])), min(_POINTS, len(series[0])))
+    steps, values = (np.array([column[part].mean() for part in parts]) for column in series)
+    return steps, values
+
+
+def curves(lines: Mapping[int, Sequence[Series]], is_share: bool) -> str:
+    """For each colour, the mean of its runs, in a band from the lowest run to the highest."""
+    axes = _axes(3.7, 2.3)
+    for index, runs in lines.items():
+        smooth = [_smooth(series) for series in runs]
+        steps = min((steps for steps, _ in smooth), key=max)
+        values = np.array([np.interp(steps, *series) for series in smooth])
+        axes.plot(steps, values.mean(0), color=colour(index), marker="o" if len(steps) < 12 else None, markersize=4)
+        axes.fill_between(steps, values.min(0), values.max(0), color=colour(index), alpha=0.15, linewidth=0)
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    axes.set_xlabel("steps played", fontsize=9)
+    axes.set_xlim(left=0)
+    if is_share:
+        axes.set_ylim(-0.02, 1.02)
+    return _svg(axes)
+
+
+def intervals(rows: Sequence[Row], colours: Mapping[str, int]) -> str:
+    axes = _axes(5.4, 0.75 + 0.4 * len(rows))
+    for place, row in enumerate(rows):
+        shade = colour(colours[row.method])
+        if row.mean.interval:
+            axes.barh(place, np.ptp(row.mean.interval), left=row.mean.interval[0], height=0.55, color=shade, alpha=0.3)
+        axes.plot([row.mean.value] * 2, [place - 0.28, place + 0.28], color=shade, linewidth=2.5)
+        axes.plot(row.per_run, [place] * len(row.per_run), "o", color=shade, markersize=4)
+    names = [row.method if len(row.method) < 36 else f"{row.method[:12]}…{row.method[-22:]}" for row in rows]
+    axes.set_yticks(range(len(rows)), names, parse_math=False)
+    axes.set_ylim(len(rows) - 0.5, -0.5)
+    axes.use_sticky_edges = False
+    axes.margins(x=0.08)
+    return _svg(axes)

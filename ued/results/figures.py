@@ -1,0 +1,58 @@
+"""An evaluation's numbers as text, the same in the terminal and in the report."""
+
+from collections.abc import Mapping
+from typing import Any
+
+_FIGURES = {
+    "depth": ("deepest level", ".2f"),
+    "experience_level": ("experience level", ".2f"),
+    "progression": ("BALROG progression (%)", ".2f"),
+    "score": ("score", ".0f"),
+    "turns": ("turns survived", ".0f"),
+    "cells_seen": ("cells seen", ".0f"),
+    "gold": ("gold", ".0f"),
+    "mines": ("reached the Mines", ".1%"),
+    "minetown": ("reached Minetown", ".1%"),
+    "oracle": ("reached the Oracle", ".1%"),
+    "sokoban": ("reached Sokoban", ".1%"),
+    "solved": ("solved", ".1%"),
+    "return": ("return", ".3f"),
+    "steps": ("actions", ".0f"),
+    "ends": ("endings", ""),
+    "overlap": ("levels met in training", ".1%"),
+}
+LABELS = {key: label for key, (label, _) in _FIGURES.items()}
+
+
+def figure(summary: Mapping[str, Any], key: str, form: str | None = None) -> str:
+    if key not in summary:
+        return ""
+    if key == "ends":
+        return ", ".join(f"{count} {end.replace('_', ' ')}" for end, count in summary[key].items())
+    form, spread = form or _FIGURES[key][1], summary.get(f"{key}_ci95")
+    return f"{summary[key]:{form}}" + ("" if spread is None else f" ± {spread:{form.lstrip('+')}}")
+
+
+def calendar_table(summary: Mapping[str, Any]) -> list[list[str]]:
+    """With its header."""
+    rows = [["calendar", "deepest level", "against plain", "score", "against plain", "games changed"]]
+    for name, row in summary["calendars"].items():
+        depth, score, changed = (
+            figure(row, "depth_difference", "+.2f"),
+            figure(row, "score_difference", "+.0f"),
+            f"{row['games_changed']:.0%}",
+        )
+        if name == "plain":
+            depth = score = changed = ""
+        rows.append([name, figure(row, "depth"), depth, figure(row, "score"), score, changed])
+    return rows
+
+
+def generalisation_gap(evaluations: Mapping[str, Mapping[str, Any]]) -> str | None:
+    if not {"seen", "unseen"} <= evaluations.keys():
+        return None
+    seen, unseen = (evaluations[name]["summary"]["solved"] for name in ("seen", "unseen"))
+    return (
+        f"Generalisation gap: {100 * (seen - unseen):+.1f} points ({seen:.1%} of training levels solved, {unseen:.1%} "
+        "of unseen ones). It can be negative, since a teacher seeks out hard levels."
+    )

@@ -1,0 +1,62 @@
+"""Runs a sweep's runs as processes on this machine."""
+
+import os
+import queue
+import subprocess
+import sys
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from pathlib import Path
+from typing import Any
+
+from ued.config.reading import dump_yaml
+from ued.core import InputError
+from ued.training.files import write_atomically
+from ued.training.folder import Run
+
+Outcome = tuple[str, str | None]  # a run's name, and why it failed
+
+
+def _gpu_shares(gpus_per_run: float) -> list[str]:
+    """The value of CUDA_VISIBLE_DEVICES for each run that fits at once."""
+    import torch
+
+    count = torch.cuda.device_count()
+    visible = os.environ.get("CUDA_VISIBLE_DEVICES", ",".join(map(str, range(count)))).split(",")[:count]
+    if gpus_per_run > count:
+        raise InputError(f"gpus_per_run={gpus_per_run}, but torch finds {count} GPUs")
+    if gpus_per_run < 1:
+        return visible * int(1 / gpus_per_run)
+    size = int(gpus_per_run)
+    return [",".join(visible[first : first + size]) for first in range(0, count - size + 1, size)]
+
+
+def run_locally(
+    runs: Mapping[str, dict[str, Any]], out: Path, parallel: int | None, gpus_per_run: float
+) -> Iterator[Outcome]:
+    cores_per_run = max(config["workers"] for config in runs.values())
+    parallel = parallel or max(1, len(os.sched_getaffinity(0)) // cores_per_run)
+    places: queue.SimpleQueue[dict[str, str]] = queue.SimpleQueue()
+    for place in [{"CUDA_VISIBLE_DEVICES": s} for s in _gpu_shares(gpus_per_run)] if gpus_per_run else [{}] * parallel:
+        places.put(place)
+
+    def execute(name: str) -> Outcome:
+        run, config, log = Run(out / name), out / "logs" / f"{name}.yaml", out / "logs" / f"{name}.log"
+        write_atomically(config, dump_yaml(runs[name]))
+        arguments = ["resume", run.path] if run.config_file.exists() else ["train", config, "--out", run.path]
+        place = places.get()
+        try:
+            with log.open("wb") as file:
+                command: list[Any] = [sys.executable, "-P", "-m", "ued", *arguments]
+                status = subprocess.run(command, stdout=file, stderr=file, env=os.environ | place).returncode
+        finally:
+            places.put(place)
+        last_line = (log.read_text(errors="replace").strip().splitlines() or [""])[-1]
+        return name, f"{last_line} (status {status}, log in {log})" if status else None
+
+    pool = ThreadPoolExecutor(parallel)
+    try:
+        for finished in as_completed([pool.submit(execute, name) for name in runs]):
+            yield finished.result()
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,88 @@
+"""Reads a sweep file into one checked config per run."""
+
+import itertools
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ued.config import load_config
+from ued.config.components import as_section
+from ued.config.layers import anchor_files, expand, merge
+from ued.config.reading import read_yaml
+from ued.core import InputError
+from ued.core.errors import unknown
+
+MAX_RUNS = 10_000
+_KEYS = ("preset", "config", "teachers", "settings", "seeds", "gpus_per_run")
+
+
+@dataclass(frozen=True)
+class Plan:
+    runs: dict[str, dict[str, Any]]  # folder name: resolved config
+    gpus_per_run: float
+
+
+def _as_list(value: Any, key: str) -> list[Any]:
+    if value == []:
+        raise InputError(f"'{key}' is an empty list, which would leave nothing to run")
+    return value if isinstance(value, list) else [value]
+
+
+def _section(data: Mapping[str, Any], key: str) -> dict[str, Any]:
+    if not isinstance(data.get(key) or {}, Mapping):
+        raise InputError(f"'{key}' must hold lines of 'key: value'")
+    return dict(data.get(key) or {})
+
+
+def _dotted(settings: Mapping[str, Any], prefix: str = "") -> dict[str, list[Any]]:
+    flat: dict[str, list[Any]] = {}
+    for key, value in settings.items():
+        name = f"{prefix}{key}"
+        flat |= _dotted(value, f"{name}.") if isinstance(value, Mapping) else {name: _as_list(value, name)}
+    return flat
+
+
+def _label(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return ",".join(_label(item) if key == "name" else f"{key}={_label(item)}" for key, item in value.items())
+    return "+".join(map(_label, value)) if isinstance(value, list) else str(value).rpartition("/")[2]
+
+
+def read_plan(path: Path) -> Plan:
+    data = anchor_files(read_yaml(path), path.parent)
+    try:
+        return _plan(data)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _plan(data: dict[str, Any]) -> Plan:
+    for key in data.keys() - set(_KEYS):
+        raise InputError(f"{unknown('key', str(key), _KEYS)} Keys of the runs go under 'config' or 'settings'.")
+    seeds, gpus = data.get("seeds", 3), data.get("gpus_per_run") or 0
+    if type(seeds) is int and 1 <= seeds <= MAX_RUNS:
+        seeds = list(range(seeds))
+    if not isinstance(seeds, list):
+        raise InputError(f"seeds={seeds!r}: give how many, from 1 to {MAX_RUNS}, or a list of them")
+    if type(gpus) not in (int, float) or gpus < 0:
+        raise InputError(f"gpus_per_run={gpus!r}: it must be a number, 0 or more")
+    common, settings = expand(_section(data, "config")), _dotted(_section(data, "settings"))
+    if "seed" in common or "seed" in settings:
+        raise InputError("give the seeds under 'seeds'")
+    axes = [_as_list(data.get("teachers"), "teachers"), *settings.values(), _as_list(seeds, "seeds")]
+    if math.prod(map(len, axes)) > MAX_RUNS:
+        raise InputError(f"this is {math.prod(map(len, axes)):,} runs, and the limit is {MAX_RUNS:,}")
+    runs = {}
+    for teacher, *values, seed in itertools.product(*axes):
+        chosen = dict(zip(settings, values, strict=True))
+        keys = merge(merge({"workers": 1}, common), {"teacher": as_section(teacher)} if teacher else {})
+        config = load_config(data.get("preset"), **merge(keys, expand(chosen | {"seed": seed}))).resolved()
+        parts = [teacher or config["teacher"]["name"], *({key: value} for key, value in chosen.items()), f"seed{seed}"]
+        name = re.sub(r"[^\w.,=+-]", "_", "-".join(map(_label, parts))).lstrip(".-")
+        if name in runs or len(name.encode()) > 240:
+            raise InputError(f"the run '{name}' is listed twice, or its name is too long for a folder")
+        runs[name] = config
+    return Plan(runs, gpus)

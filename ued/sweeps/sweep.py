@@ -1,0 +1,59 @@
+"""Runs what a sweep still lacks, and ends in the comparison."""
+
+import os
+import sys
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+
+from ued.core import InputError
+from ued.results.comparison import Comparison, compare
+from ued.results.report import write_report
+from ued.results.tables import FORMATS, SUFFIXES
+from ued.sweeps.cluster import run_on_ray
+from ued.sweeps.local import run_locally
+from ued.sweeps.plan import read_plan
+from ued.training.files import write_atomically
+from ued.training.folder import Run, locked
+from ued.training.runs import differs
+
+
+@dataclass(frozen=True)
+class SweepResult:
+    comparison: Comparison | None  # of the runs that finished
+    failures: dict[str, str]  # run: why
+
+
+def sweep(
+    file: str | os.PathLike[str], *, out: str | os.PathLike[str], ray: str | None = None, parallel: int | None = None
+) -> SweepResult:
+    """Finished runs are skipped, stopped ones are resumed, and a failed run does not stop the others."""
+    plan, folder = read_plan(Path(file).expanduser()), Run(out)
+    if folder.config_file.exists():
+        raise InputError(f"{folder.path} is a run's folder; a sweep needs one of its own")
+    runs = {name: Run(folder.path / name) for name in plan.runs}
+    for name, run in runs.items():
+        stored = run.config if run.config_file.exists() else {}
+        if changed := [key for key in stored if key != "workers" and differs(stored[key], plan.runs[name][key])]:
+            raise InputError(f"{run.path} was run with another '{changed[0]}'. Choose another --out, or remove it.")
+    todo = {name: plan.runs[name] for name, run in runs.items() if not run.report_file.exists()}
+    print(f"{len(runs)} runs, of which {len(runs) - len(todo)} are already finished", file=sys.stderr)
+    failures = {}
+    with locked(folder):
+        if todo:
+            gpus, path = plan.gpus_per_run, folder.path
+            outcomes = run_on_ray(todo, path, ray, gpus) if ray else run_locally(todo, path, parallel, gpus)
+            for number, (name, failure) in enumerate(outcomes, start=1):
+                print(
+                    f"[{number}/{len(todo)}] {name} {f'failed: {failure}' if failure else 'finished'}", file=sys.stderr
+                )
+                if failure:
+                    failures[name] = failure
+        if not (finished := [run for name, run in runs.items() if name not in failures]):
+            return SweepResult(None, failures)
+        comparison = compare(*finished)
+        with warnings.catch_warnings(action="ignore"):  # the comparison has just given them
+            write_report(*finished, out=folder.report_file)
+        for suffix, form in SUFFIXES.items():
+            write_atomically(folder.path / f"comparison{suffix}", FORMATS[form](comparison))
+    return SweepResult(comparison, failures)
