@@ -8,7 +8,7 @@ run: install
 	$(BIN)/ued train $(ARGS)
 
 test: install
-	$(BIN)/pytest -n 2 $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .

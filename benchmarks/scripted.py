@@ -1,6 +1,7 @@
 """A symbolic reference player. It has the student's observations and actions, and nothing else."""
 
 import heapq
+from collections import defaultdict
 from collections.abc import Mapping
 
 import numpy as np
@@ -14,7 +15,8 @@ from ued.nethack.record import HEIGHT, WIDTH, Status
 _NEVER = 10**6
 _TURNS_BETWEEN_PRAYERS, _FIRST_SAFE_PRAYER = 700, 110
 _RESTED, _HURT = 0.9, 0.65  # shares of the hit points
-_PATIENCE = 2500  # steps left, below which it stops clearing floors for experience
+_MINES = 2  # their gnomes kill a young hero, so it turns back from them
+_PATIENCE = 1200  # steps on one floor, after which it takes any stairs
 
 _GROUND_COST = np.full(len(Terrain), _NEVER)
 _GROUND_COST[Terrain.FLOOR : Terrain.TRAP] = 1
@@ -23,6 +25,7 @@ _GROUND_COST[[Terrain.CLOSED_DOOR, Terrain.LOCKED_DOOR, Terrain.TRAP]] = 2, 15, 
 _LEAVE_ALONE = SPEED == 0
 _LEAVE_ALONE[[glyph_of_monster(name) for name in ("floating eye", "gas spore", "acid blob", "shrieker")]] = True
 _LEAVE_ALONE &= THING == Thing.MONSTER
+_FLOATING_EYE = glyph_of_monster("floating eye")
 
 
 @njit(cache=True)
@@ -60,19 +63,29 @@ def _beside(cells: np.ndarray) -> np.ndarray:
     return grown
 
 
+class _Floor:
+    """What the player keeps in mind about one floor, even after leaving it."""
+
+    def __init__(self) -> None:
+        self.steps = 0
+        self.failures, self.blocked_until, self.toll = np.zeros((3, HEIGHT, WIDTH), np.int64)
+        self.stone, self.to_mines = np.zeros((2, HEIGHT, WIDTH), bool)
+
+
 class Scripted:
     """In order: prays, fights, eats, rests, picks up food, explores, takes the stairs, searches for hidden ways."""
 
     def __init__(self, rng: np.random.Generator) -> None:
-        self.rng, self.steps, self.next_prayer = rng, 0, _FIRST_SAFE_PRAYER
-        self.floor: tuple[int, int] | None = None
+        self.rng, self.next_prayer = rng, _FIRST_SAFE_PRAYER
+        self.floors: defaultdict[tuple[int, int], _Floor] = defaultdict(_Floor)
+        self.floor, self.x, self.y, self.turn_back = _Floor(), 0, 0, False
         self.peaceful: dict[int, int] = {}  # glyph: the turn when one last declined a fight
         self.last_move: tuple[int, int, int] | None = None  # where from, and which way
         self.last_hit_points, self.hurt_at, self.resting = 0, -100, False
 
     def act(self, observation: Mapping[str, np.ndarray]) -> int:
         self._look(observation)
-        for urge in (self._pray, self._fight, self._eat, self._rest, self._travel):
+        for urge in (self._pray, self._leave_mines, self._fight, self._eat, self._rest, self._travel):
             if (action := urge()) is not None:
                 break
         else:
@@ -82,15 +95,22 @@ class Scripted:
 
     def _look(self, observation: Mapping[str, np.ndarray]) -> None:
         self.seen, self.status, self.mask = observation, observation["status"].tolist(), observation["mask"]
+        if (floor := self.floors[self.status[Status.BRANCH], self.status[Status.BRANCH_LEVEL]]) is not self.floor:
+            entering_mines = (self.status[Status.BRANCH], self.status[Status.BRANCH_LEVEL]) == (_MINES, 1)
+            self.turn_back = entering_mines and not self.floor.to_mines.any()
+            self.floor.to_mines[self.y, self.x] = entering_mines
+            self.floor, self.last_move = floor, None
         self.x, self.y, self.turn = self.status[Status.X], self.status[Status.Y], self.status[Status.TURN]
-        self.steps += 1
+        floor.steps += 1
+        floor.stone |= observation["terrain"] == Terrain.STONE
+        self.terrain = np.maximum(observation["terrain"], floor.stone)
+        if floor.steps < _PATIENCE:
+            self.terrain[floor.to_mines] = Terrain.FLOOR
+        self.on_stairs = self.terrain[self.y, self.x] == Terrain.STAIRS_DOWN
         self.health = self.status[Status.HIT_POINTS] / max(self.status[Status.MAX_HIT_POINTS], 1)
         if self.status[Status.HIT_POINTS] < self.last_hit_points:
             self.hurt_at = self.turn
         self.last_hit_points = self.status[Status.HIT_POINTS]
-        if (floor := (self.status[Status.BRANCH], self.status[Status.BRANCH_LEVEL])) != self.floor:
-            self.floor, self.last_move = floor, None
-            self.failures, self.supplies = np.zeros((HEIGHT, WIDTH), np.int64), np.zeros((HEIGHT, WIDTH), bool)
         glyphs = observation["glyphs"]
         self.things = THING[glyphs]
         self.things[self.y, self.x] = Thing.NOTHING
@@ -100,12 +120,17 @@ class Scripted:
             if b"Really attack" in observation["message"].tobytes():
                 self.peaceful[int(glyphs[cell])] = self.turn
             elif self.things[cell] != Thing.MONSTER and observation["terrain"][cell] != Terrain.CLOSED_DOOR:
-                self.failures[cell] += 1 + 20 * (self.things[cell] == Thing.BOULDER)
+                self.floor.failures[cell] += 1 + 20 * (self.things[cell] == Thing.BOULDER)
         self.spared = _LEAVE_ALONE[glyphs]
         for glyph, turn in self.peaceful.items():
             if self.turn - turn < (3 if self.turn - self.hurt_at < 2 else 50):
                 self.spared |= glyphs == glyph
         self.foes = (self.things == Thing.MONSTER) & ~self.spared
+        # A blocker that passes out of sight is still there, or the route would flip back and forth.
+        blockers = (self.things == Thing.MONSTER) & self.spared
+        floor.blocked_until[max(self.y - 1, 0) : self.y + 2, max(self.x - 1, 0) : self.x + 2] = 0
+        floor.blocked_until[blockers] = self.turn + np.where(SPEED[glyphs[blockers]] > 1, 10, 400)
+        floor.toll[blockers] = np.where(glyphs[blockers] == _FLOATING_EYE, 400, 40)
 
     def _ahead(self, move: int) -> tuple[int, int]:
         return min(max(self.y + DY[move], 0), HEIGHT - 1), min(max(self.x + DX[move], 0), WIDTH - 1)
@@ -118,12 +143,18 @@ class Scripted:
         self.next_prayer = self.turn + _TURNS_BETWEEN_PRAYERS
         return Action.PRAY
 
+    def _leave_mines(self) -> int | None:
+        turn_back, self.turn_back = self.turn_back, False
+        return Action.ASCEND if turn_back else None
+
     def _fight(self) -> int | None:
         targets = [move for move in range(8) if self.mask[move] and self.foes[self._ahead(move)]]
         if not targets:
             return None
-        if self.mask[Action.DESCEND] and self.health < 0.5:
+        if self.on_stairs and self.health < 0.5:
             return Action.DESCEND
+        if b"cannot escape" in self.seen["message"].tobytes():  # held by something slow and sticky
+            return min(targets, key=lambda move: SPEED[self.seen["glyphs"][self._ahead(move)]])
         return max(targets, key=lambda move: DIFFICULTY[self.seen["glyphs"][self._ahead(move)]])
 
     def _eat(self) -> int | None:
@@ -132,22 +163,22 @@ class Scripted:
         return Action.PICK_UP if self.mask[Action.PICK_UP] else None
 
     def _rest(self) -> int | None:
-        self.resting = self.health < (_RESTED if self.resting or self.mask[Action.DESCEND] else _HURT)
+        self.resting = self.health < (_RESTED if self.resting or self.on_stairs else _HURT)
         under_fire = self.turn - self.hurt_at < 3 and self.foes.any()
         return Action.SEARCH if self.resting and not under_fire and self.status[Status.HUNGER] < 3 else None
 
     def _travel(self) -> int | None:
-        terrain = self.seen["terrain"]
-        obstacles = 8 * (self.things == Thing.BOULDER) + 150 * (self.spared & (self.things == Thing.MONSTER))
-        cost = _GROUND_COST[terrain] + obstacles + 10 * self.failures
+        terrain = self.terrain
+        obstacles = 8 * (self.things == Thing.BOULDER) + self.floor.toll * (self.floor.blocked_until > self.turn)
+        cost = _GROUND_COST[terrain] + obstacles + 10 * self.floor.failures
         self.total, self.first = _routes(cost, terrain, self.x, self.y)
         stairs, frontier = terrain == Terrain.STAIRS_DOWN, _beside(terrain == Terrain.UNKNOWN)
         under_fire = self.turn - self.hurt_at < 3
         # Experience comes from clearing floors, so a hero who is behind explores before going down.
-        behind = self.status[Status.EXPERIENCE_LEVEL] < self.status[Status.DEPTH] and self.steps < _PATIENCE
+        behind = self.status[Status.EXPERIENCE_LEVEL] < self.status[Status.DEPTH] and self.floor.steps < 400
         goals = [(self.foes, 8 if under_fire else 0), (self.supplies, 25), (frontier, 30 * behind)]
         for cells, limit in (*goals, (stairs, 120), (frontier, 120), (stairs, 300)):
-            if cells is stairs and self.mask[Action.DESCEND]:
+            if cells is stairs and self.on_stairs:
                 return Action.DESCEND
             costs = np.where(cells & (self.total > 0), self.total, _NEVER)
             if costs.min() <= limit:
@@ -157,7 +188,7 @@ class Scripted:
 
     def _search(self) -> int:
         """Search where much unknown space lies behind a wall that has been searched little."""
-        terrain, searched = self.seen["terrain"], self.seen["searched"].astype(np.int64)
+        terrain, searched = self.terrain, self.seen["searched"].astype(np.int64)
         ground = terrain > Terrain.WALL
         sides = np.pad(ground, 1).astype(int)
         open_sides = sides[:-2, 1:-1] + sides[2:, 1:-1] + sides[1:-1, :-2] + sides[1:-1, 2:]
@@ -173,7 +204,7 @@ class Scripted:
 
     def _step_toward(self, cell: int) -> int:
         move = int(self.first.flat[cell])
-        if self.seen["terrain"][self._ahead(move)] == Terrain.LOCKED_DOOR and move % 2 == 0:
+        if self.terrain[self._ahead(move)] == Terrain.LOCKED_DOOR and move % 2 == 0:
             tries = [action + move // 2 for action in (Action.UNLOCK_NORTH, Action.KICK_NORTH)]
             return next((action for action in tries if self.mask[action]), Action.SEARCH)
         if self.mask[move]:

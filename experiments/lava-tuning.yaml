@@ -4,6 +4,6 @@ config:
   eval: {suites: [lava-val], curve_points: 0}
 teachers: [dr, accel]
 settings:
-  student.learning_rate: [1e-3, 3e-3]
+  reward.step: [-0.01, 0]
   student.entropy: [0.01, 0.05]
 seeds: [100]

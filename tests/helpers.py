@@ -1,6 +1,9 @@
+import os
+import shutil
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 import ued
 from ued.levels.minihack.level import GridLevel, Placed, Room
@@ -58,3 +61,8 @@ class Dial:
 
     def build(self, choices):
         return (choices[0] + 0.5) / 20
+
+
+def needs(program):
+    """Skips without the program, but never in CI, which installs it."""
+    return pytest.mark.skipif(not shutil.which(program) and not os.environ.get("CI"), reason=f"needs {program}")

@@ -1,16 +1,16 @@
 # A small grid where one wrong step kills: about a minute on two cores.
-steps: 100k
+steps: 40k
 levels:
   name: lava
 teacher:
   name: accel
-  capacity: 500
+  capacity: 100
 reward:
   step: -0.01
 student:
-  slots: 32
+  slots: 16
   rollout: 32
-  minibatch: 256
+  minibatch: 128
 eval:
   suites: [lava]
   curve_suite: lava-val

@@ -1,0 +1,263 @@
+import json
+import os
+import shutil
+from contextlib import closing
+
+import numpy as np
+import pytest
+from helpers import TINY, VALID_DES, drawn, hall, needs
+
+import ued
+from ued.benchmarks.minihack_tasks import TASKS, task_level
+from ued.benchmarks.progression import progression
+from ued.benchmarks.scripted import Scripted
+from ued.benchmarks.speed import measure_speed
+from ued.benchmarks.suites import find_suite
+from ued.benchmarks.summary import paired_differences, summarise
+from ued.core.world import IDLE
+from ued.levels.content import fingerprint
+from ued.levels.minihack.des import load_levels
+from ued.levels.minihack.world import MiniHackWorld
+from ued.nethack.actions import Action
+from ued.nethack.calendars import DAYS, day_of
+from ued.nethack.characters import ALL_CHARACTERS, check_character
+from ued.nethack.glyphs import THING, Thing
+from ued.nethack.pool import GamePool
+from ued.nethack.record import Milestone, Status
+from ued.nethack.start import Hero, Start
+
+
+def message(pool, slot):
+    return pool.observation["message"][slot].tobytes().rstrip(b"\0").decode()
+
+
+def test_the_nethack_protocol_and_its_seeds():
+    test, validation = find_suite("nethack", None), find_suite("nethack-val", None)
+    assert (test.episodes, test.level(0).max_steps) == (256, 5000)
+    assert not {test.seed(i) for i in range(256)} & {validation.seed(i) for i in range(256)}
+    assert validation.seed(999_999) < 2**32
+    with closing(test.make_world(1, 1, "plain")) as world:
+        world.step(np.array([IDLE]), {0: (test.level(0), test.seed(0))})
+        assert message(world.pool, 0).endswith("You are a lawful human Valkyrie.")
+        assert (THING[world.observation["glyphs"]] == Thing.PET).sum() == 1
+
+
+def test_every_calendar_starts_in_the_same_dungeon_and_the_game_announces_it():
+    with GamePool(len(DAYS), 1, minihack=False) as pool:
+        for seed in range(5):
+            starts = {slot: Start(seed, 10, hero=Hero(pet=True), calendar=day) for slot, day in enumerate(DAYS)}
+            pool.step(np.full(len(DAYS), IDLE), starts)
+            for key in ("glyphs", "status", "inventory"):
+                assert (pool.observation[key] == pool.observation[key][0]).all()
+            announced = {day: message(pool, slot).partition("Valkyrie.")[2].strip() for slot, day in enumerate(DAYS)}
+            assert {day: text for day, text in announced.items() if text} == {
+                "full-moon": "You are lucky!  Full moon tonight.",
+                "new-moon": "Be careful!  New moon tonight.",
+                "friday-13": "Watch out!  Bad things can happen on Friday the 13th.",
+            }
+
+
+def test_the_day_is_checked_against_the_game(monkeypatch):
+    from ued.nethack.game import Game
+    from ued.nethack.record import RECORD
+
+    monkeypatch.setitem(DAYS, "plain", (DAYS["night"][0], DAYS["plain"][1]))
+    with closing(Game(np.zeros(1, RECORD), None)) as game, pytest.raises(ued.UedError, match="night=True"):
+        game.start(Start(0, 10))
+
+
+def test_training_can_randomise_the_calendar_and_the_student_can_read_it():
+    import torch
+
+    from ued.students.torch.small import Small
+
+    assert {day_of("random", seed) for seed in range(60)} == set(DAYS)
+    seeds = [next(seed for seed in range(60) if day_of("random", seed) == day) for day in ("plain", "full-moon")]
+    with closing(MiniHackWorld(2, calendar="random")) as world:
+        level = hall("@>", hero=Hero(health=50))
+        world.step(np.full(2, IDLE), {slot: (level, seed) for slot, seed in enumerate(seeds)})
+        assert ["Full moon" in message(world.pool, slot) for slot in range(2)] == [False, True]
+        seen = {key: torch.from_numpy(array[None].copy()) for key, array in world.observation.items()}
+    for reads in (False, True):
+        network = Small(world.spec, message=reads)
+        _, values, _ = network(seen, torch.zeros(2, network.memory_size), torch.ones(1, 2, dtype=torch.bool))
+        assert (abs(values[0, 0] - values[0, 1]) > 1e-6) == reads
+
+
+SHOP = """LEVEL: "shop"
+ROOM: "ordinary", lit, random, random, random { STAIR: random, down }
+ROOMDOOR: false, open, random, random
+ROOM: "shop", lit, random, random, random { GOLD: 1, random }
+ROOMDOOR: false, open, random, random
+RANDOM_CORRIDORS
+"""
+GREETINGS = f"""
+import numpy as np
+from ued.benchmarks.scripted import Scripted
+from ued.levels.minihack.world import MiniHackWorld
+world, agents = MiniHackWorld(12), [Scripted(np.random.default_rng(0)) for _ in range(12)]
+world.step(np.full(12, -1), {{slot: ({SHOP!r}, slot) for slot in range(12)}})
+for _ in range(120):
+    print(*[m.tobytes().rstrip(bytes(1)).decode() for m in world.observation["message"] if b"Welcome to" in m.tobytes()])
+    actions = [agent.act({{k: a[slot] for k, a in world.observation.items()}}) for slot, agent in enumerate(agents)]
+    world.step(np.array(actions), {{}})
+"""
+CLOCKS = [("2026-12-24 12:00:00", "UTC"), ("2026-11-13 12:00:00", "UTC"), ("2026-06-03 00:10:00", "Asia/Tokyo")]
+
+
+@needs("faketime")
+def test_the_machines_clock_never_reaches_the_game(cli):
+    """A full moon, a Friday 13th, and midnight in Tokyo. Shopkeepers' names would show the start time."""
+    import subprocess
+    import sys
+
+    games, greetings = [], []
+    for moment, zone in [(None, "UTC"), *CLOCKS]:
+        prefix, env = [shutil.which("faketime"), moment] if moment else [], os.environ | {"TZ": zone}
+        output = cli("eval", "random", "--suite", "nethack-val", "--episodes", 4, "--json", prefix=prefix, env=env)
+        games.append(json.loads(output.stdout)["games"])
+        greetings.append(subprocess.check_output([*prefix, sys.executable, "-c", GREETINGS], env=env, text=True))
+    assert games == games[:1] * 4
+    assert greetings == greetings[:1] * 4
+    assert "Welcome to" in greetings[0]
+
+
+def test_every_character_is_played_as_asked():
+    with GamePool(1, 1, minihack=False) as pool:
+        for character in ALL_CHARACTERS:
+            pool.step(np.array([IDLE]), {0: Start(0, 1, character=character)})
+            role, race, alignment, gender = character.split("-")
+            words = message(pool, 0).lower().partition("you are a")[2].split()
+            assert words[0].startswith(alignment) and words[-2].startswith(race[:2]) and words[-1].startswith(role)
+            assert ("male" in words) == (gender == "mal") or role in ("cav", "pri")
+    assert len(ALL_CHARACTERS) == 73
+    assert check_character("Wizard-elf-female-chaotic") == "wiz-elf-cha-fem"
+    with pytest.raises(ued.InputError, match="val-dwa-law-fem"):
+        check_character("val-elf-cha-fem")
+
+
+class Prayerful:
+    def act(self, observation):
+        return Action.PRAY
+
+
+def test_any_agent_any_character_and_every_game_to_its_end():
+    games = ued.evaluate(Prayerful, "nethack-val", episodes=40, character="random", workers=1)["games"]
+    assert [game["seed"] for game in games] == list(range(2_000_000, 2_000_040))
+    assert len({game["role"] for game in games}) > 8
+    assert all(game["end"] == "died" and game["cause"] and game["turns"] > 1 for game in games)
+    assert {game["role"] for game in ued.evaluate(Prayerful, "nethack-val", episodes=3, character="monk")["games"]} == {
+        "monk"
+    }
+
+
+def test_an_agent_from_a_file_and_its_mistakes(cli, tmp_path):
+    (tmp_path / "agents.py").write_text(
+        "class Dice:\n  def __init__(self, rng): self.rng = rng\n  def act(self, seen): return self.rng.integers(8)\n"
+        "class Wordy:\n  def act(self, seen): return 'north'\n"
+        "class Lost:\n  def act(self, seen): return seen['map']\n"
+    )
+    result = json.loads(cli("eval", "agents.py:Dice", "--suite", "lava", "--episodes", 5, "--json").stdout)
+    assert len(result["games"]) == result["summary"]["episodes"] == 5
+    assert "not 'north'" in cli("eval", "agents.py:Wordy", "--episodes", 1, status=2).stderr
+    assert "agents.py, line 7" in cli("eval", "agents.py:Lost", "--episodes", 1, status=2).stderr
+
+
+def test_the_calendar_suite_pairs_its_games():
+    result = ued.evaluate(Prayerful, "nethack-calendar-val", episodes=3, workers=1)
+    assert [(game["calendar"], game["seed"] % 10) for game in result["games"]] == [
+        (d, i) for d in DAYS for i in range(3)
+    ]
+    assert list(result["summary"]["calendars"]) == list(DAYS)
+
+
+def test_summaries_and_paired_differences_by_hand():
+    games = [
+        {"seed": seed, "calendar": day, "depth": depth, "score": 0, "end": "died", "actions": "A" * depth}
+        for day, depths in (("plain", (1, 5, 9)), ("night", (1, 6, 11)))
+        for seed, depth in enumerate(depths)
+    ]
+    t = 4.302653  # two degrees of freedom
+    assert (summarise(games[:3])["depth"], summarise(games[:3])["depth_ci95"]) == (5, pytest.approx(t * 4 / 3**0.5))
+    night = paired_differences(games)["night"]
+    assert (night["depth"], night["depth_difference"], night["games_changed"]) == (6, 1, 2 / 3)
+    assert night["depth_difference_ci95"] == pytest.approx(t / 3**0.5)
+
+
+def test_progression_is_the_larger_of_balrogs_two_tables():
+    assert [progression(1, 1), progression(10, 5), progression(5, 10), progression(53, 1)] == [0, 12.559, 17.91, 80.68]
+
+
+def test_scripted_goes_deep_and_milestones_follow_the_dungeon():
+    games = ued.evaluate("scripted", "nethack-val", episodes=10)["games"]
+    assert np.mean([game["depth"] for game in games]) > 4
+    assert any(game["mines"] for game in games) and any(game["oracle"] for game in games)
+    for game in games:
+        assert game["depth"] >= max(5 * game["oracle"], 3 * game["mines"], 5 * game["minetown"])
+        assert game["oracle"] or game["minetown"] or game["depth"] <= 9
+    assert [milestone.name for milestone in Milestone] == ["MINES", "MINETOWN", "ORACLE", "SOKOBAN"]
+
+
+@pytest.mark.parametrize(
+    ("level", "needed"),
+    [
+        (drawn("--------", "-...-..-", "-@..S.>-", "-...-..-", "--------"), Action.SEARCH),
+        (drawn("--------", "-...-..-", "-@..=.>-", "-...-..-", "--------"), Action.KICK_EAST),
+        (hall("@...>", things=[("monster", "jackal", 3, 1)]), Action.EAST),
+        (hall("@...>", hero=Hero(nutrition=100)), Action.EAT),
+        (hall("@...>", hero=Hero(health=10, turns_since_prayer=1000)), Action.SEARCH),
+    ],
+    ids=["hidden door", "locked door", "fight", "hunger", "wounds"],
+)
+def test_scripted_has_its_skills(table, level, needed):
+    table.start(level)
+    agent, taken, end = Scripted(np.random.default_rng(0)), [], 0
+    while not end:
+        taken.append(agent.act({key: table[key] for key in table.world.observation}))
+        end = table.act(taken[-1])
+    assert end == ued.End.SOLVED and needed in taken
+    assert table["status"][Status.HUNGER] < 2
+
+
+def test_scripted_prays_when_it_is_dying(table):
+    table.start(hall("@>", hero=Hero(health=10)))
+    seen = {key: table[key].copy() for key in table.world.observation}
+    for turn, prays in ((50, False), (200, True)):
+        seen["status"][Status.TURN] = turn
+        assert (Scripted(np.random.default_rng(0)).act(seen) == Action.PRAY) == prays
+
+
+def test_registered_tasks_keep_their_own_limits_and_are_all_played():
+    limits = {task: task_level(task).max_steps for task in ("Room-Dark-15x15", "Corridor-R5", "MazeWalk-9x9", "River")}
+    assert list(limits.values()) == [300, 1000, 200, 350]
+    result = ued.evaluate("scripted", "minihack-val", episodes=len(TASKS))
+    assert list(result["summary"]["tasks"]) == list(TASKS)
+    assert result["summary"]["solved"] > 0.5
+    assert all(game["steps"] <= task_level(game["task"]).max_steps for game in result["games"])
+
+
+def test_overlap_is_measured_by_content(tmp_path):
+    renamed = VALID_DES.replace("mylevel", "other").replace("STAIR", "# the way out\nSTAIR").replace("\n", "\r\n")
+    files = {"train/a": VALID_DES, "test/copy": renamed, "test/new": VALID_DES.replace("(4,1)", "(3,1)")}
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / f"{name}.des").write_bytes(text.encode())
+    run = ued.train("lava", *TINY, levels=tmp_path / "train", teacher="dr", out=tmp_path / "run")
+    overlaps = [
+        ued.evaluate(run, suite, episodes=4)["summary"]["overlap"] for suite in (tmp_path / "test", "seen", "lava")
+    ]
+    assert overlaps == [0.5, 1, 0]
+    level = hall("@.>")
+    assert fingerprint(load_levels(level.to_des())[0]) == fingerprint(level) != fingerprint(hall("@..>"))
+
+
+def test_the_speed_benchmark_reports_consistent_ratios():
+    figures = measure_speed(games=2, rounds=1)
+    for ratio, top, bottom in (
+        ("engine_vs_stock", "engine", "stock"),
+        ("engine_vs_raw", "engine", "raw"),
+        ("two_workers_vs_one", "two_workers", "engine"),
+    ):
+        assert figures[ratio] == pytest.approx(
+            figures[f"{top}_steps_per_second"] / figures[f"{bottom}_steps_per_second"], rel=0.01, abs=0.01
+        )

@@ -1,0 +1,149 @@
+import csv
+import html.parser
+import io
+import json
+import os
+import shutil
+import subprocess
+
+import pytest
+from helpers import TINY, VALID_DES, needs
+from PIL import Image
+
+import ued
+from ued.config import load_config
+from ued.config.reading import dump_yaml
+from ued.results.replay import find_game, frames
+from ued.results.tables import as_csv, as_latex, as_markdown
+
+SCRIPT = "<script>alert(1)<"
+
+
+def stored_run(folder, depth, *overrides, episodes=256, suite="nethack"):
+    """The files that a comparison reads, with chosen numbers."""
+    config = load_config("dungeon", "steps=100", *overrides).resolved()
+    (folder / "eval").mkdir(parents=True)
+    (folder / "config.yaml").write_text(dump_yaml(config))
+    (folder / "metrics.jsonl").write_text(json.dumps({"steps": config["steps"]}) + "\n")
+    protocol = {"version": 1, "suite": suite, "calendar": "plain", "character": "val-hum-law-fem", "headline": "depth"}
+    summary = {"episodes": episodes, "depth": depth, "score": -depth}
+    (folder / "eval" / f"{suite}.json").write_text(json.dumps(protocol | {"summary": summary}))
+
+
+@pytest.fixture
+def study(tmp_path):
+    for teacher, depths in (("accel", (3, 5, 7)), ("dr", (2, 3, 4))):
+        for seed, depth in enumerate(depths):
+            stored_run(tmp_path / f"{teacher}{seed}", depth, f"teacher.name={teacher}", f"seed={seed}")
+    return tmp_path
+
+
+@pytest.mark.filterwarnings("error")
+def test_runs_that_differ_only_in_seed_are_one_method(study):
+    accel, dr = ued.compare(study).rows
+    assert (accel.method, accel.per_run, accel.mean.value, accel.mean.interval) == ("accel", (3, 5, 7), 5, (3, 7))
+    assert (dr.method, dr.improvement, accel.improvement.value) == ("dr", None, 7.5 / 9)
+    assert ued.compare(study, metric="score", baseline="accel").rows[1].improvement.value == 7.5 / 9
+
+
+def test_unequal_budgets_and_protocols_warn(study):
+    stored_run(study / "longer", 9, "steps=200", episodes=8)
+    with pytest.warns(UserWarning) as caught:
+        comparison = ued.compare(study)
+    said = " ".join(str(warning.message) for warning in caught)
+    assert all(
+        phrase in said for phrase in ("budgets differ: 100 and 200", "protocols on nethack differ", "three seeds")
+    )
+    assert [row.method for row in comparison.rows] == ["accel steps=100", "dr steps=100", "accel steps=200"]
+    assert comparison.rows[-1].mean.interval is None
+
+
+def test_exports(study, cli):
+    comparison = ued.compare(study)
+    row = next(csv.DictReader(io.StringIO(as_csv(comparison))))
+    assert (row["method"], row["mean"], row["mean_low"], row["per_run"]) == ("accel", "5.0", "3.0", "3 5 7")
+    assert "| nethack | depth | accel | 3 | 5.00 [3.00, 7.00] |" in as_markdown(comparison)
+    assert "nethack & depth & dr & 3 & 3.00 {[}2.00, 4.00{]} &" in as_latex(comparison)
+    cli("compare", ".", "--out", "table.tex")
+    assert (study / "table.tex").read_text() == as_latex(comparison)
+
+
+def test_names_stay_text_in_every_export(tmp_path):
+    stored_run(tmp_path / "run", 1, suite="=1+1 <b>|&_\\input")
+    comparison = ued.compare(tmp_path)
+    assert next(csv.DictReader(io.StringIO(as_csv(comparison))))["suite"] == "'=1+1 <b>|&_\\input"
+    assert r"=1+1 \<b\>\|\&\_\\input" in as_markdown(comparison)
+    assert r"=1+1 \textless{}b\textgreater{}\textbar{}\&\_\textbackslash{}input" in as_latex(comparison)
+
+
+@pytest.fixture(scope="module")
+def runs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("runs")
+    (folder / "levels").mkdir()
+    for name, stairs in ((SCRIPT, "(4,1)"), ("=1+1", "(3,1)")):
+        (folder / "levels" / f"{name}.des").write_text(VALID_DES.replace("(4,1)", stairs))
+    evaluation = {"episodes": 4, "suites": ["seen", "unseen", str(folder / "levels")], "curve_episodes": 3}
+    named = ued.train("lava", *TINY, levels=folder / "levels", teacher="dr", eval=evaluation, out=folder / SCRIPT)
+    evaluation = {"episodes": 2, "suites": ["nethack-val"], "curve_points": 0}
+    return named, ued.train("lava", *TINY, "teacher.capacity=6", steps=3000, eval=evaluation, out=folder / "=1+1")
+
+
+class Page(html.parser.HTMLParser):
+    def __init__(self, text):
+        super().__init__()
+        self.tags, self.links, self.text = set(), [], ""
+        self.feed(text)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.links += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def test_each_run_writes_a_report_that_is_offline_and_keeps_names_as_text(runs):
+    named, edited = (Page(run.report_file.read_text()) for run in runs)
+    assert all(phrase in named.text for phrase in (SCRIPT, f"{SCRIPT}.des", "=1+1.des", "Generalisation gap"))
+    assert all(phrase in edited.text for phrase in ("The curriculum", "generation 0", "Causes of death", "BALROG"))
+    for page in (named, edited):
+        assert "script" not in page.tags
+        assert len(page.links) > 8 and all(link.startswith("data:") for link in page.links)
+    generations = [level["generation"] for level in runs[1].curriculum["ancestry"]]
+    assert generations == sorted(set(generations)) and len(generations) > 1
+
+
+@needs("chromium")
+def test_reports_open_in_chromium_with_no_console_message(runs, cli, tmp_path):
+    assert "budgets differ" in cli("report", *runs, "--out", "both.html").stderr
+    (tmp_path / "noisy.html").write_text("<script>console.error('heard')</script>")
+    quiet = "disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync"
+    flags = [f"--{flag}" for flag in quiet.split()] + ["--no-sandbox"] * (os.geteuid() == 0)
+    flags += ["--headless", "--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={tmp_path / 'profile'}"]
+    for page in (tmp_path / "noisy.html", runs[0].report_file, tmp_path / "both.html"):
+        command = [shutil.which("chromium"), *flags, "--enable-logging=stderr", "--dump-dom", page.as_uri()]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+        assert ("CONSOLE" in done.stderr) == (page.name == "noisy.html"), done.stderr
+        assert ("Learning curves" in done.stdout) == (page.name != "noisy.html")
+
+
+def test_a_replay_is_the_game_that_was_evaluated(runs, cli, tmp_path):
+    game = runs[1].evaluations["nethack-val"]["games"][1]
+    film = list(frames(find_game(str(runs[1].path), index=1)))
+    assert len(film) == game["steps"] + 1
+    assert f"S:{game['score']}  T:{game['turns']} " in film[-1].status
+
+    (tmp_path / "games.json").write_text(cli("eval", "scripted", "--suite", "lava", "--episodes", 2, "--json").stdout)
+    steps = json.loads((tmp_path / "games.json").read_text())["games"][1]["steps"]
+    shown = cli("replay", "games.json", "--game", 1, "--gif", "game.gif").stdout
+    assert f"solved after {steps} actions" in shown and "@" in shown
+    assert Image.open(tmp_path / "game.gif").n_frames == steps + 1
+    assert cli("replay", "scripted", "--suite", "lava", "--game", 1).stdout == shown
+    assert "holds no game 2" in cli("replay", "games.json", "--game", 2, status=2).stderr
+
+
+def test_saving_an_evaluation_adds_it_to_the_run(runs, cli, tmp_path):
+    run = ued.Run(shutil.copytree(runs[1].path, tmp_path / "copy"))
+    cli("eval", "copy", "--suite", "lava", "--episodes", 3, "--calendar", "full-moon", "--save")
+    assert set(run.evaluations) == {"nethack-val", "lava@full-moon"}
+    assert "lava@full-moon, 3 games" in run.report_file.read_text()

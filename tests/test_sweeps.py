@@ -1,0 +1,172 @@
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+from helpers import ROOT
+
+import ued
+from ued.sweeps.plan import read_plan
+
+SWEEP = """
+preset: lava
+config:
+  steps: 1200
+  student: {slots: 4}
+  eval: {episodes: 6, curve_points: 0}
+teachers: [plr, {name: "mine.py:Frontier", edits: 1}, "mine.py:Flaky"]
+seeds: [0]
+"""
+FLAKY = """
+
+class Flaky(Frontier):
+    def observe(self, results):
+        raise RuntimeError("out of ideas")
+"""
+GOOD, BAD = ["plr-seed0", "mine.py_Frontier,edits=1-seed0"], "mine.py_Flaky-seed0"
+
+
+def test_a_plan_is_teachers_by_settings_by_seeds(tmp_path):
+    text = "teachers: [dr, {name: accel, edits: 2}]\nsettings:\n  student: {gamma: [0.9, 0.5]}\n  steps: 1k\nseeds: 2"
+    (tmp_path / "sweep.yaml").write_text(text)
+    runs = read_plan(tmp_path / "sweep.yaml").runs
+    assert len(runs) == 8
+    config = runs["accel,edits=2-student.gamma=0.5-steps=1000-seed1"]
+    assert (config["teacher"]["edits"], config["student"]["gamma"], config["steps"], config["seed"]) == (
+        2,
+        0.5,
+        1000,
+        1,
+    )
+
+
+@pytest.mark.parametrize("file", sorted((ROOT / "experiments").glob("*.yaml")), ids=lambda file: file.name)
+def test_our_own_experiments_are_valid(file):
+    assert len(read_plan(file).runs) >= 3
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("teacher: [dr]", "Did you mean 'teachers'"),
+        ("teachers: [dr, acel]", "Did you mean 'accel'"),
+        ("settings: {student.gama: [1]}", "Did you mean 'student.gamma'"),
+        ("seeds: [1, 1]", "listed twice"),
+        ("seeds: 0", "give how many"),
+        ("teachers: []", "empty list"),
+        ("config: {seed: 1}", "under 'seeds'"),
+    ],
+)
+def test_a_bad_plan_is_refused_before_any_run(tmp_path, text, message):
+    (tmp_path / "sweep.yaml").write_text(text)
+    with pytest.raises(ued.InputError, match=message):
+        ued.sweep(tmp_path / "sweep.yaml", out=tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.fixture(scope="module")
+def local(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sweep")
+    (folder / "mine.py").write_text((ROOT / "examples" / "frontier_teacher.py").read_text() + FLAKY)
+    (folder / "sweep.yaml").write_text(SWEEP)
+    with pytest.warns(UserWarning, match="fewer than three seeds"):
+        return folder, ued.sweep(folder / "sweep.yaml", out=folder / "local")
+
+
+def test_a_failed_run_stops_nothing_and_a_rerun_skips_what_finished(local, cli, tmp_path):
+    folder, result = local
+    assert list(result.failures) == [BAD] and "out of ideas" in result.failures[BAD]
+    assert [row.method for row in result.comparison.rows] == ["plr", "mine.py:Frontier"]
+    assert {"report.html", "comparison.csv", "comparison.md", "comparison.tex"} <= set(os.listdir(folder / "local"))
+    written = [(folder / "local" / name / "student.safetensors").stat().st_mtime_ns for name in GOOD]
+    again = cli("sweep", folder / "sweep.yaml", "--out", folder / "local", status=1)
+    assert "2 are already finished" in again.stderr and "1 runs failed" in again.stderr
+    assert [(folder / "local" / name / "student.safetensors").stat().st_mtime_ns for name in GOOD] == written
+    (folder / "changed.yaml").write_text(SWEEP.replace("1200", "1300"))
+    assert "another 'steps'" in cli("sweep", folder / "changed.yaml", "--out", folder / "local", status=2).stderr
+
+
+def wait_for(condition, seconds=180):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+
+
+def processes_of(node):
+    """Ray's processes regroup themselves, but stay in the session of their node."""
+    found = {}
+    for folder in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            if os.getsid(int(folder.name)) == node.pid:
+                found[int(folder.name)] = (folder / "cmdline").read_bytes()
+    return found
+
+
+def kill(node):
+    for pid in processes_of(node):
+        with suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGKILL)
+    node.wait()
+
+
+@pytest.fixture
+def cluster():
+    """Two nodes. Each claims a GPU, which Ray takes on trust."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    folder, nodes = Path(tempfile.mkdtemp(prefix="ray")), []  # short, since it holds sockets
+    env = os.environ | {
+        "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
+        "GPUS": "1",
+        "PYTHONUNBUFFERED": "1",
+    }
+    try:
+        for role in ("head", "worker"):
+            log = folder / f"{role}.log"
+            with log.open("w") as file:
+                command = [ROOT / "examples" / "loopback_ray.sh", role, str(port), folder]
+                nodes.append(subprocess.Popen(command, env=env, stdout=file, stderr=file, start_new_session=True))
+            wait_for(lambda log=log: "runtime started" in log.read_text() or nodes[-1].poll() is not None)
+            assert nodes[-1].poll() is None, log.read_text()
+        yield f"127.0.0.1:{port}", nodes[1]
+    finally:
+        for node in nodes:
+            kill(node)
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def test_ray_gives_the_local_results_even_when_a_node_is_killed(local, cluster, tmp_path):
+    (folder, _), (address, node) = local, cluster
+    (folder / "ray.yaml").write_text(SWEEP + "gpus_per_run: 1\n")
+    command = [sys.executable, "-m", "ued", "sweep", folder / "ray.yaml", "--out", tmp_path, "--ray", address]
+    sweep = subprocess.Popen(command, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True)
+    try:
+        wait_for(lambda: any(b"ued.nethack.worker" in line for line in processes_of(node).values()))
+        kill(node)
+        said = sweep.communicate(timeout=400)[1]
+    finally:
+        sweep.kill()
+    assert f"1 runs failed: {BAD}" in said and "out of ideas" in said
+    for name in GOOD:
+        for file in ("student.safetensors", "config.yaml", "eval/lava.json"):
+            assert (tmp_path / name / file).read_bytes() == (folder / "local" / name / file).read_bytes()
+    assert (tmp_path / "comparison.csv").read_text() == (folder / "local" / "comparison.csv").read_text()
+
+
+def test_a_missing_cluster_is_a_quick_error(local, cli):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{unused.getsockname()[1]}"
+        assert (
+            "no Ray cluster answers"
+            in cli("sweep", local[0] / "sweep.yaml", "--out", "out", "--ray", address, status=2).stderr
+        )
