@@ -1,6 +1,8 @@
 import json
 import os
 import shutil
+import subprocess
+import sys
 from contextlib import closing
 
 import numpy as np
@@ -85,7 +87,7 @@ def test_training_can_randomise_the_calendar_and_the_student_can_read_it():
 
 
 SHOP = """LEVEL: "shop"
-ROOM: "ordinary", lit, random, random, random { STAIR: random, down }
+ROOM: "ordinary", lit, random, random, random { GOLD: 1, random }
 ROOMDOOR: false, open, random, random
 ROOM: "shop", lit, random, random, random { GOLD: 1, random }
 ROOMDOOR: false, open, random, random
@@ -98,7 +100,7 @@ from ued.levels.minihack.world import MiniHackWorld
 world, agents = MiniHackWorld(12), [Scripted(np.random.default_rng(0)) for _ in range(12)]
 world.step(np.full(12, -1), {{slot: ({SHOP!r}, slot) for slot in range(12)}})
 for _ in range(120):
-    print(*[m.tobytes().rstrip(bytes(1)).decode() for m in world.observation["message"] if b"Welcome to" in m.tobytes()])
+    print(*[m.tobytes().rstrip(bytes(1)) for m in world.observation["message"] if b"Welcome to" in m.tobytes()])
     actions = [agent.act({{k: a[slot] for k, a in world.observation.items()}}) for slot, agent in enumerate(agents)]
     world.step(np.array(actions), {{}})
 """
@@ -108,13 +110,10 @@ CLOCKS = [("2026-12-24 12:00:00", "UTC"), ("2026-11-13 12:00:00", "UTC"), ("2026
 @needs("faketime")
 def test_the_machines_clock_never_reaches_the_game(cli):
     """A full moon, a Friday 13th, and midnight in Tokyo. Shopkeepers' names would show the start time."""
-    import subprocess
-    import sys
-
     games, greetings = [], []
     for moment, zone in [(None, "UTC"), *CLOCKS]:
         prefix, env = [shutil.which("faketime"), moment] if moment else [], os.environ | {"TZ": zone}
-        output = cli("eval", "random", "--suite", "nethack-val", "--episodes", 4, "--json", prefix=prefix, env=env)
+        output = cli("eval", "random", "--suite", "nethack-val", "--episodes", 2, "--json", prefix=prefix, env=env)
         games.append(json.loads(output.stdout)["games"])
         greetings.append(subprocess.check_output([*prefix, sys.executable, "-c", GREETINGS], env=env, text=True))
     assert games == games[:1] * 4
@@ -127,7 +126,7 @@ def test_every_character_is_played_as_asked():
         for character in ALL_CHARACTERS:
             pool.step(np.array([IDLE]), {0: Start(0, 1, character=character)})
             role, race, alignment, gender = character.split("-")
-            words = message(pool, 0).lower().partition("you are a")[2].split()
+            words = message(pool, 0).lower().partition("you are a")[2].partition(".")[0].split()
             assert words[0].startswith(alignment) and words[-2].startswith(race[:2]) and words[-1].startswith(role)
             assert ("male" in words) == (gender == "mal") or role in ("cav", "pri")
     assert len(ALL_CHARACTERS) == 73

@@ -217,6 +217,18 @@ def test_a_peaceful_monster_is_spared_and_not_bumped_forever(table):
     assert table["mask"][EAST]
 
 
+def test_a_door_that_the_hero_cannot_open_is_not_tried_forever(table):
+    """Some of these heroes become creatures with no hands, for whom trying takes no time."""
+    stuck = 0
+    for seed in range(12):
+        table.start(hall("@.+>", things=[("trap", "polymorph", 2, 1)]), seed)
+        table.act(EAST, EAST)
+        if "no hands" in table.message:
+            stuck += 1
+            assert not table["mask"][EAST]
+    assert stuck > 0
+
+
 def test_nothing_unseen_reaches_the_observation(table):
     views = []
     for beyond in ("..>", "L>."):

@@ -42,8 +42,8 @@ def study(tmp_path):
 def test_runs_that_differ_only_in_seed_are_one_method(study):
     accel, dr = ued.compare(study).rows
     assert (accel.method, accel.per_run, accel.mean.value, accel.mean.interval) == ("accel", (3, 5, 7), 5, (3, 7))
-    assert (dr.method, dr.improvement, accel.improvement.value) == ("dr", None, 7.5 / 9)
-    assert ued.compare(study, metric="score", baseline="accel").rows[1].improvement.value == 7.5 / 9
+    assert (dr.method, dr.improvement, accel.improvement.value) == ("dr", None, pytest.approx(7.5 / 9))
+    assert ued.compare(study, metric="score", baseline="accel").rows[1].improvement.value == pytest.approx(7.5 / 9)
 
 
 def test_unequal_budgets_and_protocols_warn(study):

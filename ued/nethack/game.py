@@ -32,6 +32,7 @@ _SPECIAL_LEVELS = {b"minetn": Milestone.MINETOWN, b"oracle": Milestone.ORACLE}
 _PHRASES = (
     (b"door is locked", Heard.LOCKED),
     (b"staircase down here", Heard.STAIRS_HERE),
+    (b"The door ", Heard.DOOR_PUSHED),
     (b"(for sale", Heard.FOR_SALE),
     (b"Really attack", Heard.PEACEFUL),
 )

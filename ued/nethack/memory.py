@@ -94,11 +94,8 @@ def _note_action(game: Any, x: int, y: int, moved: bool) -> None:
         fought = THING[game.glyphs[to_y, to_x]] == Thing.MONSTER and not game.heard & Heard.PEACEFUL
         if game.heard & Heard.LOCKED:
             game.terrain[to_y, to_x] = Terrain.LOCKED_DOOR
-        # Opening a door takes no time, and a fast hero's blow may take none.
-        elif not fought and not Terrain.OPEN_DOOR <= game.terrain[to_y, to_x] <= Terrain.CLOSED_DOOR:
+        elif not fought and not game.heard & Heard.DOOR_PUSHED:
             game.bumps[to_y, to_x] = min(game.bumps[to_y, to_x] + 1, 255)
-            game.futile[action] = turns == 0
-        elif game.heard & Heard.PEACEFUL or (not fought and game.message[0] == 0):
             game.futile[action] = turns == 0
     elif action == Action.WAIT or action == Action.SEARCH:
         for ny in range(max(y - 1, 0), min(y + 2, HEIGHT)):

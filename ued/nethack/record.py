@@ -48,6 +48,7 @@ class Heard(IntEnum):
     STAIRS_HERE = 2
     FOR_SALE = 4
     PEACEFUL = 8
+    DOOR_PUSHED = 16  # it opened, or resisted and may open next time
 
 
 OBSERVATION = {
