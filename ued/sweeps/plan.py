@@ -47,7 +47,7 @@ def _dotted(settings: Mapping[str, Any], prefix: str = "") -> dict[str, list[Any
 
 def _label(value: Any) -> str:
     if isinstance(value, Mapping):
-        return ",".join(_label(item) if key == "name" else f"{key}={_label(item)}" for key, item in value.items())
+        return ",".join(_label(item) if key in ("name", "config") else f"{key}={_label(item)}" for key, item in value.items())
     return "+".join(map(_label, value)) if isinstance(value, list) else str(value).rpartition("/")[2]
 
 
@@ -78,7 +78,10 @@ def _plan(data: dict[str, Any]) -> Plan:
     runs = {}
     for teacher, *values, seed in itertools.product(*axes):
         chosen = dict(zip(settings, values, strict=True))
-        keys = merge(merge({"workers": 1}, common), {"teacher": as_section(teacher)} if teacher else {})
+        entry = as_section(teacher) if teacher else {}
+        own = expand(_section(entry, "config"))  # a teacher's own tuned settings, outside the teacher section
+        entry.pop("config", None)
+        keys = merge(merge({"workers": 1}, common), merge(own, {"teacher": entry} if entry else {}))
         config = load_config(data.get("preset"), **merge(keys, expand(chosen | {"seed": seed}))).resolved()
         parts = [teacher or config["teacher"]["name"], *({key: value} for key, value in chosen.items()), f"seed{seed}"]
         name = re.sub(r"[^\w.,=+-]", "_", "-".join(map(_label, parts))).lstrip(".-")
