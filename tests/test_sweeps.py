@@ -9,6 +9,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 from helpers import ROOT
 
@@ -110,6 +111,12 @@ def processes_of(node):
     return found
 
 
+def socket_addresses(pids):
+    """Both ends of every network socket that these processes hold."""
+    ends = [end for found in psutil.net_connections() if found.pid in pids for end in (found.laddr, found.raddr)]
+    return {end.ip for end in ends if end}
+
+
 def kill(node):
     for pid in processes_of(node):
         with suppress(ProcessLookupError):
@@ -137,7 +144,7 @@ def cluster():
                 nodes.append(subprocess.Popen(command, env=env, stdout=file, stderr=file, start_new_session=True))
             wait_for(lambda log=log: "runtime started" in log.read_text() or nodes[-1].poll() is not None)
             assert nodes[-1].poll() is None, log.read_text()
-        yield f"127.0.0.1:{port}", nodes[1]
+        yield f"127.0.0.1:{port}", nodes, {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN_PATH": str(folder / "token")}
     finally:
         for node in nodes:
             kill(node)
@@ -145,12 +152,14 @@ def cluster():
 
 
 def test_ray_gives_the_local_results_even_when_a_node_is_killed(local, cluster, tmp_path):
-    (folder, _), (address, node) = local, cluster
+    (folder, _), (address, (head, node), token) = local, cluster
     (folder / "ray.yaml").write_text(SWEEP + "gpus_per_run: 1\n")
     command = [sys.executable, "-m", "ued", "sweep", folder / "ray.yaml", "--out", tmp_path, "--ray", address]
-    sweep = subprocess.Popen(command, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True)
+    sweep = subprocess.Popen(command, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True, env=os.environ | token)
     try:
         wait_for(lambda: any(b"ued.nethack.worker" in line for line in processes_of(node).values()))
+        addresses = socket_addresses([sweep.pid, *processes_of(head), *processes_of(node)])
+        assert addresses and addresses <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
         kill(node)
         said = sweep.communicate(timeout=400)[1]
     finally:

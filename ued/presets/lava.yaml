@@ -1,16 +1,20 @@
-# A small grid where one wrong step kills: about a minute on two cores.
+# A small grid where one wrong step kills: about a minute.
 steps: 40k
 levels:
   name: lava
 teacher:
   name: accel
+  score: maxmc
   capacity: 100
+  edits: 30
 reward:
   step: -0.01
 student:
   slots: 16
   rollout: 32
   minibatch: 128
+  learning_rate: 3e-3
+  entropy: 0.05
 eval:
   suites: [lava]
   curve_suite: lava-val

@@ -82,7 +82,7 @@ def _connect(address: str) -> Any:
             raise InputError(f"no Ray cluster answers at '{address}' (expected HOST:PORT or auto): {error}") from None
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     if host in ("127.0.0.1", "localhost", "[::1]"):
-        # Otherwise Ray swaps a loopback address for the machine's public one, and listens there.
+        # Otherwise Ray swaps a loopback address for the machine's public one, and this process listens there.
         os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
     try:
         import ray
@@ -90,7 +90,7 @@ def _connect(address: str) -> Any:
         raise InputError("--ray needs Ray: install this package with its extra, as in pip install '.[ray]'") from None
     try:
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
-    except ConnectionError as error:
+    except (ConnectionError, ray.exceptions.RayError) as error:
         raise InputError(f"cannot join the Ray cluster at '{address}': {error}") from None
     return ray
 
