@@ -9,7 +9,9 @@ mkdir -p "$folder"
 
 export RAY_USAGE_STATS_ENABLED=0 RAY_AUTH_MODE=token RAY_AUTH_TOKEN_PATH=$folder/token
 [ -e "$RAY_AUTH_TOKEN_PATH" ] || (umask 077 && od -An -N32 -tx1 /dev/urandom | tr -d ' \n' > "$RAY_AUTH_TOKEN_PATH")
-# Even with usage statistics off, a head asks cloud metadata servers where it is, unless this file tells it.
+# Even with usage statistics off, a head reports that they are off, and asks cloud metadata servers where it is.
+# An address that is not HTTP stops the first, and this file stops the second.
+export RAY_USAGE_STATS_REPORT_URL=file:///dev/null
 export HOME=$folder
 echo "provider: {type: local}" > "$HOME/ray_bootstrap_config.yaml"
 

@@ -98,6 +98,8 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for 
         ("seed: 1\nsteps: 5\nseed: 2", "line 3: the key 'seed' is given twice"),
         ("seed: 1\n  steps: 5", "line 2"),
         ("- 1", "key: value"),
+        ("teacher:\n  name:\n  edits: 2", "a teacher needs a name"),
+        ("student:\n\tslots: 2\n  epochs: 1", "has tabs"),
         ("seed: !!python/object/apply:os.getpid []", "line 1"),
         pytest.param(BOMB, "more than", id="aliases"),
         pytest.param("[" * 2000, "nesting", id="nesting"),

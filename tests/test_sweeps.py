@@ -155,7 +155,9 @@ def test_ray_gives_the_local_results_even_when_a_node_is_killed(local, cluster, 
     (folder, _), (address, (head, node), token) = local, cluster
     (folder / "ray.yaml").write_text(SWEEP + "gpus_per_run: 1\n")
     command = [sys.executable, "-m", "ued", "sweep", folder / "ray.yaml", "--out", tmp_path, "--ray", address]
-    sweep = subprocess.Popen(command, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True, env=os.environ | token)
+    sweep = subprocess.Popen(
+        command, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True, env=os.environ | token
+    )
     try:
         wait_for(lambda: any(b"ued.nethack.worker" in line for line in processes_of(node).values()))
         addresses = socket_addresses([sweep.pid, *processes_of(head), *processes_of(node)])

@@ -50,6 +50,8 @@ NETWORK = Kind("network", NETWORKS, "ued.networks", ("spec",), ("forward", "para
 
 def find(kind: Kind, reference: Any) -> Any:
     """The class, function or object that `reference` names. Anything but text is taken to be that already."""
+    if isinstance(reference, int | float | list | dict | None):
+        raise InputError(f"a {kind.noun} needs a name, and got {'none' if reference is None else repr(reference)}")
     if not isinstance(reference, str):
         return reference
     if name := kind.built_in_name(reference):

@@ -70,7 +70,8 @@ def parse_yaml(text: str, source: str) -> Any:
         return loader.construct_document(root)
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        raise InputError(f"{source}: {line}{error.problem}") from None
+        tabs = ". The file has tabs: indent with spaces only" * bool(re.search(r"^ *\t", text, re.MULTILINE))
+        raise InputError(f"{source}: {line}{error.problem}{tabs}") from None
     except RecursionError:
         raise InputError(f"{source}: more than {MAX_DEPTH} levels of nesting") from None
     except (yaml.YAMLError, ValueError, ArithmeticError, LookupError, AttributeError, TypeError) as error:

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -73,14 +74,14 @@ def curves(lines: Mapping[int, Sequence[Series]], is_share: bool) -> str:
 
 
 def intervals(rows: Sequence[Row], colours: Mapping[str, int]) -> str:
-    axes = _axes(5.4, 0.75 + 0.4 * len(rows))
+    names = [textwrap.fill(row.method, 30) for row in rows]
+    axes = _axes(5.4, 0.6 + len(rows) * max(0.45, *(0.19 * (name.count("\n") + 1) for name in names)))
     for place, row in enumerate(rows):
         shade = colour(colours[row.method])
         if row.mean.interval:
             axes.barh(place, np.ptp(row.mean.interval), left=row.mean.interval[0], height=0.55, color=shade, alpha=0.3)
         axes.plot([row.mean.value] * 2, [place - 0.28, place + 0.28], color=shade, linewidth=2.5)
         axes.plot(row.per_run, [place] * len(row.per_run), "o", color=shade, markersize=4)
-    names = [row.method if len(row.method) < 36 else f"{row.method[:12]}…{row.method[-22:]}" for row in rows]
     axes.set_yticks(range(len(rows)), names, parse_math=False)
     axes.set_ylim(len(rows) - 0.5, -0.5)
     axes.use_sticky_edges = False

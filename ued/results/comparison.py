@@ -148,10 +148,10 @@ def _unequal_training(methods: dict[str, list[Run]]) -> list[str]:
         budgets.add(budget := runs[0].config["steps"])
         if len(set(seeds)) < len(seeds):
             problems.append(f"{method} has the same seed twice, so its runs are not independent")
-        if len(methods) > 1 and len(seeds) < 3:
-            problems.append(f"{method} has fewer than three seeds, too few for an interval to mean much")
         if stopped := [run.path.name for run in runs if (run.metrics or [{"steps": 0}])[-1]["steps"] < budget]:
             problems.append(f"{', '.join(stopped)} stopped before the budget of {budget:,} steps")
+    if len(methods) > 1 and (few := sum(len(runs) < 3 for runs in methods.values())):
+        problems.append(f"{few} of the {len(methods)} methods have fewer than three seeds, too few to compare")
     if len(budgets) > 1:
         problems.append(f"the budgets differ: {' and '.join(f'{budget:,}' for budget in sorted(budgets))} steps")
     return problems

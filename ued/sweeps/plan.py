@@ -47,7 +47,9 @@ def _dotted(settings: Mapping[str, Any], prefix: str = "") -> dict[str, list[Any
 
 def _label(value: Any) -> str:
     if isinstance(value, Mapping):
-        return ",".join(_label(item) if key in ("name", "config") else f"{key}={_label(item)}" for key, item in value.items())
+        return ",".join(
+            _label(item) if key in ("name", "config") else f"{key}={_label(item)}" for key, item in value.items()
+        )
     return "+".join(map(_label, value)) if isinstance(value, list) else str(value).rpartition("/")[2]
 
 
