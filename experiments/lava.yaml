@@ -4,5 +4,5 @@ config:
   eval: {curve_points: 0}
 teachers:
   - accel
-  - {name: dr, config: {reward.step: 0, student.entropy: 0.03}}
+  - {name: dr, config: {student.entropy: 0.015}}
 seeds: 5

@@ -7,14 +7,12 @@ teacher:
   score: maxmc
   capacity: 100
   edits: 30
-reward:
-  step: -0.01
 student:
   slots: 16
   rollout: 32
   minibatch: 128
   learning_rate: 3e-3
-  entropy: 0.05
+  entropy: 0.03
 eval:
   suites: [lava]
   curve_suite: lava-val
