@@ -1,0 +1,20 @@
+"""Runs that earlier releases wrote. Never regenerate one: a change of format needs a migration and a new folder."""
+
+import shutil
+
+import pytest
+from helpers import ROOT
+
+import ued
+
+
+@pytest.mark.parametrize("stored", sorted((ROOT / "tests" / "data").glob("run-*")), ids=lambda folder: folder.name)
+def test_a_stored_run_opens_evaluates_and_resumes(stored, tmp_path):
+    run = ued.Run(shutil.copytree(stored, tmp_path / "run"))
+    rows, games = run.metrics, run.evaluations["lava"]["games"]
+    assert "One level's ancestry" in ued.write_report(run, out=tmp_path / "report.html").read_text()
+    assert ued.evaluate(run, "lava", episodes=len(games), workers=1)["games"] == games
+    assert ued.evaluate(run, "seen", episodes=2, workers=1)["summary"]["overlap"] == 1
+    ued.resume(run, steps=2000)
+    assert run.metrics[: len(rows)] == rows
+    assert run.metrics[-1]["steps"] >= 2000 and run.metrics[-1]["learned_steps"] > rows[-1]["learned_steps"]
