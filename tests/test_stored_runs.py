@@ -12,7 +12,7 @@ import ued
 def test_a_stored_run_opens_evaluates_and_resumes(stored, tmp_path):
     run = ued.Run(shutil.copytree(stored, tmp_path / "run"))
     rows, games = run.metrics, run.evaluations["lava"]["games"]
-    assert "One level's ancestry" in ued.write_report(run, out=tmp_path / "report.html").read_text()
+    assert "The curriculum" in ued.write_report(run, out=tmp_path / "report.html").read_text()
     assert ued.evaluate(run, "lava", episodes=len(games), workers=1)["games"] == games
     assert ued.evaluate(run, "seen", episodes=2, workers=1)["summary"]["overlap"] == 1
     ued.resume(run, steps=2000)
