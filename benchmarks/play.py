@@ -1,5 +1,6 @@
 """Plays an agent through a suite. Every game is played to its end, so short games are not over-represented."""
 
+from collections import Counter, deque
 from collections.abc import Callable, Container, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -18,6 +19,7 @@ from ued.nethack.calendars import check_calendar
 
 FORMAT_VERSION = 1
 SLOTS = 32
+MAX_REDRAWS = 5
 FIRST_ACTION = ord("A")  # a game's actions are stored as one letter each
 
 
@@ -72,12 +74,17 @@ def play_games(
         return _play(make_policy(world.spec, SLOTS), suite, world, seeds, on_game)
 
 
+def game_seed(seed: int, redraws: int) -> int:
+    """A level's random parts may leave the hero no place. They are then drawn again, by a rule that no agent sways."""
+    return seed + 10 * MAX_EPISODES * redraws
+
+
 def _play(
     policy: Policy, suite: Suite, world: World, seeds: Sequence[int], on_game: Callable[[], None] | None
 ) -> list[Game]:
     games: dict[int, Game] = {}
     playing: dict[int, tuple[int, Any, list[int]]] = {}  # slot: seed, level, actions so far
-    waiting, returns = iter(seeds), np.zeros(world.slots)
+    waiting, returns, redraws = deque(seeds), np.zeros(world.slots), Counter[int]()
     while len(games) < len(seeds):
         actions, slots = np.full(world.slots, IDLE), sorted(playing)
         if slots:
@@ -85,14 +92,19 @@ def _play(
         for slot, action in zip(slots, actions[slots].tolist(), strict=True):
             playing[slot][2].append(action)
         starts = {}
-        for slot, seed in zip([slot for slot in range(world.slots) if slot not in playing], waiting, strict=False):
-            starts[slot] = suite.level(seed), seed
+        for slot in [slot for slot in range(world.slots) if slot not in playing][: len(waiting)]:
+            seed = waiting.popleft()
+            starts[slot] = suite.level(seed), game_seed(seed, redraws[seed])
             playing[slot], returns[slot] = (seed, starts[slot][0], []), 0
             policy.begin(slot, stream(seed, "agent"))
         world.prepare([level for level, _ in starts.values()])
         step = world.step(actions, starts)
         for slot, reason in step.refused.items():
-            raise LevelError(f"the game of {suite.name} with seed {playing[slot][0]} cannot be played: {reason}")
+            seed, *_ = playing.pop(slot)
+            if redraws[seed] == MAX_REDRAWS:
+                raise LevelError(f"the game of {suite.name} with seed {seed} cannot be played: {reason}")
+            redraws[seed] += 1
+            waiting.appendleft(seed)
         returns += step.rewards
         for slot in np.flatnonzero(step.ends).tolist():
             (seed, level, taken), end = playing.pop(slot), End(step.ends[slot])
@@ -101,6 +113,8 @@ def _play(
             game |= statistics(slot) if statistics else {"solved": end == End.SOLVED, "return": float(returns[slot])}
             if name := getattr(level, "name", ""):
                 game["task"] = name.removeprefix(f"{Path(suite.source).parent}/") if suite.source else name
+            if redraws[seed]:
+                game["redraws"] = redraws[seed]
             game["actions"] = "".join(chr(FIRST_ACTION + action) for action in taken)
             if on_game:
                 on_game()

@@ -21,7 +21,7 @@ def _mean_with_interval(name: str, values: Sequence[float] | np.ndarray) -> dict
 def summarise(games: list[Game]) -> dict[str, Any]:
     summary: dict[str, Any] = {"episodes": len(games)}
     for key, example in games[0].items():
-        if key != "seed" and isinstance(example, int | float):
+        if key not in ("seed", "redraws") and isinstance(example, int | float):
             summary |= _mean_with_interval(key, [float(game[key]) for game in games])
     summary["ends"] = dict(Counter(game["end"] for game in games).most_common())
     if "cause" in games[0]:

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from helpers import TINY, VALID_DES, drawn, hall, needs
 
 import ued
 from ued.benchmarks.minihack_tasks import TASKS, task_level
+from ued.benchmarks.play import play_games
 from ued.benchmarks.progression import progression
 from ued.benchmarks.scripted import Scripted
 from ued.benchmarks.speed import measure_speed
@@ -27,6 +29,8 @@ from ued.nethack.glyphs import THING, Thing
 from ued.nethack.pool import GamePool
 from ued.nethack.record import Milestone, Status
 from ued.nethack.start import Hero, Start
+from ued.results.replay import Recording, frames
+from ued.training.evaluation import find_agent
 
 
 def message(pool, slot):
@@ -233,6 +237,16 @@ def test_registered_tasks_keep_their_own_limits_and_are_all_played():
     assert list(result["summary"]["tasks"]) == list(TASKS)
     assert result["summary"]["solved"] > 0.5
     assert all(game["steps"] <= task_level(game["task"]).max_steps for game in result["games"])
+
+
+def test_a_game_whose_hero_has_no_place_is_drawn_again():
+    suite = find_suite("minihack", None)
+    (game,) = play_games(find_agent("random"), suite, [suite.seed(179)], "plain", 1)
+    assert (game["task"], game["seed"], game["redraws"]) == ("HideNSeek", 1_000_179, 1)
+    assert len(list(frames(Recording(suite, "plain", game)))) == game["steps"] + 1
+    hopeless = replace(suite, level=lambda _: VALID_DES.replace(".....", "LLLLL"))
+    with pytest.raises(ued.LevelError, match="cannot be played"):
+        play_games(find_agent("random"), hopeless, [0], "plain", 1)
 
 
 def test_overlap_is_measured_by_content(tmp_path):

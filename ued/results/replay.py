@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageDraw
 
-from ued.benchmarks.play import FIRST_ACTION, play_games
+from ued.benchmarks.play import FIRST_ACTION, game_seed, play_games
 from ued.benchmarks.suites import MAX_EPISODES, Suite, built_in_name, find_suite
 from ued.benchmarks.summary import Game
 from ued.core import End, InputError, UedError
@@ -92,7 +92,8 @@ def frames(recording: Recording) -> Iterator[Frame]:
     with closing(suite.make_world(1, 1, recording.calendar)) as world:
         if "glyphs" not in world.observation:
             raise InputError("only NetHack and MiniHack games can be shown")
-        step = world.step(np.array([IDLE]), {0: (suite.level(game["seed"]), game["seed"])})
+        start = suite.level(game["seed"]), game_seed(game["seed"], game.get("redraws", 0))
+        step = world.step(np.array([IDLE]), {0: start})
         yield _frame(world.observation, 0)
         for number, letter in enumerate(game["actions"], start=1):
             if not 0 <= (action := ord(letter) - FIRST_ACTION) < world.spec.actions:
