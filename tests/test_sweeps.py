@@ -35,7 +35,8 @@ GOOD, BAD = ["plr-seed0", "mine.py_Frontier,edits=1-seed0"], "mine.py_Flaky-seed
 
 
 def test_a_plan_is_teachers_by_settings_by_seeds(tmp_path):
-    text = "teachers: [{name: dr, config: {reward.goal: 3}}, {name: accel, edits: 2}]\nsettings:\n  student: {gamma: [0.9, 0.5]}\n  steps: 1k\nseeds: 2"
+    text = "teachers: [{name: dr, config: {reward.goal: 3}}, {name: accel, edits: 2}]\n"
+    text += "settings:\n  student: {gamma: [0.9, 0.5]}\n  steps: 1k\nseeds: 2"
     (tmp_path / "sweep.yaml").write_text(text)
     runs = read_plan(tmp_path / "sweep.yaml").runs
     assert [config["reward"]["goal"] for config in runs.values()] == [3] * 4 + [1] * 4

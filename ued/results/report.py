@@ -84,7 +84,8 @@ def _method(name: str, runs: list[Run]) -> dict[str, Any]:
     run, causes = runs[0], Counter[str]()
     for evaluations in (each.evaluations for each in runs):
         causes.update(next((e["summary"]["causes"] for e in evaluations.values() if "causes" in e["summary"]), {}))
-    evaluations = run.evaluations
+    evaluations, curriculum = run.evaluations, run.curriculum
+    pictures = [level.get("glyphs", [[]]) for period in curriculum.get("gallery", ()) for level in period["levels"]]
     return {
         "name": name,
         "runs": [each.path.name for each in runs],
@@ -96,5 +97,6 @@ def _method(name: str, runs: list[Run]) -> dict[str, Any]:
         "calendars": [calendar_table(e["summary"]) for e in evaluations.values() if "calendars" in e["summary"]],
         "causes": causes.most_common(_CAUSES_SHOWN),
         "deaths": causes.total(),
-        "curriculum": run.curriculum,
+        "curriculum": curriculum,
+        "wide_levels": any(len(glyphs[0]) > 40 for glyphs in pictures),
     }
