@@ -28,6 +28,7 @@ from ued.nethack.game import LEVEL_FILE, options_for
 from ued.nethack.start import Hero, Start
 
 STEPS_PER_LEVEL = 100
+_COMPILED_TOGETHER = 32  # as in training
 _SPACE_KEY = 32
 
 Workload = tuple[list[GridLevel], np.ndarray]  # levels, and moves [step, level]
@@ -72,6 +73,8 @@ def _engine(world: MiniHackWorld) -> Contender:
         steps = 0
         for first in range(0, len(levels), world.slots):
             batch = levels[first : first + world.slots]
+            if first % _COMPILED_TOGETHER == 0:
+                world.prepare(levels[first : first + _COMPILED_TOGETHER])
             world.prepare(batch)
             world.step(np.full(world.slots, IDLE), {slot: (level, first + slot) for slot, level in enumerate(batch)})
             for actions in moves[:, first : first + world.slots]:

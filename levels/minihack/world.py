@@ -63,13 +63,12 @@ class MiniHackWorld:
         pool.step(actions, games)
         refused |= {slot: pool.cause(slot) for slot in games if pool.ends[slot] == REFUSED}
         ends = pool.ends * acting
-        reward, status = self._reward, self.observation["status"]
-        wounds = 1 - status[:, Status.HIT_POINTS] / np.maximum(status[:, Status.MAX_HIT_POINTS], 1)
-        rewards = (
-            (reward.goal + reward.wounds * wounds) * (ends == End.SOLVED)
-            + reward.death * (ends == End.DIED)
-            + (reward.scout * (pool.records["cells_seen"] - seen_before) + reward.step) * acting
-        )
+        reward = self._reward
+        rewards = (reward.scout * (pool.records["cells_seen"] - seen_before) + reward.step) * acting
+        if ends.any():
+            status = self.observation["status"]
+            wounds = 1 - status[:, Status.HIT_POINTS] / np.maximum(status[:, Status.MAX_HIT_POINTS], 1)
+            rewards += (reward.goal + reward.wounds * wounds) * (ends == End.SOLVED) + reward.death * (ends == End.DIED)
         return Step(rewards.astype(np.float32), ends, refused)
 
     def close(self) -> None:

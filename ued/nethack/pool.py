@@ -2,6 +2,7 @@
 
 import mmap
 import os
+import pickle
 import select
 import shutil
 import socket
@@ -52,7 +53,7 @@ class _Worker:
 
     def send(self, message: object) -> None:
         try:
-            self._connection.send(message)
+            self._connection.send_bytes(pickle.dumps(message))  # `send` builds a pickler each time
         except ConnectionError:
             raise self._crashed() from None
 
