@@ -1,4 +1,4 @@
-# The main job: about ten minutes on two cores.
+# The main job: about ten minutes of training on two cores.
 steps: 2.5M
 levels:
   name: dungeon
