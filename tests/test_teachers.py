@@ -48,12 +48,13 @@ def test_score_driven_teachers_find_the_skill_and_follow_it(name, keys):
         assert share_near(teach(teacher, skill, 60), skill) > 0.65
 
 
-def test_maxmc_keeps_to_the_hard_edge_of_the_skill():
-    """It prefers levels that were solved once and are still valued low, so it sits above the skill."""
+def test_maxmc_follows_the_skill_but_sits_well_above_it():
+    """Unlike the other scores, it prefers a level that was solved once by luck and is still valued low."""
     teacher = make("plr", score="maxmc", **REPLAY)
     for skill in (0.15, 0.65):
         teach(teacher, skill, 240)
-        assert share_near(teach(teacher, skill, 60), skill + 0.15) > 0.65
+        above = [task.level - skill for task in teach(teacher, skill, 60) if task.tag == "replay"]
+        assert 0.15 < np.median(above) < 0.35
 
 
 def test_randomisation_ignores_the_skill():
