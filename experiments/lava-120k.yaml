@@ -6,4 +6,4 @@ config:
 teachers:
   - accel
   - {name: dr, config: {student.entropy: 0.015}}
-seeds: 5
+seeds: 3
