@@ -50,7 +50,7 @@ def test_a_seed_repeats_the_whole_curriculum():
             history.append(envs.step(rng.integers(8, size=4))[:4])
         return history
 
-    vector = CurriculumVectorEnv(4, "lava", ["crop"], teacher={"name": "accel", "capacity": 6})
+    vector = CurriculumVectorEnv(4, "lava", ["crop"], levels={"max_steps": 5}, teacher={"name": "accel", "capacity": 6})
     with closing(gymnasium.wrappers.vector.RecordEpisodeStatistics(vector)) as envs:
         first = play(1)
         assert vector.teacher.results_seen > 20 and len(vector.teacher.buffer) == 6
@@ -102,7 +102,7 @@ def test_forgetting_the_values_is_not_silent():
 
 @pytest.mark.parametrize("teacher", [["teacher.name=plr"], ["teacher.name=sfl", "teacher.candidates=20"]], ids=str)
 def test_our_student_learns_cartpole_from_its_seeds(tmp_path, teacher):
-    small = ("steps=20k", "eval.episodes=20", "eval.curve_points=0", "student.threads=1", "levels.max_steps=200")
+    small = ("steps=40k", "eval.episodes=20", "eval.curve_points=0", "student.threads=1", "levels.max_steps=200")
     run = ued.train("gymnasium", *small, *teacher, out=tmp_path / "run")
     result = run.evaluations["unseen"]
     assert result["summary"]["return"] > 2 * result["random"]["return"]

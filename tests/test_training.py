@@ -161,7 +161,8 @@ def test_training_plays_no_nethack_and_validation_changes_nothing(tmp_path, monk
     monkeypatch.setattr(GamePool, "step", lambda pool, a, new: (starts.extend(new.values()), step(pool, a, new)))
     config = ("dungeon", *TINY, "teacher.name=dr", "levels.max_rooms=2")
     plain = ued.train(*config, out=tmp_path / "plain")
-    assert starts and all(start.level is not None and start.seed >= 2**32 for start in starts)
+    assert starts and all(start.level is not None for start in starts)
+    assert all(start.seed >= 2**32 or start.reveal for start in starts)  # the gallery's pictures are not played
     curves = ("eval.episodes=1", "eval.suites=[]", "eval.curve_suite=lava-val", "eval.curve_episodes=3")
     watched = ued.train(*config, *curves, out=tmp_path / "watched")
     assert sum("lava-val/solved" in row for row in watched.metrics) == 4
