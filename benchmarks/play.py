@@ -13,14 +13,31 @@ from ued.benchmarks.suites import MAX_EPISODES, Suite
 from ued.benchmarks.summary import Game, paired_differences, summarise
 from ued.core import End, InputError, LevelError
 from ued.core.seeds import stream
-from ued.core.world import IDLE, World
+from ued.core.world import Spec, World, no_actions
 from ued.levels.content import fingerprint
 from ued.nethack.calendars import check_calendar
 
 FORMAT_VERSION = 1
 SLOTS = 32
 MAX_REDRAWS = 5
-FIRST_ACTION = ord("A")  # a game's actions are stored as one letter each
+_FIRST_ACTION = ord("A")
+_DECIMALS = 3  # of a continuous action as it is played, so that the stored game replays exactly
+
+
+def write_actions(actions: list[Any], spec: Spec) -> str:
+    """One letter each, or the numbers of continuous ones."""
+    if spec.continuous:
+        return " ".join(f"{number:.{_DECIMALS}f}" for action in actions for number in action)
+    return "".join(chr(_FIRST_ACTION + action) for action in actions)
+
+
+def read_actions(text: str, spec: Spec) -> np.ndarray:
+    try:
+        if spec.continuous:
+            return np.array(text.split(), float).reshape(-1, spec.actions)
+        return np.array([range(spec.actions).index(ord(letter) - _FIRST_ACTION) for letter in text])
+    except ValueError:
+        raise InputError("the stored game holds an unknown action") from None
 
 
 def play_suite(
@@ -83,12 +100,13 @@ def _play(
     policy: Policy, suite: Suite, world: World, seeds: Sequence[int], on_game: Callable[[], None] | None
 ) -> list[Game]:
     games: dict[int, Game] = {}
-    playing: dict[int, tuple[int, Any, list[int]]] = {}  # slot: seed, level, actions so far
+    playing: dict[int, tuple[int, Any, list[Any]]] = {}  # slot: seed, level, actions so far
     waiting, returns, redraws = deque(seeds), np.zeros(world.slots), Counter[int]()
     while len(games) < len(seeds):
-        actions, slots = np.full(world.slots, IDLE), sorted(playing)
+        actions, slots = no_actions(world.spec, world.slots), sorted(playing)
         if slots:
             actions[slots] = policy.act(world.observation, np.array(slots))
+            actions = actions.round(_DECIMALS)
         for slot, action in zip(slots, actions[slots].tolist(), strict=True):
             playing[slot][2].append(action)
         starts = {}
@@ -115,7 +133,7 @@ def _play(
                 game["task"] = name.removeprefix(f"{Path(suite.source).parent}/") if suite.source else name
             if redraws[seed]:
                 game["redraws"] = redraws[seed]
-            game["actions"] = "".join(chr(FIRST_ACTION + action) for action in taken)
+            game["actions"] = write_actions(taken, world.spec)
             if on_game:
                 on_game()
     return [games[seed] for seed in seeds]

@@ -11,7 +11,8 @@ from ued.core import InputError
 from ued.core.errors import suggest
 from ued.core.seeds import stream
 from ued.core.world import World
-from ued.levels.minihack.des.files import is_level_source, load_levels
+from ued.levels.minihack.des.files import load_levels
+from ued.levels.sources import space_for
 from ued.levels.worlds import make_world
 from ued.nethack.calendars import DAYS
 from ued.nethack.characters import VALKYRIE, check_character
@@ -25,17 +26,25 @@ DESCRIPTIONS = {
     "nethack-calendar": "The same dungeons under each calendar, with paired differences.",
     "minihack": f"{len(TASKS)} registered MiniHack tasks. One alone is, for example, minihack-river.",
     "lava": "Solvable fields, rivers and labyrinths of lava, 9×9.",
+    "maze": "Rooms, crossings, labyrinths, corridors and perfect mazes, from 13×13 to 21×21.",
+    "maze-standard": "JaxUED's eight mazes, if the package jaxued is installed.",
+    "racing": "Tracks that are longer, and have a tighter bend, than any in training.",
+    **{f"boxworld-{boxes}": f"Solutions of {boxes} boxes. Any number from 1 to 12 is a suite." for boxes in (6, 8, 10)},
+    "boxworld-pairs": "Solutions made of key-lock pairs that lie on no training level's solution.",
     "unseen": "New levels from the space that the run trained on.",
     "seen": "The last levels that the run learned from. Beside 'unseen', the generalisation gap.",
 }
 _SINGLE_TASKS = {f"minihack-{task.lower()}": task for task in TASKS}
-_NAMES = (*DESCRIPTIONS, *_SINGLE_TASKS)
+_NAMES = (*DESCRIPTIONS, *_SINGLE_TASKS, *(f"boxworld-{boxes}" for boxes in range(1, 13)))
+_COMPILED = ("maze", "racing", "boxworld")
 
 
 class Training(Protocol):
-    """What the suites `seen` and `unseen` need to know of a run."""
+    """What some suites need to know of a run."""
 
     def space(self) -> Any: ...
+
+    def space_like(self, kind: type) -> Any: ...
 
     def recent_levels(self) -> Sequence[Any]: ...
 
@@ -63,13 +72,19 @@ def built_in_name(suite: Any) -> str | None:
 
 
 def check_suite(suite: Any) -> None:
-    if not built_in_name(suite) and not is_level_source(suite):
+    if not built_in_name(suite) and not space_for(suite):
         hint = suggest(str(suite), [*_NAMES, *(name + VALIDATION for name in DESCRIPTIONS)])
-        raise InputError(f"unknown suite '{suite}'. {hint} Your own is a .des file or a folder of them.")
+        raise InputError(f"unknown suite '{suite}'. {hint} Your own is a .des, .txt or .csv file, or a folder of them.")
+
+
+def domain_of(suite: Any) -> str | None:
+    """The preset whose students can play the suite. Any student can play `seen` and `unseen`."""
+    name = (built_in_name(suite) or space_for(suite) or "").partition("-")[0]
+    return None if name in ("seen", "unseen") else name if name in _COMPILED else "dungeon"
 
 
 def find_suite(suite: Any, training: Training, character: str = VALKYRIE) -> Suite:
-    """`suite` is a name, a .des file, a folder of them or a LevelGenerator."""
+    """`suite` is a name, a level file, a folder of them or a LevelGenerator."""
     check_suite(suite)
     name, character = built_in_name(suite) or "", check_character(character)
     base = name.removesuffix(VALIDATION)
@@ -80,6 +95,8 @@ def find_suite(suite: Any, training: Training, character: str = VALKYRIE) -> Sui
         return Suite(name, lambda _: FullGame(character), NetHackWorld, episodes, "depth", calendars, character)
     if character != VALKYRIE:
         raise InputError("only the NetHack suites take another character")
+    if domain_of(suite) in _COMPILED:
+        return _testbed(suite, name, training)
     if base == "lava":
         from ued.benchmarks.lava import lava_level
 
@@ -87,10 +104,11 @@ def find_suite(suite: Any, training: Training, character: str = VALKYRIE) -> Sui
     if base == "unseen":
         space = training.space()
         level = getattr(space, "held_out", lambda seed: space.sample(stream(seed, "unseen")))
-        return Suite(name, level, _world_of(space))
+        return Suite(name, level, _world_of(space), headline=getattr(space, "headline", "solved"))
     if base == "seen":
         levels = training.recent_levels()
-        return Suite(name, _in_turn(levels), _world_of(training.space() if isinstance(levels[0], int) else None))
+        space = None if hasattr(levels[0], "to_des") else training.space()
+        return Suite(name, _in_turn(levels), _world_of(space), headline=getattr(space, "headline", "solved"))
     if base:
         levels = [task_level(task) for task in (TASKS if base == "minihack" else [_SINGLE_TASKS[base]])]
         return Suite(name, _in_turn(levels), _world_of(None), max(100, 20 * len(levels)))
@@ -98,6 +116,28 @@ def find_suite(suite: Any, training: Training, character: str = VALKYRIE) -> Sui
     path = Path(suite).expanduser().absolute() if isinstance(suite, str | os.PathLike) else Path("generator")
     episodes = len(levels) * -(-100 // len(levels))  # each level equally often
     return Suite(f"files-{path.stem}", _in_turn(levels), _world_of(None), episodes, source=str(path))
+
+
+def _testbed(suite: Any, name: str, training: Training) -> Suite:
+    from ued.benchmarks import testbeds
+    from ued.levels.stepped import SteppedWorld
+
+    if name:
+        is_validation = name.endswith(VALIDATION)
+        first_seed, source = VALIDATION_SEEDS if is_validation else TEST_SEEDS, None
+        found = testbeds.built_in(name.removesuffix(VALIDATION), first_seed, is_validation, training.space_like)
+    else:
+        path = Path(suite).expanduser().absolute()
+        name, source = f"files-{path.stem}", str(path)
+        found = testbeds.from_files(str(space_for(suite)), path, training.space_like)
+    return Suite(
+        name,
+        lambda seed: found.level(seed % MAX_EPISODES),
+        lambda slots, *_: SteppedWorld(found.make_rules(), slots),
+        found.episodes,
+        found.headline,
+        source=source,
+    )
 
 
 def _in_turn(levels: Sequence[Any]) -> Callable[[int], Any]:

@@ -5,7 +5,16 @@ SPACES = {
     "lava": "ued.levels.minihack.grids:Lava",
     "minihack-maze": "ued.levels.minihack.grids:Maze",
     "skills": "ued.levels.minihack.skills:Skills",
+    "maze": "ued.levels.maze:Maze",
+    "racing": "ued.levels.racing:Racing",
+    "boxworld": "ued.levels.boxworld:BoxWorld",
     "files": "ued.levels.minihack.des:LevelFiles",
     "mix": "ued.levels.mix:Mix",
     "gymnasium": "ued.levels.seeded:GymnasiumSeeds",
+}
+# By the "domain" of their JSON form.
+LEVELS = {
+    "maze": "ued.levels.maze:MazeLevel",
+    "racing": "ued.levels.racing:Track",
+    "boxworld": "ued.levels.boxworld:BoxLevel",
 }

@@ -8,6 +8,7 @@ import numpy as np
 
 from ued.core import InputError
 from ued.core.ranges import Positive
+from ued.levels.worlds import has_own_world
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Mix:
     ) -> None:
         if weights is not None and len(weights) != len(spaces):
             raise InputError(f"a mix of {len(spaces)} spaces needs as many weights, and has {len(weights)}")
-        if any(hasattr(space, "make_world") for space in spaces):
+        if any(map(has_own_world, spaces)):
             raise InputError("only MiniHack spaces can be mixed: one of these brings a world of its own")
         self.spaces = spaces
         self.odds = np.array(weights or [1] * len(spaces)) / sum(weights or [1] * len(spaces))

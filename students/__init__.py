@@ -1,3 +1,9 @@
-"""Students. The table gives each network its name in a config."""
+"""Students. The tables give each network its name in a config."""
 
 NETWORKS = {"small": "ued.students.torch.small:Small"}
+JAX_NETWORKS = {
+    "small": "ued.students.jax.recurrent:Small",
+    "lstm": "ued.students.jax.recurrent:Lstm",
+    "resnet": "ued.students.jax.relational:Resnet",
+    "relational": "ued.students.jax.relational:Relational",
+}

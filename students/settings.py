@@ -1,8 +1,12 @@
-"""PPO's settings, apart from torch so that reading a config stays quick."""
+"""PPO's settings, apart from torch and JAX so that reading a config stays quick."""
 
+import math
 from dataclasses import dataclass
 
+from ued.core import UedError
 from ued.core.ranges import Count, NonNegative, Positive, Probability
+
+LOSSES = ("policy_loss", "value_loss", "entropy", "kl")
 
 
 @dataclass(frozen=True)
@@ -21,3 +25,16 @@ class PpoSettings:
     value_weight: NonNegative = 0.5
     max_gradient_norm: Positive = 0.5
     threads: Count = 1  # torch threads during an update; another number rounds differently
+
+    def rate_at(self, progress: float) -> float:
+        """`progress` is the share of the budget that is spent."""
+        return self.learning_rate * (1 - progress * self.anneal)
+
+
+def checked_losses(losses: list[float]) -> dict[str, float]:
+    if not all(map(math.isfinite, losses)):
+        raise UedError(
+            "the loss became NaN or infinite, and the last checkpoint is from before that. "
+            "Check the rewards, or lower student.learning_rate."
+        )
+    return dict(zip(LOSSES, losses, strict=True))

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from ued.results.comparison import compare
     from ued.results.report import write_report
     from ued.sweeps.sweep import sweep
+    from ued.training.audit import audit
     from ued.training.evaluation import evaluate
     from ued.training.folder import Run
     from ued.training.runs import resume, train
@@ -25,6 +26,7 @@ __all__ = [
     "Task",
     "Teacher",
     "UedError",
+    "audit",
     "compare",
     "evaluate",
     "resume",
@@ -39,6 +41,7 @@ _LAZY = {
     "compare": "ued.results.comparison",
     "sweep": "ued.sweeps.sweep",
     "write_report": "ued.results.report",
+    "audit": "ued.training.audit",
     "evaluate": "ued.training.evaluation",
     "resume": "ued.training.runs",
     "train": "ued.training.runs",

@@ -50,6 +50,8 @@ class CurriculumVectorEnv(VectorEnv):
         config = self._config
         self._space = make_space(config)
         self._world = make_world(self._space, num_envs, config.workers, config.reward, config.calendar)
+        if self._world.spec.continuous:
+            raise InputError("these environments take discrete actions, and this world's are continuous")
         shown = self._world.spec.observation
         self._keys = list(observation_keys or shown)
         for key in set(self._keys) - set(shown):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
@@ -10,15 +10,9 @@ from torch import Tensor
 
 from ued.core import InputError
 from ued.core.world import Observation
+from ued.students.networks import Decision
 
 _IMPOSSIBLE = -1e9  # not minus infinity, which would make the entropy NaN
-
-
-class Decision(NamedTuple):
-    actions: np.ndarray  # [slot]
-    log_probabilities: np.ndarray
-    values: np.ndarray
-    entropies: np.ndarray  # as a fraction of the maximum
 
 
 def pick_device(name: str) -> torch.device:

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 
 from ued.core.world import Observation
+from ued.students.networks import Decision
 from ued.students.torch.actor import Actor, threads
 
 
@@ -22,6 +23,9 @@ class NetworkPolicy:
         self._first[slot], self._rngs[slot] = True, rng
 
     def act(self, observation: Observation, slots: np.ndarray) -> np.ndarray:
+        return self.decide(observation, slots).actions
+
+    def decide(self, observation: Observation, slots: np.ndarray) -> Decision:
         inputs = {}
         for key in self._actor.keys(observation):
             inputs[key] = np.zeros((len(self._first), *observation[key].shape[1:]), observation[key].dtype)
@@ -29,6 +33,6 @@ class NetworkPolicy:
         uniforms = np.zeros(len(self._first))
         uniforms[slots] = [self._rngs[slot].random() for slot in slots.tolist()]
         with threads(1):
-            actions = self._actor.act(inputs, self._first, uniforms).actions
+            decision = self._actor.act(inputs, self._first, uniforms)
         self._first[slots] = False
-        return actions[slots]
+        return Decision(*(column[slots] for column in decision))

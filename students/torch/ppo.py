@@ -6,13 +6,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ued.core import UedError
 from ued.core.world import Observation, Spec
 from ued.students.advantages import rollout_advantages
-from ued.students.settings import PpoSettings
-from ued.students.torch.actor import Actor, Decision, run_network, threads
-
-LOSSES = ("policy_loss", "value_loss", "entropy", "kl")
+from ued.students.networks import Decision
+from ued.students.settings import PpoSettings, checked_losses
+from ued.students.torch.actor import Actor, run_network, threads
 
 
 class Ppo:
@@ -56,7 +54,7 @@ class Ppo:
         settings = self.settings
         _, self._values[-1], _ = self.actor.look({key: observation[key].copy() for key in self._observations}, first)
         for group in self.optimiser.param_groups:
-            group["lr"] = settings.learning_rate * (1 - progress * settings.anneal)
+            group["lr"] = settings.rate_at(progress)
         with threads(settings.threads):
             data, wanted = self._sequences()
             minibatches = max(1, round(len(wanted) * settings.sequence / settings.minibatch))
@@ -65,10 +63,7 @@ class Ppo:
                 for _ in range(settings.epochs)
                 for part in np.array_split(self.rng.permutation(wanted), min(minibatches, len(wanted)))
             ]
-        means = torch.stack(losses).mean(0).tolist()
-        if not np.isfinite(means).all():
-            raise UedError("the loss became NaN or infinite. Check the rewards, or lower student.learning_rate.")
-        return dict(zip(LOSSES, means, strict=True))
+        return checked_losses(torch.stack(losses).mean(0).tolist())
 
     def _sequences(self) -> tuple[dict[str, Tensor], np.ndarray]:
         """The rollout cut into sequences [step, sequence, ...], and those that hold something to learn from."""

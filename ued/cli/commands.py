@@ -64,7 +64,7 @@ def resume(
 @app.command("eval")
 def evaluate(
     agent: Annotated[str, typer.Argument(help="A run folder, random, scripted or file.py:Class.")],
-    suite: Annotated[str, typer.Option(help="A name from `ued list`, a .des file, or a folder of them.")] = "nethack",
+    suite: Annotated[str, typer.Option(help="A name from `ued list`, a level file, or a folder of them.")] = "nethack",
     episodes: Annotated[int | None, typer.Option(help="By default, the suite's own number.")] = None,
     calendar: Calendar = None,
     character: Character = VALKYRIE,

@@ -1,48 +1,70 @@
 """`ued level`: check, show and export levels."""
 
+from itertools import groupby
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from ued.core import InputError
+from ued.core.text import read_text
 
-app = typer.Typer(help="Check, show and export MiniHack levels.", no_args_is_help=True, rich_markup_mode=None)
+app = typer.Typer(help="Check, show and export levels.", no_args_is_help=True, rich_markup_mode=None)
 
 Seed = Annotated[int, typer.Option(min=0, max=2**63, help="Decides the level's random parts.")]
 
 
-@app.command()
-def check(files: Annotated[list[Path], typer.Argument(metavar="FILE.des or FOLDER ...")]) -> None:
-    """Compile and load levels, or exit with status 2 and the line and the cause."""
+def _load(files: list[Path]) -> list[Any]:
+    from ued.levels.maze.text import load_mazes
     from ued.levels.minihack.des import load_levels
+    from ued.levels.racing.centre_lines import load_tracks
+    from ued.levels.sources import space_for
 
-    for level in load_levels(files):
+    # Level text may be saved under any name, such as level.txt.
+    def reader(file: Path) -> Any:
+        space = space_for(file)
+        if space == "maze" and file.is_file() and "ENDMAP" in read_text(file):
+            return load_levels
+        return {"maze": load_mazes, "racing": load_tracks}.get(str(space), load_levels)
+
+    return [level for load, group in groupby(files, reader) for level in load(list(group))]
+
+
+@app.command()
+def check(files: Annotated[list[Path], typer.Argument(metavar="FILE or FOLDER ...")]) -> None:
+    """Load .des levels, mazes or tracks, or exit with status 2 and the line and the cause."""
+    for level in _load(files):
         print(f"{level.name}: ok")
 
 
 @app.command()
 def show(
-    file: Annotated[Path, typer.Argument(metavar="FILE.des")],
-    png: Annotated[Path | None, typer.Option("--png", "--out", help="Also draw it in NetHack's tiles.")] = None,
+    file: Annotated[Path, typer.Argument(metavar="FILE")],
+    png: Annotated[Path | None, typer.Option("--png", "--out", help="Also draw it.")] = None,
     seed: Seed = 0,
 ) -> None:
     """Print the whole map as the game builds it."""
-    from ued.levels.minihack.des import load_levels
+    from PIL import Image
+
     from ued.levels.minihack.des.trial import Trial
     from ued.nethack.pictures import as_image, as_text, trim
 
     if file.is_dir():
-        raise InputError(f"{file} is a folder; name one .des file in it")
+        raise InputError(f"{file} is a folder; name one file in it")
     if png and png.suffix.lower() != ".png":
         raise InputError(f"the picture's name must end in .png, and is {png}")
-    (level,) = load_levels(file)
-    with Trial() as trial:
-        glyphs = trim(trial.reveal(level, seed))
-    print(as_text(glyphs))
-    if png:
+    levels = _load([file])
+    if hasattr(levels[0], "to_des"):
+        with Trial() as trial:
+            glyphs = trim(trial.reveal(levels[0], seed))
+        print(as_text(glyphs))
+        picture = as_image(glyphs) if png else None
+    else:
+        print("\n\n".join(map(str, levels)))
+        picture = Image.fromarray(levels[0].picture())
+    if png and picture:
         png.parent.mkdir(parents=True, exist_ok=True)
-        as_image(glyphs).save(png)
+        picture.save(png)
 
 
 @app.command()
@@ -51,7 +73,7 @@ def sample(
     keys: Annotated[list[str] | None, typer.Argument(metavar="[key=value ...]")] = None,
     seed: Seed = 0,
 ) -> None:
-    """Print a level of a space as .des text that stock MiniHack plays."""
+    """Print a level of a space as text: .des that stock MiniHack plays, a maze, a centre line or a room."""
     from ued.config.components import component
     from ued.config.layers import parse_overrides
     from ued.config.plugins import SPACE
@@ -59,6 +81,6 @@ def sample(
 
     given = parse_overrides([f"levels.{key.removeprefix('levels.')}" for key in keys or ()]).get("levels", {})
     level = component(SPACE, given | {"name": space}, "levels")().sample(stream(seed, "sample"))
-    if not hasattr(level, "to_des"):
-        raise InputError(f"the levels of '{space}' are not MiniHack levels")
-    print(level.to_des(), end="")
+    if not hasattr(level, "to_des") and not hasattr(level, "picture"):
+        raise InputError(f"the levels of '{space}' have no text form")
+    print(level.to_des() if hasattr(level, "to_des") else f"{level}\n", end="")

@@ -10,4 +10,4 @@ Calendar = Annotated[
 ]
 Character = Annotated[str, typer.Option(help="For NetHack: random, a role such as monk, or as in wiz-elf-cha-fem.")]
 Network = Annotated[str | None, typer.Option(help="file.py:Name of the student's custom network.")]
-Levels = Annotated[str | None, typer.Option(help="For the suite 'unseen': a level space, or a config that holds one.")]
+Levels = Annotated[str | None, typer.Option(help="The run's custom levels: a level space, or a config that holds one.")]

@@ -1,5 +1,6 @@
 """The commands that turn run folders into reports, tables and replays."""
 
+import json
 import sys
 import time
 from pathlib import Path
@@ -8,8 +9,8 @@ from typing import Annotated
 import typer
 
 import ued
-from ued.cli.options import Calendar, Character, Levels, Network
-from ued.cli.tables import print_comparison
+from ued.cli.options import Calendar, Character, Json, Levels, Network
+from ued.cli.tables import print_comparison, print_table
 from ued.core import InputError, UedError
 from ued.core.errors import unknown
 from ued.nethack.characters import VALKYRIE
@@ -52,6 +53,42 @@ def compare(
 
 
 @app.command()
+def audit(
+    folder: Annotated[Path, typer.Argument(metavar="RUN")],
+    score: Annotated[
+        list[str] | None, typer.Option(help="file.py:function of your own score. May be repeated.")
+    ] = None,
+    count: Annotated[int, typer.Option(help="Random levels to rank.")] = 200,
+    episodes: Annotated[int, typer.Option(help="Episodes of each level that a score sees.")] = 4,
+    truth_episodes: Annotated[int, typer.Option(help="Other episodes, which measure the truth.")] = 12,
+    network: Network = None,
+    levels: Levels = None,
+    save: Annotated[bool, typer.Option("--save", help="Add the audit to the run folder and its report.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Show how well each score ranks levels by true regret and by learnability, through training."""
+    from ued.results.audits import audit_tables, describe_audit
+    from ued.training.files import write_atomically
+    from ued.training.folder import locked
+
+    if save and not (run := ued.Run(folder)).report_file.exists():
+        raise InputError("--save needs a finished run. For any other, redirect the output of --json.")
+    sizes = {"count": count, "episodes": episodes, "truth_episodes": truth_episodes}
+    found = ued.audit(folder, score or (), network=network, levels=levels, progress=True, **sizes)
+    if as_json:
+        print(json.dumps(found))
+    else:
+        print(describe_audit(found))
+        for title, (header, *rows) in audit_tables(found).items():
+            print(f"\n{title}")
+            print_table(header, rows)
+    if save:
+        with locked(run):
+            write_atomically(run.audit_file, json.dumps(found, indent=1))
+            ued.write_report(run, out=run.report_file)
+
+
+@app.command()
 def sweep(
     file: Annotated[Path, typer.Argument(metavar="FILE.yaml")],
     out: Annotated[Path, typer.Option(help="The folder of runs. Rerunning skips those that are finished.")],
@@ -72,7 +109,7 @@ def replay(
     agent: Annotated[str, typer.Argument(help="A run folder, an evaluation's .json file, or any agent of `ued eval`.")],
     suite: Annotated[str | None, typer.Option(help="By default nethack, or the suite that was evaluated.")] = None,
     game: Annotated[int, typer.Option(help="Its number in the suite, from 0.")] = 0,
-    gif: Annotated[Path | None, typer.Option(help="Write a GIF in NetHack's tiles.")] = None,
+    gif: Annotated[Path | None, typer.Option(help="Write the game as a GIF.")] = None,
     fps: Annotated[float, typer.Option(min=0.1, help="Frames per second.")] = 15,
     calendar: Calendar = None,
     character: Character = VALKYRIE,
@@ -89,9 +126,12 @@ def replay(
     film = list(frames(recording))
     if gif:
         write_gif(film, gif, fps)
+    elif film[0].glyphs is None:
+        raise InputError("only NetHack and MiniHack games are shown in the terminal. Pass --gif FILE.gif.")
     animate = sys.stdout.isatty() and not gif
     for frame in film if animate else film[-1:]:
-        screen = f"{frame.message[-79:] if animate else frame.message}\n{as_text(frame.glyphs)}\n{frame.status}"
+        board = "" if frame.glyphs is None else as_text(frame.glyphs)
+        screen = f"{frame.message[-79:] if animate else frame.message}\n{board}\n{frame.status}"
         print("\x1b[H" + screen.replace("\n", "\x1b[K\n") + "\x1b[J" if animate else screen, flush=True)
         time.sleep(animate / fps)
     ending = f"{recording.game['end'].replace('_', ' ')} after {recording.game['steps']} actions"

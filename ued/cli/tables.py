@@ -38,10 +38,10 @@ def print_installed() -> None:
 
     from ued.benchmarks.suites import DESCRIPTIONS
     from ued.config.layers import PRESETS
-    from ued.config.plugins import NETWORK, SCORE, SPACE, TEACHER, load
+    from ued.config.plugins import JAX_NETWORK, NETWORK, SCORE, SPACE, TEACHER, load
 
     sections = {"presets": {name: path.read_text().splitlines()[0].lstrip("# ") for name, path in PRESETS.items()}}
-    for kind in (TEACHER, SCORE, SPACE, NETWORK):
+    for kind in (TEACHER, SCORE, SPACE, NETWORK, JAX_NETWORK):
         own = {name: (inspect.getdoc(load(path)) or "").split("\n")[0] for name, path in kind.built_in.items()}
         # Other packages' plug-ins are not imported, so that a broken one cannot break this list.
         sections[f"{kind.noun}s"] = {name: f"Plug-in: {path}" for name, path in kind.installed().items()} | own

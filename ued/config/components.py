@@ -12,7 +12,7 @@ import numpy as np
 from ued.config.arguments import REQUIRED, Arguments, arguments_of
 from ued.config.plugins import SCORE, SPACE, TEACHER, Kind, describe, explain, find, load
 from ued.core import InputError, UedError
-from ued.levels.minihack.des.files import is_level_source
+from ued.levels.sources import SUFFIXES, space_for
 
 
 @dataclass(frozen=True)
@@ -53,8 +53,8 @@ def component(kind: Kind, value: Any, section: str) -> Component:
     if "name" not in given:
         raise InputError(f"{section} needs a name")
     reference = given.pop("name")
-    if kind is SPACE and not kind.built_in_name(reference) and is_level_source(reference):
-        reference, given = "files", given | {"path": reference}
+    if kind is SPACE and not kind.built_in_name(reference) and (reader := space_for(reference)):
+        reference, given = reader, given | {"path": reference}
     target = find(kind, reference)
     arguments = Arguments({}, False) if is_instance(kind, target) else arguments_of(kind, target)
     score_options = given.pop("score_options", {}) if kind is TEACHER and arguments.accepts("score") else {}
@@ -75,7 +75,7 @@ def component(kind: Kind, value: Any, section: str) -> Component:
             nested[key], described[key] = [part for part, _ in parts], [settings for _, settings in parts]
     if kind.built_in_name(reference) == "gymnasium" and ".py:" in str(given.get("env")):
         nested["env"], described["env"] = load(given["env"]), describe(kind, given["env"])
-    if kind.built_in_name(reference) == "files" and "path" in given:
+    if kind.built_in_name(reference) in SUFFIXES and kind is SPACE and "path" in given:
         described["path"] = _absolute(given["path"])
     keys = arguments.check(given | nested, section)
     settings = {key: _plain(item) for key, item in (defaults | keys).items() if key in keys or _is_plain(item)}
@@ -94,6 +94,11 @@ def _score(reference: Any, options: Mapping[str, Any], section: str) -> tuple[An
         vars(bound).update(vars(function))
         function = bound
     return function, describe(SCORE, reference), _plain(keys)
+
+
+def score_named(reference: Any) -> tuple[str, Any]:
+    function, name, _ = _score(reference, {}, "score")
+    return getattr(reference, "__name__", name.rpartition("/")[2]), function
 
 
 def _space(entry: Any, section: str) -> tuple[Any, dict[str, Any]]:

@@ -12,11 +12,20 @@ from ued.config.reading import parse_yaml, read_yaml
 from ued.config.schema import Config
 from ued.core import InputError
 from ued.core.errors import suggest
+from ued.levels.sources import EVERY_SUFFIX
 
 DEFAULT_PRESET = "dungeon"
 PRESETS = {path.stem: path for path in sorted((Path(__file__).parents[1] / "presets").glob("*.yaml"))}
 _NAMED_SECTIONS = {"teacher": TEACHER, "levels": SPACE}
-_CASE_FREE = (("device",), ("calendar",), ("student", "bonus"), ("teacher", "priority"), ("teacher", "start"))
+_CASE_FREE = (
+    ("device",),
+    ("calendar",),
+    ("student", "bonus"),
+    ("student", "backend"),
+    ("levels", "view"),
+    ("teacher", "priority"),
+    ("teacher", "start"),
+)
 
 Source = str | os.PathLike[str] | None
 
@@ -78,7 +87,7 @@ def anchor_files(value: Any, folder: Path) -> Any:
         return {key: anchor_files(item, folder) for key, item in value.items()}
     if isinstance(value, list):
         return [anchor_files(item, folder) for item in value]
-    if isinstance(value, str) and (".py:" in value or value.endswith((".des", "/"))):
+    if isinstance(value, str) and (".py:" in value or value.lower().endswith((*EVERY_SUFFIX, "/"))):
         file = value.rpartition(":")[0] if ".py:" in value else value
         if not os.path.exists(file) and os.path.exists(folder / file):
             return str(folder / value)

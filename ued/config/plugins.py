@@ -17,7 +17,7 @@ from typing import Any
 from ued.core import InputError
 from ued.core.errors import suggest
 from ued.levels import SPACES
-from ued.students import NETWORKS
+from ued.students import JAX_NETWORKS, NETWORKS
 from ued.teachers import SCORES, TEACHERS
 
 _loaded_files: dict[tuple[Path, bytes], ModuleType] = {}
@@ -46,6 +46,8 @@ TEACHER = Kind("teacher", TEACHERS, "ued.teachers", ("space", "rng"), ("propose"
 SCORE = Kind("score", SCORES, "ued.scores", ("episodes",))
 SPACE = Kind("level space", SPACES, "ued.levels", (), ("sample", "mutate"))
 NETWORK = Kind("network", NETWORKS, "ued.networks", ("spec",), ("forward", "parameters"))
+JAX_NETWORK = Kind("JAX network", JAX_NETWORKS, "ued.jax_networks", ("spec", "rngs"), ("__call__",))
+NETWORK_KINDS = {"torch": NETWORK, "jax": JAX_NETWORK}
 
 
 def find(kind: Kind, reference: Any) -> Any:

@@ -12,7 +12,7 @@ from pydantic import ConfigDict, StringConstraints, TypeAdapter, ValidationError
 from ued.benchmarks.suites import VALIDATION, built_in_name, check_suite
 from ued.config.arguments import refuse_yes_or_no
 from ued.config.components import Component, component
-from ued.config.plugins import NETWORK, SPACE, TEACHER
+from ued.config.plugins import NETWORK_KINDS, SPACE, TEACHER
 from ued.core import InputError
 from ued.core.errors import unknown
 from ued.core.ranges import Count, Whole
@@ -23,6 +23,7 @@ from ued.students.settings import PpoSettings
 
 @dataclass(frozen=True)
 class StudentConfig(PpoSettings):
+    backend: Literal["auto", "torch", "jax"] = "auto"
     network: Any = "small"
     network_options: dict[str, Any] = field(default_factory=dict)
     bonus: Literal["none"] = "none"
@@ -49,6 +50,7 @@ class Config:
     device: Annotated[str, StringConstraints(pattern=r"^(auto|cpu|cuda(:\d+)?)$")] = "auto"
     calendar: str = "plain"
     checkpoint_every: Count = 1_000_000
+    snapshots: Whole = 5
     student: StudentConfig = StudentConfig()
     reward: Reward = Reward()
     eval: EvalConfig = EvalConfig()
@@ -83,9 +85,16 @@ class Config:
         return component(TEACHER, self.teacher, "teacher")
 
     @cached_property
+    def backend(self) -> str:
+        compiled = hasattr(self.make_space.target, "make_rules")
+        if self.student.backend == "jax" and not compiled:
+            raise InputError("student.backend=jax needs a compiled world, such as maze, racing or boxworld")
+        return "jax" if compiled and self.student.backend != "torch" else "torch"
+
+    @cached_property
     def make_network(self) -> Component:
         section = self.student.network_options | {"name": self.student.network}
-        return component(NETWORK, section, "student.network_options")
+        return component(NETWORK_KINDS[self.backend], section, "student.network_options")
 
     def resolved(self) -> dict[str, Any]:
         """Plain data with every default written out, as config.yaml holds it."""

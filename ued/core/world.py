@@ -17,7 +17,18 @@ class Spec:
     """What a student sees and does. An observation named "mask" marks the allowed actions."""
 
     observation: Mapping[str, tuple[tuple[int, ...], str]]  # name: (shape, dtype)
-    actions: int
+    actions: int  # their number or, if continuous, the number of dimensions, each from −1 to 1
+    continuous: bool = False
+    return_scale: float = 1.0  # about the size of a good return
+
+
+def no_actions(spec: Spec, slots: int) -> np.ndarray:
+    """Actions that leave every slot idle. For continuous ones, NaN stands for IDLE."""
+    return np.full((slots, spec.actions), np.nan) if spec.continuous else np.full(slots, IDLE)
+
+
+def is_idle(actions: np.ndarray) -> np.ndarray:
+    return np.isnan(actions).any(1) if actions.ndim == 2 else actions == IDLE
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.patches import Circle
 from matplotlib.ticker import EngFormatter
 
 from ued.results.comparison import Row
@@ -47,6 +48,30 @@ def tiles(glyphs: Sequence[Sequence[int]]) -> str:
 
     data = io.BytesIO()
     as_image(np.array(glyphs)).quantize(64).save(data, "PNG")
+    return _uri("png", data.getvalue())
+
+
+def attention(example: Mapping[str, Any], shown: Mapping[str, Any]) -> str:
+    """One head's map over the board: rings for the attention that cells receive, and arrows for the strongest links."""
+    from ued.levels.pictures import from_png
+
+    board = from_png(example["png"])
+    cell = board.shape[1] / example["columns"]
+    received = np.array(shown["received"])
+    axes = Figure(figsize=(3.2, 3.2)).add_axes((0, 0, 1, 1))
+    axes.imshow(board, extent=(-0.5, example["columns"] - 0.5, board.shape[0] / cell - 0.5, -0.5))
+    for x, y, share in received[received[:, 2] > 0.01]:
+        for shade, width in (("black", 3), ("white", 1.4)):
+            axes.add_patch(Circle((x, y), 0.6 * np.sqrt(share / received[:, 2].max()), fill=False, ec=shade, lw=width))
+    for x, y, to_x, to_y, weight in shown["links"]:
+        style = {"arrowstyle": "-|>", "color": "#d55e00", "lw": 0.6 + 2.5 * weight, "shrinkA": 0, "shrinkB": 0}
+        axes.annotate("", (to_x, to_y), (x, y), arrowprops=style)
+    if example["columns"] > 40:  # a dungeon's map is mostly dark
+        (left, top), (right, bottom) = received[:, :2].min(0) - 3, received[:, :2].max(0) + 3
+        axes.set(xlim=(left, right), ylim=(bottom, top))
+    axes.set_axis_off()
+    data = io.BytesIO()
+    axes.figure.savefig(data, format="png", dpi=90, facecolor="black")
     return _uri("png", data.getvalue())
 
 

@@ -10,10 +10,12 @@ from typing import Any
 import numpy as np
 
 from ued.benchmarks.statistics import bootstrap_interval, interquartile_mean, mean, probability_of_improvement
+from ued.config.schema import StudentConfig
 from ued.core import InputError
+from ued.levels.minihack.reward import Reward
 from ued.training.folder import Run
 
-_NO_EFFECT = ("seed", "workers", "device", "checkpoint_every", "eval", "version")
+_NO_EFFECT = ("seed", "workers", "device", "checkpoint_every", "snapshots", "eval", "version")
 _PROTOCOL = ("calendar", "character", "version")
 
 
@@ -63,8 +65,10 @@ def flatten(config: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
 def _group(runs: list[Run]) -> dict[str, list[Run]]:
     """A method is named by its teacher, and by the keys that tell it from the others."""
     groups: dict[str, tuple[dict[str, Any], list[Run]]] = {}
+    # A run from an earlier release lacks the keys that came later, and behaves as their defaults do.
+    added = flatten({"student": vars(StudentConfig()), "reward": vars(Reward())})
     for run in runs:
-        settings = flatten({key: value for key, value in run.config.items() if key not in _NO_EFFECT})
+        settings = added | flatten({key: value for key, value in run.config.items() if key not in _NO_EFFECT})
         groups.setdefault(json.dumps(settings, sort_keys=True), (settings, []))[1].append(run)
     named = {}
     for settings, members in groups.values():

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageDraw
 
-from ued.benchmarks.play import FIRST_ACTION, game_seed, play_games
+from ued.benchmarks.play import game_seed, play_games, read_actions
 from ued.benchmarks.suites import MAX_EPISODES, Suite, built_in_name, find_suite
 from ued.benchmarks.summary import Game
 from ued.core import End, InputError, UedError
-from ued.core.world import IDLE
+from ued.core.world import no_actions
 from ued.nethack.calendars import check_calendar
 from ued.nethack.characters import VALKYRIE, check_character
 from ued.nethack.glyphs import BLANK
@@ -29,9 +29,10 @@ _GIF_FRAMES = 600
 
 @dataclass(frozen=True)
 class Frame:
-    glyphs: np.ndarray
+    glyphs: np.ndarray | None  # of NetHack or MiniHack
     message: str
     status: str
+    pixels: np.ndarray | None = None  # of any other world
 
 
 @dataclass(frozen=True)
@@ -90,21 +91,22 @@ def frames(recording: Recording) -> Iterator[Frame]:
     """The start, and the screen after each action."""
     game, suite = recording.game, recording.suite
     with closing(suite.make_world(1, 1, recording.calendar)) as world:
-        if "glyphs" not in world.observation:
-            raise InputError("only NetHack and MiniHack games can be shown")
+        if "glyphs" not in world.observation and not hasattr(world, "draw"):
+            raise InputError("this world cannot draw its games")
         start = suite.level(game["seed"]), game_seed(game["seed"], game.get("redraws", 0))
-        step = world.step(np.array([IDLE]), {0: start})
-        yield _frame(world.observation, 0)
-        for number, letter in enumerate(game["actions"], start=1):
-            if not 0 <= (action := ord(letter) - FIRST_ACTION) < world.spec.actions:
-                raise InputError(f"the stored game holds the unknown action {letter!r}")
-            step = world.step(np.array([action]), {})
-            yield _frame(world.observation, number)
+        step, total = world.step(no_actions(world.spec, 1), {0: start}), 0.0
+        yield _frame(world, 0, total)
+        for number, action in enumerate(read_actions(game["actions"], world.spec), start=1):
+            step = world.step(action[None], {})
+            total += step.rewards[0]
+            yield _frame(world, number, total)
         if step.ends[0] != End[game["end"].upper()]:
             raise UedError("the replay did not end as the stored game did: its level or its NLE release has changed")
 
 
-def _frame(observation: Any, number: int) -> Frame:
+def _frame(world: Any, number: int, total_reward: float) -> Frame:
+    if "glyphs" not in (observation := world.observation):
+        return Frame(None, "", f"Action:{number}  Return:{total_reward:.2f}", world.draw(0))
     status = observation["status"][0].tolist()
     line = (
         f"Dlvl:{status[Status.DEPTH]}  HP:{status[Status.HIT_POINTS]}({status[Status.MAX_HIT_POINTS]})  "
@@ -118,12 +120,13 @@ def _frame(observation: Any, number: int) -> Frame:
 def write_gif(film: list[Frame], path: Path, frames_per_second: float) -> None:
     """A long game is sampled evenly down to a few hundred frames."""
     film = [film[index] for index in np.unique(np.linspace(0, len(film) - 1, _GIF_FRAMES).round().astype(int))]
-    rows, columns = np.nonzero(np.any([frame.glyphs != BLANK for frame in film], axis=0))
-    window = np.s_[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
+    if screens := [frame.glyphs for frame in film if frame.glyphs is not None]:
+        rows, columns = np.nonzero(np.any(np.array(screens) != BLANK, axis=0))
+        window = np.s_[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
 
     def draw(frame: Frame) -> Image.Image:
-        board = as_image(frame.glyphs[window])
-        picture = Image.new("RGB", (max(board.width, 520), board.height + 44))
+        board = Image.fromarray(np.asarray(frame.pixels)) if frame.glyphs is None else as_image(frame.glyphs[window])
+        picture = Image.new("RGB", (max(board.width, 520 if screens else 200), board.height + 44))
         picture.paste(board, ((picture.width - board.width) // 2, 22))
         pen = ImageDraw.Draw(picture)
         pen.text((4, 3), frame.message, font_size=13)

@@ -12,10 +12,11 @@ import numpy as np
 from ued.config.reading import dump_yaml
 from ued.core import InputError
 from ued.results import charts, tables
+from ued.results.audits import audit_tables, describe_audit
 from ued.results.comparison import Comparison, compare
 from ued.results.figures import LABELS, calendar_table, figure, generalisation_gap
 from ued.training.files import write_atomically
-from ued.training.folder import Run
+from ued.training.folder import Run, read_json
 
 _CURVES = {
     "solve_rate": "Solve rate, all levels played",
@@ -23,6 +24,9 @@ _CURVES = {
     "length": "Episode length",
     "path_length": "Path length, all levels played",
     "danger": "Danger, all levels played",
+    "walls": "Walls, all levels played",
+    "min_radius": "Radius of the tightest bend, all levels played",
+    "boxes": "Boxes in the solution, all levels played",
     "replay/solve_rate": "Solve rate of replayed levels",
     "replay/path_length": "Path length of replayed levels",
     "replay/danger": "Danger of replayed levels",
@@ -38,6 +42,7 @@ def write_report(*folders: str | os.PathLike[str], out: str | os.PathLike[str]) 
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
     environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
     environment.globals |= {"figure": figure, "tiles": charts.tiles, "colour": charts.colour, "labels": LABELS}
+    environment.globals["attention"] = charts.attention
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         write_atomically(path, environment.get_template("report.html.jinja").render(_contents(comparison)))
@@ -98,5 +103,7 @@ def _method(name: str, runs: list[Run]) -> dict[str, Any]:
         "causes": causes.most_common(_CAUSES_SHOWN),
         "deaths": causes.total(),
         "curriculum": curriculum,
+        "attention": read_json(run.attention_file).get("examples", ()),
+        "audit": (describe_audit(audit), audit_tables(audit)) if (audit := read_json(run.audit_file)) else None,
         "wide_levels": any(len(glyphs[0]) > 40 for glyphs in pictures),
     }

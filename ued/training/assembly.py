@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from ued.benchmarks.suites import Suite, built_in_name, find_suite
+from ued.benchmarks.suites import Suite, domain_of, find_suite
 from ued.config import Config
 from ued.config.plugins import explain
 from ued.core import InputError
 from ued.core.seeds import stream
+from ued.levels.worlds import has_own_world
 from ued.training.folder import Run
 from ued.training.history import History
 
@@ -21,7 +22,7 @@ def make_space(config: Config) -> Any:
         hash(level)
     except TypeError:
         raise InputError(f"{name} made a {type(level).__name__}, but a level must be hashable, like a tuple") from None
-    if not (hasattr(space, "make_world") or isinstance(level, str) or hasattr(level, "to_des")):
+    if not (has_own_world(space) or isinstance(level, str) or hasattr(level, "to_des")):
         raise InputError(f"{name} made a {type(level).__name__}, but a level is .des text or has a to_des() method")
     return space
 
@@ -36,11 +37,15 @@ class _OwnHistory(History):
     def space(self) -> Any:
         return self._space
 
+    def space_like(self, kind: type) -> Any:
+        return self._space if isinstance(self._space, kind) else kind()
+
 
 def make_suite(name: str, run: Run, space: Any) -> Suite:
-    if hasattr(space, "make_world") and "seen" not in (built_in_name(name) or ""):
+    domain = getattr(space, "domain", "gymnasium") if has_own_world(space) else "dungeon"
+    if domain_of(name) not in (None, domain):
         raise InputError(
-            f"this level space has a world of its own, so its student cannot play '{name}'. "
-            "Start from the preset 'gymnasium', or set eval.suites=unseen eval.curve_suite=unseen-val."
+            f"a student of this level space cannot play '{name}', which is another world. "
+            f"Start from the preset '{domain}', or set eval.suites=unseen eval.curve_suite=unseen-val."
         )
     return find_suite(name, _OwnHistory(run, space))

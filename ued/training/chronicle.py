@@ -11,6 +11,9 @@ import safetensors.numpy
 
 from ued.core import LevelError, Result
 from ued.levels.content import fingerprint
+from ued.levels.formats import JsonLevel
+from ued.levels.pictures import as_png
+from ued.levels.worlds import has_own_world
 from ued.training.files import write_atomically
 from ued.training.folder import Run
 
@@ -79,7 +82,7 @@ class Chronicle:
 
             def describe(level: Any, **facts: Any) -> dict[str, Any]:
                 measures = space.measure(level) if hasattr(space, "measure") else {}
-                picture = {"text": str(level)} if hasattr(space, "make_world") else _picture(level, trial)
+                picture = _own_picture(level) if has_own_world(space) else _picture(level, trial)
                 return facts | picture | {"measures": {name: float(value) for name, value in measures.items()}}
 
             document = {
@@ -92,6 +95,12 @@ class Chronicle:
                 "recent": [stored for level in self.recent if (stored := _playable(level)) is not None],
             }
         write_atomically(run.curriculum_file, json.dumps(document))
+
+
+def _own_picture(level: Any) -> dict[str, Any]:
+    if hasattr(level, "picture"):
+        return {"name": getattr(level, "name", ""), "png": as_png(level.picture())}
+    return {"text": str(level)}
 
 
 def _picture(level: Any, trial: Any) -> dict[str, Any]:
@@ -107,6 +116,8 @@ def _playable(level: Any) -> Any:
     """The level as plain data that plays the same, if it has such a form."""
     if isinstance(level, int):
         return level
+    if isinstance(level, JsonLevel):
+        return level.to_json()
     if not (isinstance(level, str) or hasattr(level, "to_des")):
         return None
     extras = {name: getattr(level, name) for name in ("max_steps", "seed") if hasattr(level, name)}

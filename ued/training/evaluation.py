@@ -30,11 +30,11 @@ def run_of(agent: Any) -> Run:
 def find_agent(agent: Any, network: Any = None) -> MakePolicy:
     run, name = run_of(agent), agent.lower() if isinstance(agent, str) else None
     if run.path.exists():
-        from ued.training.weights import load_student
+        from ued.training.weights import StoredStudent
 
-        return load_student(run.student_file if run.path.is_dir() else run.path, network)
+        return StoredStudent.read(run.student_file if run.path.is_dir() else run.path).policy_maker(network)
     if name == "random":
-        return lambda spec, _: RandomPolicy(spec.actions)
+        return lambda spec, _: RandomPolicy(spec)
     if name == "scripted":
         agent = "ued.benchmarks.scripted:Scripted"
     if isinstance(agent, str) and ":" in agent:
@@ -51,7 +51,7 @@ def find_agent(agent: Any, network: Any = None) -> MakePolicy:
     def build(rng: np.random.Generator) -> Any:
         return agent(*[rng] * wants_rng)
 
-    return lambda spec, _: OnePerGame(build, spec.actions, lambda error: f"{agent.__name__} failed: {explain(error)}")
+    return lambda spec, _: OnePerGame(build, spec, lambda error: f"{agent.__name__} failed: {explain(error)}")
 
 
 def evaluate(
@@ -68,7 +68,7 @@ def evaluate(
 ) -> dict[str, Any]:
     """Play an agent on a held-out suite. Returns `games` and their `summary`.
 
-    `agent` is a run folder, "random", "scripted", "file.py:Class" or a class. `suite` is a name, a .des file, a
+    `agent` is a run folder, "random", "scripted", "file.py:Class" or a class. `suite` is a name, a level file, a
     folder of them or a LevelGenerator. A run's custom `network` and `levels` are loaded only if they are named here.
     """
     history = History(run_of(agent), levels)

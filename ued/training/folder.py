@@ -25,6 +25,9 @@ class Run:
         self.curriculum_file = self.path / "curriculum.json"
         self.fingerprints_file = self.path / "fingerprints.safetensors"
         self.report_file = self.path / "report.html"  # written last, so it marks a finished run
+        self.attention_file = self.path / "attention.json"
+        self.audit_file = self.path / "audit.json"
+        self.snapshots = self.path / "snapshots"
         self.checkpoints = self.path / "checkpoints"
 
     def __fspath__(self) -> str:
@@ -55,8 +58,12 @@ class Run:
 
     @property
     def curriculum(self) -> dict[str, Any]:
-        file = self.curriculum_file
-        return _parse(file.read_text(encoding="utf-8"), file) if file.exists() else {}
+        return read_json(self.curriculum_file)
+
+
+def read_json(file: Path) -> dict[str, Any]:
+    """Empty if the run has no such file."""
+    return _parse(file.read_text(encoding="utf-8"), file) if file.exists() else {}
 
 
 def _parse(text: str, file: Path) -> dict[str, Any]:

@@ -7,12 +7,21 @@ from typing import Any
 import safetensors.numpy
 
 from ued.config.components import code_named_in, component
-from ued.config.plugins import SPACE
+from ued.config.plugins import SPACE, load
 from ued.config.reading import read_yaml
 from ued.core import InputError
+from ued.levels import LEVELS
 from ued.levels.minihack.des import DesLevel
 from ued.nethack.start import Hero
 from ued.training.folder import Run
+
+
+def _level(stored: Any) -> Any:
+    if isinstance(stored, int):
+        return stored
+    if stored.get("domain") in LEVELS:
+        return load(LEVELS[stored["domain"]]).from_json(stored)
+    return DesLevel(**stored | {"hero": Hero(**stored.get("hero", {}))})
 
 
 class History:
@@ -35,13 +44,17 @@ class History:
                 )
         return component(SPACE, levels, "levels")()
 
+    def space_like(self, kind: type) -> Any:
+        """The run's own space if it is of this class, and else the class's default."""
+        has_config = self._run.config_file.is_file() and not code_named_in(self._run.config["levels"])
+        is_compiled = has_config and SPACE.built_in_name(self._run.config["levels"]["name"]) in LEVELS
+        space = self.space() if self._levels is not None or is_compiled else None
+        return space if isinstance(space, kind) else kind()
+
     def recent_levels(self) -> list[Any]:
         if not (stored := self._run.curriculum.get("recent")):
-            raise InputError("the suite 'seen' needs a finished run that learned from MiniHack levels or from seeds")
-        return [
-            level if isinstance(level, int) else DesLevel(**level | {"hero": Hero(**level.get("hero", {}))})
-            for level in stored
-        ]
+            raise InputError("the suite 'seen' needs a finished run that learned from built-in kinds of level")
+        return [_level(level) for level in stored]
 
     def fingerprints(self) -> set[int] | None:
         if not self._run.fingerprints_file.is_file():

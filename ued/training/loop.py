@@ -1,7 +1,6 @@
-"""The training loop. It names no teacher and no world."""
+"""The training loop's rounds in a world that is stepped from the host. It names no teacher and no world."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -12,14 +11,7 @@ from ued.students.settings import PpoSettings
 from ued.students.torch.actor import threads
 from ued.students.torch.ppo import Ppo
 from ued.training.roster import Roster
-
-
-@dataclass
-class Round:
-    """What one rollout and its update produced."""
-
-    results: list[Result[Any]] = field(default_factory=list)
-    losses: dict[str, float] = field(default_factory=dict)
+from ued.training.rounds import Round
 
 
 class Loop:
@@ -36,6 +28,7 @@ class Loop:
         self.teacher, self.world, self._make_student, self._settings = teacher, world, make_student, settings
         self.roster = Roster(teacher, world.slots, rng, settings.gamma, settings.gae_lambda)
         self.students = [make_student(0)]
+        self.spec, self.keys = world.spec, list(self.students[0].network.keys)
         self.steps = self.learned_steps = 0  # every step played, and those of them learned from
         self._playing, self._first, self._learn = np.zeros((3, world.slots), bool)
         self._owners, self._ends = np.zeros((2, world.slots), np.int64)
@@ -82,6 +75,19 @@ class Loop:
 
     def _enrol(self, students: int) -> None:
         self.students += [self._make_student(index) for index in range(len(self.students), students)]
+
+    @property
+    def refused(self) -> int:
+        return self.roster.refused
+
+    def weights(self) -> dict[str, np.ndarray]:
+        return {name: tensor.cpu().numpy().copy() for name, tensor in self.students[0].network.state_dict().items()}
+
+    def levels_in_play(self) -> list[Any]:
+        return [seat.task.level for seat in self.roster.seats.values()]
+
+    def close(self) -> None:
+        self.world.close()
 
     def state_dict(self) -> dict[str, Any]:
         return {

@@ -10,14 +10,14 @@ from ued.config.layers import Source
 from ued.config.reading import dump_yaml
 from ued.core import InputError
 from ued.core.seeds import stream
-from ued.levels.worlds import make_world
 from ued.training.assembly import make_space, make_suite
 from ued.training.evaluation import find_agent, play_with_progress
 from ued.training.files import write_atomically
 from ued.training.folder import Run, check_unused, locked, save_evaluation
 from ued.training.history import History
+from ued.training.rounds import backend
 
-_MAY_CHANGE_ON_RESUME = ("steps", "workers", "device", "checkpoint_every", "eval")
+_MAY_CHANGE_ON_RESUME = ("steps", "workers", "device", "checkpoint_every", "snapshots", "eval")
 
 
 def train(
@@ -54,11 +54,11 @@ def differs(stored: Any, resolved: Any) -> bool:
 def _execute(config: Config, run: Run, progress: bool, resuming: bool) -> Run:
     from ued.results.report import write_report
     from ued.snapshot import save_state
-    from ued.students.torch.actor import pick_device
+    from ued.training.attention import write_attention
     from ued.training.trainer import Trainer
 
     # Whatever can be refused is refused before the folder is touched.
-    pick_device(config.device)
+    backend(config.backend).pick_device(config.device)
     space = make_space(config)
     teacher = config.make_teacher(space, stream(config.seed, "teacher"))
     names, curves = config.eval.suites if config.eval.episodes != 0 else [], config.eval.curve_points
@@ -68,8 +68,8 @@ def _execute(config: Config, run: Run, progress: bool, resuming: bool) -> Run:
     }
     curve_suite = make_suite(config.eval.curve_suite, run, space) if curves and config.eval.episodes != 0 else None
     save_state(teacher, "teacher")
-    with closing(make_world(space, config.student.slots, config.workers, config.reward, config.calendar)) as world:
-        trainer = Trainer(config, run, teacher, space, world)
+    with closing(backend(config.backend).make_loop(config, teacher, space)) as loop:
+        trainer = Trainer(config, run, space, loop)
         with locked(run):
             if resuming:
                 trainer.restore()
@@ -78,10 +78,12 @@ def _execute(config: Config, run: Run, progress: bool, resuming: bool) -> Run:
                 trainer.save()  # first, so that a folder with a config can always be resumed
             write_atomically(run.config_file, dump_yaml(config.resolved()))
             if trainer.loop.steps < config.steps:
-                for stale in (run.report_file, *run.path.glob("eval/*.json")):
+                for stale in (run.report_file, run.audit_file, *run.path.glob("eval/*.json")):
                     stale.unlink(missing_ok=True)  # they describe the student before the run was extended
             trainer.train(curve_suite, progress)
-            world.close()
+            loop.close()
+            if hasattr(config.make_network.target, "attention"):
+                write_attention(run, trainer.student().policy_maker(config.student.network), space, config.seed)
             for name in names:
                 if name in suites or run.curriculum["recent"]:
                     _evaluate(config, run, suites.get(name) or make_suite(name, run, space), progress)

@@ -1,6 +1,5 @@
 """Runs the loop to its budget, with logs, validation curves and checkpoints."""
 
-import copy
 import time
 from contextlib import closing
 from typing import Any
@@ -8,33 +7,27 @@ from typing import Any
 from ued.benchmarks.play import play_suite
 from ued.benchmarks.suites import Suite
 from ued.config import Config
-from ued.core.seeds import stream
-from ued.core.world import World
-from ued.students.torch.actor import pick_device
-from ued.students.torch.policy import NetworkPolicy
-from ued.students.torch.ppo import Ppo
 from ued.training.checkpoints import load_checkpoint, save_checkpoint
 from ued.training.chronicle import PERIODS, Chronicle
 from ued.training.folder import Run
-from ued.training.loop import Loop
 from ued.training.metrics import MetricsLog, Tally
 from ued.training.progress import Display, describe_row
-from ued.training.weights import build_network, save_student
+from ued.training.rounds import Rounds
+from ued.training.weights import StoredStudent, describe_spec
 
 ROWS = 200  # of metrics, at most
 
 
 class Trainer:
-    def __init__(self, config: Config, run: Run, teacher: Any, space: Any, world: World) -> None:
-        self.config, self.run, self.space, self.world = config, run, space, world
-        self.loop = Loop(teacher, world, self._make_student, config.student, stream(config.seed, "games"))
+    def __init__(self, config: Config, run: Run, space: Any, loop: Rounds) -> None:
+        self.config, self.run, self.space, self.loop = config, run, space, loop
         self._tally, self._chronicle = Tally(), Chronicle()
         self._seconds = 0.0
 
-    def _make_student(self, index: int) -> Ppo:
-        config, rng = self.config, stream(self.config.seed, f"student {index}")
-        network = build_network(config.make_network, self.world.spec, int(rng.integers(2**63)))
-        return Ppo(network, self.world.spec, config.student, rng, pick_device(config.device))
+    def student(self) -> StoredStudent:
+        config, loop = self.config, self.loop
+        spec, trained_on = describe_spec(loop.spec, loop.keys), [config.make_space.settings["name"]]
+        return StoredStudent(loop.weights(), config.make_network.settings, spec, trained_on, config.backend)
 
     def _state(self) -> dict[str, Any]:
         return {
@@ -47,12 +40,13 @@ class Trainer:
 
     def restore(self) -> None:
         self._seconds = load_checkpoint(self.run.checkpoints, self._state())["seconds"]
+        for snapshot in self.run.snapshots.glob("*.safetensors"):
+            if snapshot.stem > f"{self.loop.steps:012d}":
+                snapshot.unlink()
 
     def save(self) -> None:
-        config, network = self.config, self.loop.students[0].network
         save_checkpoint(self.run.checkpoints, self.loop.steps, self._state())
-        trained_on = config.make_space.settings["name"]
-        save_student(self.run.student_file, network, config.make_network.settings, self.world.spec, trained_on)
+        self.student().save(self.run.student_file)
 
     def train(self, curve_suite: Suite | None, progress: bool) -> None:
         config, loop = self.config, self.loop
@@ -76,17 +70,19 @@ class Trainer:
                         "learned_steps": loop.learned_steps,
                         "seconds": round(self._seconds, 2),
                         "steps_per_second": round((loop.steps - logged_steps) / (self._seconds - logged_seconds)),
-                        "refused": loop.roster.refused,
+                        "refused": loop.refused,
                         **self._tally.take(),
                         **(self._validate(curve_suite) if curve_suite and validate else {}),
                     }
                     logged_steps, logged_seconds = loop.steps, self._seconds
                     log.write(row)
                     display.show(loop.steps, describe_row(row))
+                if self._passed(before, config.snapshots):
+                    self.student().save(self.run.snapshots / f"{loop.steps:012d}.safetensors")
                 if loop.steps // config.checkpoint_every > before // config.checkpoint_every:
                     self.save()
             self.save()
-        self._chronicle.write(self.run, self.space, [seat.task.level for seat in loop.roster.seats.values()])
+        self._chronicle.write(self.run, self.space, loop.levels_in_play())
 
     def _passed(self, before: int, marks: int) -> bool:
         """Whether the last round passed one of `marks` evenly spaced points of the budget."""
@@ -94,8 +90,7 @@ class Trainer:
 
     def _validate(self, suite: Suite) -> dict[str, float]:
         """Plays a copy of the student. Nothing flows back to the teacher or the weights."""
-        settings, network = self.config.eval, copy.deepcopy(self.loop.students[0].network)
-        played = play_suite(
-            lambda _, slots: NetworkPolicy(network, slots), suite, settings.curve_episodes, workers=self.config.workers
-        )
+        config = self.config
+        make_policy = self.student().policy_maker(config.student.network)
+        played = play_suite(make_policy, suite, config.eval.curve_episodes, workers=config.workers)
         return {f"{suite.name}/{suite.headline}": played["summary"][suite.headline]}

@@ -13,6 +13,7 @@ from ued.core import InputError, LevelError
 from ued.core.ranges import Count
 from ued.core.seeds import FIRST_TRAINING_SEED
 from ued.core.text import decode, read_text
+from ued.levels.formats import files_in
 from ued.levels.minihack.des.source import read_source
 from ued.levels.minihack.level import DEFAULT_MAX_STEPS
 from ued.nethack.start import Hero
@@ -33,12 +34,6 @@ class DesLevel:
         return self.text
 
 
-def is_level_source(value: Any) -> bool:
-    if isinstance(value, str | os.PathLike):
-        return os.fspath(value).lower().endswith((".des", "/")) or os.path.isdir(value)
-    return hasattr(value, "get_des")
-
-
 def _texts(source: Any) -> Iterator[tuple[str, str]]:
     """The name and the text of each level."""
     if isinstance(source, list | tuple):
@@ -51,12 +46,7 @@ def _texts(source: Any) -> Iterator[tuple[str, str]]:
     elif not isinstance(source, str | os.PathLike):
         raise InputError(f"levels come from a .des file, a folder or a LevelGenerator, not a {type(source).__name__}")
     elif (path := Path(source).expanduser()).is_dir():
-        # Names that begin with a dot are editors' and archivers' leftovers.
-        files = [
-            file
-            for file in sorted(path.rglob("*"))
-            if file.suffix.lower() == ".des" and not any(part[0] == "." for part in file.relative_to(path).parts)
-        ]
+        files = files_in(path, (".des",))
         if not files:
             raise InputError(f"{path} holds no .des file")
         yield from _texts(files)

@@ -1,0 +1,73 @@
+"""The levels and the rules of the suites of the compiled worlds."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ued.benchmarks import mazes, tracks
+from ued.core import InputError
+from ued.core.rules import Rules
+from ued.core.seeds import stream
+from ued.levels.boxworld import BoxLevel, BoxWorld
+from ued.levels.boxworld.puzzle import capacity
+from ued.levels.maze import Maze
+from ued.levels.maze.text import load_mazes
+from ued.levels.racing import Racing
+from ued.levels.racing.centre_lines import load_tracks
+
+SpaceLike = Callable[[type], Any]  # the run's own space if it is of this class, and else the class's default
+
+
+@dataclass(frozen=True)
+class Testbed:
+    domain: str
+    level: Callable[[int], Any]  # of the game with this number
+    make_rules: Callable[[], Rules]
+    episodes: int = 256
+    headline: str = "solved"
+
+
+def _each_equally_often(domain: str, levels: list[Any], space_like: SpaceLike) -> Testbed:
+    episodes = len(levels) * -(-100 // len(levels))
+
+    def level(number: int) -> Any:
+        return levels[number % len(levels)]
+
+    if domain == "maze":
+        return Testbed(domain, level, Maze(max(3, *(maze.size for maze in levels)), walls=0).make_rules, episodes)
+    space, longest = space_like(Racing), max(track.length for track in levels)
+    return Testbed(domain, level, lambda: space.make_rules(longest), episodes, "return")
+
+
+def from_files(domain: str, source: Any, space_like: SpaceLike) -> Testbed:
+    return _each_equally_often(domain, (load_mazes if domain == "maze" else load_tracks)(source), space_like)
+
+
+def _boxes(variant: str, first_seed: int, trained: BoxWorld) -> Testbed:
+    """In the run's own room, or else the smallest that holds the solution."""
+    lengths = range(2, max(trained.max_length, 2) + 1) if variant == "pairs" else [int(variant)]
+    size = next(size for size in range(trained.size, 99) if capacity(size, trained.margin) > lengths[-1])
+    space = BoxWorld(size, 1, lengths[-1], trained.forward, trained.backward, trained.branch_length, trained.margin)
+
+    def level(number: int) -> BoxLevel:
+        rng: np.random.Generator = stream(first_seed + number, f"boxworld {variant}")
+        forward, backward = rng.integers((space.forward + 1, space.backward + 1)).tolist()
+        return space.generate(rng, lengths[number % len(lengths)], forward, backward, withheld=variant == "pairs")
+
+    return Testbed("boxworld", level, space.make_rules)
+
+
+def built_in(name: str, first_seed: int, is_validation: bool, space_like: SpaceLike) -> Testbed:
+    if name == "maze":
+        return Testbed(name, lambda number: mazes.maze_level(first_seed + number), Maze(mazes.LARGEST).make_rules)
+    if name == "maze-standard":
+        if is_validation:
+            raise InputError("maze-standard has only eight layouts, so it has no twin for tuning. Use maze-val.")
+        return _each_equally_often("maze", mazes.standard_mazes(), space_like)
+    if name == "racing":
+        space = space_like(Racing)
+        rules = lambda: space.make_rules(tracks.LENGTHS[1])  # noqa: E731
+        return Testbed(name, lambda number: tracks.held_out_track(first_seed + number), rules, 128, "return")
+    return _boxes(name.removeprefix("boxworld-"), first_seed, space_like(BoxWorld))

@@ -1,0 +1,69 @@
+"""What the levels of the compiled worlds share: a JSON form, and files of users' own."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, ClassVar, Self, TypeVar
+
+from ued.core import InputError, LevelError
+from ued.core.text import read_text
+
+FORMAT_VERSION = 1
+L = TypeVar("L")
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list | tuple) else value
+
+
+class JsonLevel:
+    """For a frozen dataclass of numbers, text and tuples."""
+
+    domain: ClassVar[str]
+
+    def to_json(self) -> dict[str, Any]:
+        values = {field.name: getattr(self, field.name) for field in fields(self)}  # type: ignore[arg-type]
+        return {"version": FORMAT_VERSION, "domain": self.domain, **values}
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Self:
+        if data.get("version") != FORMAT_VERSION:
+            raise LevelError(f"level format {data.get('version')} is unknown; this release reads {FORMAT_VERSION}")
+        return cls(**{key: _frozen(value) for key, value in data.items() if key not in ("version", "domain")})
+
+
+def files_in(path: Path, suffixes: tuple[str, ...]) -> list[Path]:
+    """At any depth. Names that begin with a dot are editors' and archivers' leftovers."""
+    return [
+        file
+        for file in sorted(path.rglob("*"))
+        if file.suffix.lower() in suffixes and not any(part[0] == "." for part in file.relative_to(path).parts)
+    ]
+
+
+def _files(source: Any, suffixes: tuple[str, ...]) -> Iterator[Path]:
+    if isinstance(source, list | tuple):
+        for part in source:
+            yield from _files(part, suffixes)
+    elif not isinstance(source, str | os.PathLike):
+        raise InputError(f"expected the path of a {' or '.join(suffixes)} file or of a folder, and got {source!r}")
+    elif (path := Path(source).expanduser()).is_dir():
+        yield from files_in(path, suffixes)
+    else:
+        yield path
+
+
+def read_levels(source: Any, suffixes: tuple[str, ...], parse: Callable[[str, str], list[L]]) -> list[L]:
+    """The levels of a file, a folder or a list of those. `parse` takes a file's text and a name for its levels."""
+    levels, problems = [], []
+    for file in _files(source, suffixes):
+        try:
+            levels += parse(read_text(file), file.stem)
+        except LevelError as error:
+            problems.append(f"{file}: {error}")
+    if problems:
+        raise LevelError("\n".join(problems))
+    if not levels:
+        raise InputError(f"{source} holds no {' or '.join(suffixes)} file")
+    return levels

@@ -1,0 +1,80 @@
+"""Sampling, editing and designing mazes. None is promised to be solvable, as in the papers."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+import numpy as np
+from annotated_types import Ge, Le
+
+from ued.core import InputError
+from ued.core.ranges import Count, Whole
+from ued.core.rules import Rules
+from ued.levels.maze.level import MAX_SIZE, STANDARD_SIZE, TIME_COST, WALL, MazeLevel, steps_for
+from ued.levels.maze.text import load_mazes
+
+
+class Maze:
+    """The standard partly observed maze, compiled in JAX."""
+
+    domain = "maze"
+
+    def __init__(
+        self,
+        size: Annotated[int, Ge(3), Le(MAX_SIZE)] = STANDARD_SIZE,
+        walls: Whole = 60,
+        min_walls: Whole | None = None,
+        max_steps: Count | None = None,
+        path: Any = None,
+    ) -> None:
+        """From `min_walls` to `walls` walls are placed, with replacement. `path` gives mazes to use instead."""
+        if min_walls is not None and min_walls > walls:
+            raise InputError(f"levels.min_walls={min_walls} is above levels.walls={walls}")
+        if walls > 10 * size**2:
+            raise InputError(f"levels.walls={walls} is too many for a maze of size {size}")
+        self.files = [] if path is None else load_mazes(path, max_steps)
+        self.size = max((level.size for level in self.files), default=size)
+        self.walls, self.max_steps = (walls if min_walls is None else min_walls, walls), max_steps or steps_for(size)
+        # A designer places the goal, the start, its direction and then the walls. A taken cell places nothing.
+        cells = size**2
+        self.design_choices = (len(self.files),) if self.files else (cells, cells - 1, 4, *[cells] * walls)
+
+    def sample(self, rng: np.random.Generator) -> MazeLevel:
+        choices = rng.integers(self.design_choices)
+        return self.build(choices[: 3 + rng.integers(self.walls[0], self.walls[1] + 1)])
+
+    def simplest(self, rng: np.random.Generator) -> MazeLevel:
+        """An empty room."""
+        return self.build(rng.integers(self.design_choices[:3]))
+
+    def mutate(self, level: MazeLevel, rng: np.random.Generator) -> MazeLevel:
+        """Flip one wall or, one time in four, move the goal."""
+        walls, goal, moves_goal = level.walls(), level.goal, rng.random() < 0.25
+        y, x = divmod(int(rng.integers(walls.size)), walls.shape[1])
+        if (x, y) in (level.start, goal):
+            return level
+        walls[y, x] = not (walls[y, x] or moves_goal)
+        return MazeLevel.of(walls, level.start, level.direction, (x, y) if moves_goal else goal, level.max_steps)
+
+    def build(self, choices: Sequence[int] | np.ndarray) -> MazeLevel:
+        if self.files:
+            return self.files[choices[0]]
+        goal, start, direction = choices[:3]
+        start += start >= goal
+        walls = np.zeros((self.size, self.size), bool)
+        walls.flat[list(choices[3:])] = True
+        walls.flat[[goal, start]] = False
+        (start_y, start_x), (goal_y, goal_x) = divmod(start, self.size), divmod(goal, self.size)
+        return MazeLevel.of(walls, (start_x, start_y), direction, (goal_x, goal_y), self.max_steps)
+
+    def measure(self, level: MazeLevel) -> dict[str, float]:
+        path = {} if level.fewest_steps is None else {"path_length": level.fewest_steps}
+        return path | {"solvable": level.fewest_steps is not None, "walls": "".join(level.rows).count(WALL)}
+
+    def best_return(self, level: MazeLevel) -> float:
+        """That of an agent who knows the map."""
+        return 0.0 if level.fewest_steps is None else 1 - TIME_COST * level.fewest_steps / level.max_steps
+
+    def make_rules(self) -> Rules:
+        from ued.levels.maze.rules import MazeRules
+
+        return MazeRules(self.size)

@@ -1,0 +1,65 @@
+"""Compiled rules as a `World`, stepped from the host: for benchmarks, the torch student and other people's learners."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from ued.core.rules import Arrays, Rules
+from ued.core.world import Step, is_idle
+
+
+class SteppedWorld:
+    """It runs on the CPU, where games repeat exactly."""
+
+    def __init__(self, rules: Rules, slots: int) -> None:
+        self.rules, self.slots, self.spec = rules, slots, rules.spec
+        self.observation = {
+            key: np.zeros((slots, *shape), kind) for key, (shape, kind) in self.spec.observation.items()
+        }
+        self._levels: list[Any] = [None] * slots
+        self._arrays: dict[str, np.ndarray] = {}
+        self._states: Any = None
+        self._playing = np.zeros(slots, bool)
+        self._advance = jax.jit(jax.vmap(self._advance_one))
+
+    def prepare(self, levels: Sequence[Any]) -> None:
+        pass
+
+    def step(self, actions: np.ndarray, starts: Mapping[int, tuple[Any, int]]) -> Step:
+        starting = np.zeros(self.slots, bool)
+        for slot, (level, _) in starts.items():
+            for name, array in self.rules.encode(level).items():
+                if name not in self._arrays:
+                    self._arrays[name] = np.repeat(array[None], self.slots, axis=0)
+                self._arrays[name][slot] = array
+            self._levels[slot], starting[slot] = level, True
+        if not self._arrays:
+            return Step(np.zeros(self.slots, np.float32), np.zeros(self.slots, np.int32))
+        acting = self._playing & ~is_idle(actions) & ~starting
+        taken = np.nan_to_num(actions).astype(np.float32 if self.spec.continuous else np.int32)
+        with jax.default_device(jax.devices("cpu")[0]):
+            if self._states is None:
+                self._states = jax.jit(jax.vmap(self.rules.reset))(self._arrays)
+            self._states, *outcome = self._advance(self._arrays, self._states, taken, acting, starting)
+        observation, rewards, ends = jax.device_get(outcome)
+        for key, array in observation.items():
+            self.observation[key][:] = array
+        self._playing = starting | (self._playing & (ends == 0))
+        return Step(rewards, ends)
+
+    def draw(self, slot: int) -> np.ndarray:
+        return self.rules.draw(self._levels[slot], {key: np.asarray(part)[slot] for key, part in self._states.items()})
+
+    def close(self) -> None:
+        pass
+
+    def _advance_one(self, level: Arrays, state: Arrays, action: Any, acting: Any, starting: Any) -> tuple[Any, ...]:
+        moved, reward, end = self.rules.step(level, state, action)
+        state = jax.tree.map(
+            lambda fresh, new, old: jnp.where(starting, fresh, jnp.where(acting, new, old)),
+            *(self.rules.reset(level), moved, state),
+        )
+        return state, self.rules.observe(level, state), reward * acting, end * acting

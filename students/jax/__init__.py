@@ -1,0 +1,1 @@
+"""The JAX student, for worlds that are compiled with it."""

@@ -1,0 +1,58 @@
+"""A flax network as a pure function of a flat table of weights."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import jax
+import numpy as np
+from flax import nnx
+from jax import Array
+
+from ued.core import InputError
+from ued.core.world import Spec
+from ued.students.jax.distributions import Categorical, Gaussian, distribution_for
+from ued.students.networks import check_network
+
+Weights = dict[str, Any]
+
+
+def pick_device(name: str) -> Any:
+    if name == "auto":
+        return jax.devices()[0]
+    kind, _, index = name.partition(":")
+    try:
+        return jax.devices(kind)[int(index or 0)]
+    except (RuntimeError, IndexError):
+        raise InputError(
+            f"device={name}, but JAX finds no such GPU. Use device=auto or cpu, or install JAX's CUDA build."
+        ) from None
+
+
+class Model:
+    """`build(spec, rngs)` makes the network."""
+
+    def __init__(self, build: Callable[[Spec, nnx.Rngs], Any], spec: Spec) -> None:
+        self.spec, self.distribution, self._build = spec, distribution_for(spec), build
+        outline = nnx.eval_shape(lambda: build(spec, nnx.Rngs(0)))
+        check_network(outline, spec)
+        self.keys, self.memory_size = list(outline.keys), outline.memory_size
+        self._graph, state = nnx.split(outline)
+        leaves, self._structure = jax.tree_util.tree_flatten_with_path(state)
+        self.shapes = {
+            jax.tree_util.keystr(path, simple=True, separator=".").removesuffix(".value"): leaf.shape
+            for path, leaf in leaves
+        }
+        self._initial = jax.jit(lambda key: jax.tree.leaves(nnx.state(build(spec, nnx.Rngs(key)))))
+
+    def initial_weights(self, rng: np.random.Generator) -> Weights:
+        return dict(zip(self.shapes, self._initial(jax.random.key(int(rng.integers(2**31)))), strict=True))
+
+    def network(self, weights: Weights) -> Any:
+        return nnx.merge(self._graph, self._structure.unflatten([weights[name] for name in self.shapes]))
+
+    def __call__(
+        self, weights: Weights, observation: Mapping[str, Array], memory: Array, first: Array
+    ) -> tuple[Categorical | Gaussian, Array, Array]:
+        """Inputs are [time, slot, ...]. The network predicts values in units of the world's `return_scale`."""
+        outputs, values, memory = self.network(weights)(observation, memory, first)
+        return self.distribution(outputs), values * self.spec.return_scale, memory

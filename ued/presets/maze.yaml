@@ -1,0 +1,23 @@
+# The standard 13×13 maze, compiled in JAX: about ten minutes on two cores.
+steps: 30M
+checkpoint_every: 5M
+levels:
+  name: maze
+teacher:
+  name: plr
+  score: maxmc
+  capacity: 4000
+  min_fill: 0.25
+student:
+  slots: 64
+  rollout: 128
+  sequence: 32
+  minibatch: 1024
+  epochs: 2
+  learning_rate: 2e-3
+  gamma: 0.995
+  gae_lambda: 0.95
+eval:
+  suites: [maze, seen, unseen]
+  curve_suite: maze-val
+  curve_episodes: 128

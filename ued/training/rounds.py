@@ -1,0 +1,43 @@
+"""What the trainer asks of a loop, whichever library its student is written in."""
+
+import importlib
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+import numpy as np
+
+from ued.core import Result, Teacher
+from ued.core.world import Spec
+
+
+@dataclass
+class Round:
+    """What one rollout and its update produced."""
+
+    results: list[Result[Any]] = field(default_factory=list)
+    losses: dict[str, float] = field(default_factory=dict)
+
+
+class Rounds(Protocol):
+    teacher: Teacher[Any]
+    spec: Spec
+    keys: list[str]  # the observations that the network reads
+    steps: int  # every step played
+    learned_steps: int
+
+    @property
+    def refused(self) -> int: ...
+
+    def run_round(self, budget: int) -> Round: ...
+
+    def weights(self) -> dict[str, np.ndarray]:
+        """A copy of student 0's."""
+
+    def levels_in_play(self) -> list[Any]: ...
+
+    def close(self) -> None: ...
+
+
+def backend(name: str) -> Any:
+    """The module for "torch" or "jax". Each has `pick_device`, `make_loop` and `make_policy`."""
+    return importlib.import_module(f"ued.training.{name}_backend")
