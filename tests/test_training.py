@@ -4,7 +4,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 import torch
-from helpers import TINY, VALID_DES, hall
+from helpers import QUICK_START, TINY, VALID_DES, hall
 from safetensors.numpy import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -17,13 +17,6 @@ from ued.teachers import TEACHERS
 from ued.training.folder import locked
 from ued.training.loop import Loop
 from ued.training.trainer import Trainer
-
-QUICK_START = {
-    **{name: ["teacher.capacity=10"] for name in ("plr", "robust_plr", "accel", "repaired")},
-    "sfl": ["teacher.candidates=4", "teacher.episodes=2"],
-    "learning_progress": ["teacher.size=4", "teacher.baseline_episodes=1"],
-    "staged": ["teacher.steps=300"],
-}
 
 
 def weights(run):
