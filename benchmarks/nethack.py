@@ -8,11 +8,11 @@ import numpy as np
 from nle import nethack
 
 from ued.benchmarks.progression import progression
-from ued.core.world import IDLE, RUNNING, Step
+from ued.core.world import Step
 from ued.nethack.characters import VALKYRIE
 from ued.nethack.glyphs import SPECIES
 from ued.nethack.pool import GamePool
-from ued.nethack.record import REFUSED, SPEC, Milestone, Status
+from ued.nethack.record import SPEC, Milestone, Status
 from ued.nethack.start import Hero, Start
 
 
@@ -30,24 +30,34 @@ class NetHackWorld:
         self.pool = GamePool(slots, workers, minihack=False)
         self.observation = self.pool.observation
         self._roles = [""] * slots
+        self._starting: list[int] = []
 
     def prepare(self, levels: Sequence[FullGame]) -> None:
         pass
 
     def step(self, actions: np.ndarray, starts: Mapping[int, tuple[FullGame, int]]) -> Step:
-        pool = self.pool
-        acting = (actions != IDLE) & (pool.ends == RUNNING)
-        acting[list(starts)] = False
+        self.submit(actions, starts)
+        return self.collect()
+
+    def submit(self, actions: np.ndarray, starts: Mapping[int, tuple[FullGame, int]]) -> None:
+        """Begin a step and return. The observations must not be read until `collect`."""
         games = {
             slot: Start(seed, game.max_steps, hero=Hero(pet=True), calendar=self._calendar, character=game.character)
             for slot, (game, seed) in starts.items()
         }
-        pool.step(actions, games)
-        for slot in starts:
-            x, y = self.observation["status"][slot, :2]
-            self._roles[slot] = nethack.permonst(SPECIES[self.observation["glyphs"][slot, y, x]] - 1).mname
-        refused = {slot: pool.cause(slot) for slot in starts if pool.ends[slot] == REFUSED}
-        return Step(np.zeros(self.slots, np.float32), pool.ends * acting, refused)
+        self.pool.submit(actions, games)
+        self._starting = list(starts)
+
+    def collect(self) -> Step:
+        """Wait for the step that `submit` began."""
+        step = self.pool.collect()
+        for slot in self._starting:
+            self._roles[slot] = "" if slot in step.refused else self._role(slot)
+        return step
+
+    def _role(self, slot: int) -> str:
+        x, y = self.observation["status"][slot, :2]
+        return nethack.permonst(SPECIES[self.observation["glyphs"][slot, y, x]] - 1).mname
 
     def statistics(self, slot: int) -> dict[str, Any]:
         record = self.pool.records[slot]

@@ -1,6 +1,6 @@
 """One real game: it turns actions into keys, clears every prompt, and says how the episode ended."""
 
-import os
+import functools
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,7 +14,8 @@ from ued.nethack.calendars import DAYS, day_of
 from ued.nethack.characters import character_options
 from ued.nethack.glyphs import IS_FOOD, OPENS_LOCKS
 from ued.nethack.internals import Internals
-from ued.nethack.record import HEIGHT, REFUSED, WIDTH, Heard, Milestone, Status
+from ued.nethack.machine import Machine
+from ued.nethack.record import HEIGHT, REFUSED, WIDTH, Heard, Milestone, Status, StuckError
 from ued.nethack.start import Hero, Start
 
 # Interface options only: none changes the rules. `pile_limit` describes a pile in a message, not a window.
@@ -27,6 +28,7 @@ LEVEL_FILE = "mylevel.lev"
 _ESCAPE, _SPACE, _KICK, _REDRAW, _PRAY = 27, 32, 4, 18, 0xF0
 _ON_STAIRS = 4  # in NLE's `internal`, which decides endings and is never observed
 _MAX_PROMPTS = 1000
+_DEPTH, _DESCEND = Status.DEPTH.value, Action.DESCEND.value  # looking up a member is too slow for every step
 _BRANCHES = {2: Milestone.MINES, 4: Milestone.SOKOBAN}
 _SPECIAL_LEVELS = {b"minetn": Milestone.MINETOWN, b"oracle": Milestone.ORACLE}
 _PHRASES = (
@@ -55,28 +57,28 @@ def options_for(start: Start) -> tuple[str, ...]:
     return (*OPTIONS, *pet, *character_options(start.character))
 
 
-class Game:
-    """Plays into `record`, an array that holds one RECORD. `minihack_data` is None for NetHack's own dungeon."""
+@functools.cache
+def _archive_in(folder: Path) -> bytes:
+    return (folder / "nhdat").read_bytes()
 
-    def __init__(self, record: np.ndarray, minihack_data: Path | None) -> None:
-        self._nethack = nethack.Nethack(
-            observation_keys=(),
-            ttyrec=None,
-            options=OPTIONS,
-            hackdir=str(minihack_data or nethack.nethack.HACKDIR),
-            spawn_monsters=minihack_data is None,
-            fix_moon_phase=True,
-        )
-        self._internals = Internals(self._nethack)
-        self._press = self._internals.press
-        self._log = self._internals.folder / "paniclog"
+
+class Game:
+    """Plays into `record`, an array that holds one RECORD.
+
+    `minihack_data` is MiniHack's archive or its folder, or None for NetHack's own dungeon.
+    """
+
+    def __init__(self, record: np.ndarray, minihack_data: bytes | Path | None) -> None:
+        data = minihack_data or Path(nethack.nethack.HACKDIR)
+        self._archive = data if isinstance(data, bytes) else _archive_in(data)
+        self._spawns_monsters = minihack_data is None
         self._record = record
         self._status, self._inventory = record["status"][0], record["inventory"][0]
         self._letters = np.zeros(self._inventory.shape, np.uint8)
         prompts, program, internal = (
             np.zeros(**nethack.OBSERVATION_DESC[key]) for key in ("misc", "program_state", "internal")
         )
-        self._internals.write_observations_to(
+        self._machine = Machine(
             glyphs=record["glyphs"][0],
             blstats=self._status,
             message=record["message"][0],
@@ -86,6 +88,8 @@ class Game:
             program_state=program,
             internal=internal,
         )
+        self._internals = Internals(self._machine.library)
+        self._press, self._exchange = self._machine.press, self._machine.exchange
         # Memory views read and write single numbers several times faster than arrays do.
         self._prompts, self._program, self._internal = prompts.data, program.data, internal.data
         self._message, self._status_line = record["message"][0].data, self._status.data
@@ -110,34 +114,35 @@ class Game:
         self._heard[0] = 0
         self._pending[0] = True
         one_level = self._start.level is not None
-        if one_level and action == Action.DESCEND and self._internal[_ON_STAIRS]:
+        if one_level and action == _DESCEND and self._internal[_ON_STAIRS]:
             return self._finish(End.SOLVED)
         for key in _KEYS[action]:
             self._press(key)
         if self._message[0] or self._prompts[2] or self._prompts[1] or self._prompts[0] or self._program[0]:
             self._clear_prompts(action)
-        if self._status_line[Status.DEPTH] != self._depth and not self._internals.is_done():
+        if self._machine.files.unsettled:
+            self._machine.files.settle()
+        depth = self._status_line[_DEPTH]
+        if depth != self._depth and not self._exchange.done:
             self._note_floor()
-        if self._program[0] or self._internals.is_done():
+        if self._program[0] or self._exchange.done:
             self._game_over()
-        elif one_level and self._status_line[Status.DEPTH] != 1:
+        elif one_level and depth != 1:
             self._finish(End.DIED, b"left the level")  # NetHack's own dungeon lies below, and is held out
         elif self._steps[0] >= self._start.max_steps:
             self._finish(End.TIMED_OUT)
 
     def close(self) -> None:
-        self._nethack.close()
+        self._machine.close()
 
     def _reset(self, start: Start) -> str | None:
         """Begin the game, or say why it must not be played."""
-        self._log.unlink(missing_ok=True)
-        if start.level is not None:
-            self._write_level(start.level)
+        level = {} if start.level is None else {LEVEL_FILE.encode(): start.level}
+        files = {b"nhdat": self._archive, **level}
         time_seed, day = DAYS[day_of(start.calendar, start.seed)]
-        try:
-            self._internals.reset(start.seed, time_seed, ",".join(options_for(start)))
-        except RuntimeError as error:
-            return f"the game ended while loading it ({error})"
+        self._machine.start(files, start.seed, time_seed, ",".join(options_for(start)), self._spawns_monsters)
+        if self._exchange.done:
+            return "the game ended while loading it"
         self._internals.check_day(day)
         self._heard[0] = 0
         self._clear_prompts(None)
@@ -160,17 +165,9 @@ class Game:
             self._message[:] = greeting
         return None
 
-    def _write_level(self, level: bytes) -> None:
-        # Truncating to nothing first would make some file systems flush to disk.
-        file = os.open(self._internals.folder / LEVEL_FILE, os.O_WRONLY | os.O_CREAT, 0o600)
-        try:
-            os.ftruncate(file, os.write(file, level))
-        finally:
-            os.close(file)
-
     def _complaint(self) -> str:
         """When NetHack cannot build a level, it only logs the fact and plays a substitute."""
-        lines = self._log.read_text(errors="replace").splitlines() if self._log.exists() else []
+        lines = (self._machine.files.read(b"paniclog") or b"").decode(errors="replace").splitlines()
         # MiniHack has no files of rumours and epitaphs, and plays well without them.
         return next((line.split(": ", 1)[-1] for line in lines if line and "Can't open '" not in line), "")
 
@@ -178,7 +175,7 @@ class Game:
         """Press keys until the game wants a command or is over, and leave every message on the message line."""
         messages: list[bytes] = []
         for _ in range(_MAX_PROMPTS):
-            if self._program[0] or self._internals.is_done():
+            if self._program[0] or self._exchange.done:
                 break
             message = bytes(self._message).partition(b"\0")[0]
             repeated = message in messages
@@ -196,7 +193,7 @@ class Game:
             else:
                 break
         else:
-            raise RuntimeError(f"NetHack keeps prompting: {messages[-3:]}")
+            raise StuckError(f"the game keeps prompting: {messages[-3:]}")
         text = b"  ".join(messages)
         for phrase, bit in _PHRASES:
             if phrase in text:
@@ -226,7 +223,7 @@ class Game:
 
     def _game_over(self) -> None:
         # We stop at the first question after death, while the status line is still there.
-        if self._internals.is_done() or not self._status_line[Status.DEPTH]:
+        if self._exchange.done or not self._status_line[Status.DEPTH]:
             self._status[:] = self._record["previous_status"][0]
         self._finish(End.DIED, self._internals.killer())
 

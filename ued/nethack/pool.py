@@ -2,131 +2,187 @@
 
 import mmap
 import os
-import pickle
-import select
-import shutil
-import socket
-import subprocess
-import sys
-import tempfile
+import warnings
 import weakref
 from collections.abc import Mapping
+from contextlib import ExitStack
 from itertools import pairwise
-from multiprocessing.connection import Connection
-from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from ued.core import UedError
-from ued.core.world import IDLE, RUNNING
+from ued.core import LevelError
+from ued.core.world import IDLE, RUNNING, Step
 from ued.nethack.actions import Action
-from ued.nethack.compiler import build_minihack_data
+from ued.nethack.compiler import minihack_archive
+from ued.nethack.history import History
+from ued.nethack.process import WorkerError, WorkerLostError
 from ued.nethack.record import OBSERVATION, RECORD, REFUSED
+from ued.nethack.resources import explaining_shortages, memory_file, reserve_descriptors
+from ued.nethack.scratch import make_scratch, remove_scratch
 from ued.nethack.start import Start
+from ued.nethack.supervisor import Supervisor
+from ued.nethack.worker import Setup
 
-START_UP_SECONDS = 300
-# Not `multiprocessing`, which would import the user's script again and demand a __main__ guard.
-_WORKER = "import sys; sys.path.insert(0, sys.argv[2]); from ued.nethack.worker import main; main()"
+__all__ = ["GamePool", "SetAside", "WorkerError"]
 
-
-class WorkerError(UedError):
-    """A worker crashed, hung or raised."""
-
-
-class _Worker:
-    def __init__(self, memory: int, share: slice, scratch: Path, minihack_data: Path | None) -> None:
-        self.share = share
-        ours, theirs = socket.socketpair()
-        with theirs:
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-c", _WORKER, str(theirs.fileno()), str(Path(__file__).parents[2])],
-                pass_fds=(theirs.fileno(), memory),
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
-            )
-        self._connection = Connection(ours.detach())
-        self._poll = select.poll()
-        self._poll.register(self._connection, select.POLLIN)
-        self.send((memory, share, str(scratch), minihack_data))
-
-    def send(self, message: object) -> None:
-        try:
-            self._connection.send_bytes(pickle.dumps(message))  # `send` builds a pickler each time
-        except ConnectionError:
-            raise self._crashed() from None
-
-    def wait(self, seconds: float) -> None:
-        if not self._poll.poll(seconds * 1000):
-            self._process.kill()
-            raise WorkerError(f"the game hung for {seconds:g} seconds")
-        try:
-            failure = self._connection.recv_bytes()
-        except (EOFError, ConnectionError):
-            raise self._crashed() from None
-        if failure:
-            raise WorkerError(failure.decode())
-
-    def _crashed(self) -> WorkerError:
-        return WorkerError(f"the game crashed (its process ended with status {self._process.wait()})")
-
-    def close(self) -> None:
-        self._connection.close()
-        try:
-            self._process.wait(5)
-        except subprocess.TimeoutExpired:
-            self._process.kill()
-            self._process.wait()
+GAMES_PER_WORKER = 25_000  # NetHack leaks a little with each game, so a worker is then exchanged for a new one
+_ACTIONS = len(Action)
+_DESCRIPTORS_PER_WORKER, _SPARE_DESCRIPTORS = 8, 12  # with those of a compiler for each
 
 
-def _release(workers: list[_Worker], scratch: Path, owner: int) -> None:
+class SetAside(NamedTuple):
+    """A game that crashed or hung its worker each time it was played."""
+
+    slot: int
+    start: Start
+    actions: bytes
+    reason: str
+
+
+def _release(resources: ExitStack, owner: int) -> None:
     if os.getpid() == owner:  # a forked child must leave its parent's games alone
-        for worker in workers:
-            worker.close()
-        shutil.rmtree(scratch, ignore_errors=True)
+        resources.close()
 
 
 class GamePool:
-    """`slots` games of MiniHack or of NetHack. How they are shared among `workers` never changes a game."""
+    """`slots` games of MiniHack or of NetHack. Neither the number of `workers` nor their loss ever changes a game.
 
-    def __init__(self, slots: int, workers: int, *, minihack: bool, patience: float = 60) -> None:
-        self.slots, self._patience = slots, patience
-        self.scratch = Path(tempfile.mkdtemp(prefix="ued-"))
-        self._workers: list[_Worker] = []
-        self._finalizer = weakref.finalize(self, _release, self._workers, self.scratch, os.getpid())
-        # Memory with no name is freed with its last user, however that process ends.
-        memory = os.memfd_create("ued-games")
+    A worker that is silent for `patience` seconds has hung. Without `retry`, a game is set aside at its first failure
+    and nothing is warned of, which suits a caller that expects failures.
+    """
+
+    def __init__(
+        self,
+        slots: int,
+        workers: int,
+        *,
+        minihack: bool,
+        patience: float = 60,
+        retry: bool = True,
+        games_per_worker: int = GAMES_PER_WORKER,
+    ) -> None:
+        self.slots, self._retry, self._games_per_worker = slots, retry, games_per_worker
+        self.replaced = 0  # workers that crashed or hung
+        self.set_aside: list[SetAside] = []
+        self.acting = np.zeros(slots, bool)  # the slots that played an action in the last step
+        self._live = np.zeros(slots, bool)  # the slots whose records the step under way may touch or need
+        self._submitted: dict[int, Start] | None = None  # the starts of the step under way
+        self._refused: dict[int, str] = {}
+        self._banned: dict[bytes | Start, str] = {}
+        self._history = History(slots)
+        self._supervisors: list[Supervisor] = []
+        self._resources = ExitStack()
+        self._finalizer = weakref.finalize(self, _release, self._resources, os.getpid())
         try:
-            os.ftruncate(memory, slots * RECORD.itemsize)
-            self.records = np.frombuffer(mmap.mmap(memory, 0), RECORD)
-            self.records["end"] = REFUSED
-            self.records["mask"] = True
-            data = build_minihack_data(self.scratch / "data") if minihack else None
-            for first, last in pairwise(np.linspace(0, slots, min(workers, slots) + 1).astype(int).tolist()):
-                self._workers.append(_Worker(memory, slice(first, last), self.scratch, data))
-            for worker in self._workers:
-                worker.wait(START_UP_SECONDS)
+            with explaining_shortages():
+                self._open(min(workers, slots), minihack, patience)
         except BaseException:
             self.close()
             raise
-        finally:
-            os.close(memory)
         self.observation = {name: self.records[name].view(kind) for name, (_, kind) in OBSERVATION.items()}
         self.ends, self._actions = self.records["end"], self.records["action"]
 
-    def step(self, actions: np.ndarray, starts: Mapping[int, Start]) -> None:
-        """Start new games in the slots of `starts`, and act in the other slots that are playing and not IDLE."""
-        if actions.min() < IDLE or actions.max() >= len(Action):
-            raise ValueError(f"actions run from 0 to {len(Action) - 1}, and got {actions.min()} to {actions.max()}")
-        self._actions[:] = np.where(self.ends == RUNNING, actions, IDLE)
-        for slot in starts:
-            self._actions[slot] = IDLE
-        for worker in self._workers:
-            first, last = worker.share.start, worker.share.stop
-            worker.send({slot - first: start for slot, start in starts.items() if first <= slot < last})
-        for worker in self._workers:
-            worker.wait(self._patience)
+    def _open(self, workers: int, minihack: bool, patience: float) -> None:
+        reserve_descriptors(workers * _DESCRIPTORS_PER_WORKER + _SPARE_DESCRIPTORS)
+        self.scratch = make_scratch()
+        self._resources.callback(remove_scratch, self.scratch)
+        memory = self._share(bytes(self.slots * RECORD.itemsize))
+        self.records = np.frombuffer(mmap.mmap(memory, 0), RECORD)
+        self.records["end"] = REFUSED
+        self.records["mask"] = True
+        archive = self._share(minihack_archive()) if minihack else None
+        for first, last in pairwise(np.linspace(0, self.slots, workers + 1).astype(int).tolist()):
+            setup = Setup(memory, self._share(bytes(4)), range(first, last), archive)
+            supervisor = Supervisor(setup, self.records["steps"], self._history, patience, 1 + self._retry)
+            self._resources.callback(supervisor.close)
+            self._supervisors.append(supervisor)
+        try:
+            for supervisor in self._supervisors:
+                supervisor.process.wait_until_ready()
+        except WorkerLostError as loss:
+            raise WorkerError(f"a worker could not start: {loss}") from None
+
+    def _share(self, content: bytes) -> int:
+        file = memory_file(content)
+        self._resources.callback(os.close, file)
+        return file
+
+    @property
+    def worker_ids(self) -> list[int]:
+        """The process ids of the present workers."""
+        return [supervisor.process.pid for supervisor in self._supervisors]
+
+    def step(self, actions: np.ndarray, starts: Mapping[int, Start | LevelError]) -> Step:
+        """Start new games in the slots of `starts`, and act in the other slots that are playing and not IDLE.
+
+        A LevelError in place of a start refuses that slot. Every reward is 0.
+        """
+        self.submit(actions, starts)
+        return self.collect()
+
+    def submit(self, actions: np.ndarray, starts: Mapping[int, Start | LevelError]) -> None:
+        """Begin a step and return. The observations must not be read until `collect`."""
+        if not self._finalizer.alive:
+            raise WorkerError("these games have been closed")
+        if self._submitted is not None:
+            raise RuntimeError("collect the last step before submitting another")
+        if actions.min() < IDLE or actions.max() >= _ACTIONS:
+            raise ValueError(f"actions run from 0 to {_ACTIONS - 1}, and got {actions.min()} to {actions.max()}")
+        self._live = self.ends == RUNNING
+        self.acting = self._live & (actions != IDLE)
+        self._refused, games = {}, {}
+        for slot, start in starts.items():
+            self.acting[slot] = False
+            if isinstance(start, LevelError):
+                self._refuse(slot, str(start))
+            elif self._banned and (reason := self._banned.get(start.level or start)):
+                self._refuse(slot, reason)
+            else:
+                games[slot], self._live[slot] = start, True
+                self._history.begin(slot, start)
+        self._actions[:] = np.where(self.acting, actions, IDLE)
+        self._submitted = games
+        for supervisor in self._supervisors:
+            supervisor.send({slot: start for slot, start in games.items() if slot in supervisor.slots})
+        self._history.add(actions, self.acting)
+
+    def collect(self) -> Step:
+        """Wait for the step that `submit` began. A slot whose game was set aside comes back as refused."""
+        if self._submitted is None:
+            raise RuntimeError("submit a step before collecting it")
+        try:
+            for supervisor in self._supervisors:
+                loss = supervisor.wait()
+                if loss or supervisor.games_started >= self._games_per_worker:
+                    live = [slot for slot in supervisor.slots if self._live[slot]]
+                    for slot, reason in supervisor.replace(live, loss, self._note_loss).items():
+                        self._put_aside(slot, reason)
+        except BaseException:
+            self.close()  # the games are part way through a step
+            raise
+        started, self._submitted = self._submitted, None
+        for slot in started:
+            if self.ends[slot] == REFUSED:
+                self._refused.setdefault(slot, self.cause(slot))
+        return Step(np.zeros(self.slots, np.float32), self.ends * self.acting, self._refused)
+
+    def _note_loss(self, reason: str) -> None:
+        self.replaced += 1
+        if self.replaced == 1 and self._retry:
+            message = f"A worker is being replaced, and its games restored: {reason}. Later losses are only counted."
+            warnings.warn(message, RuntimeWarning, stacklevel=1)
+
+    def _put_aside(self, slot: int, reason: str) -> None:
+        start = self._history.starts[slot]
+        self.set_aside.append(SetAside(slot, start, self._history.actions(slot), reason))
+        self._banned[start.level or start] = reason  # NetHack's own dungeon is no level, so only that game is banned
+        self._refuse(slot, reason)
+
+    def _refuse(self, slot: int, reason: str) -> None:
+        """Whatever was played there must not go on."""
+        self._refused[slot], self.ends[slot], self.records["cause"][slot] = reason, REFUSED, reason.encode()
+        self.acting[slot] = self._live[slot] = False
 
     def cause(self, slot: int) -> str:
         """What killed the hero, or why the level was refused."""

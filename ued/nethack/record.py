@@ -12,6 +12,10 @@ CROP = 7  # side of the square around the hero
 REFUSED = 4  # in "end", beside the values of `End`: the level was not started
 
 
+class StuckError(RuntimeError):
+    """No answer brings the game back to where it takes a command."""
+
+
 class Status(IntEnum):
     """Indices into "status", NLE's `blstats`."""
 

@@ -15,7 +15,6 @@ from ued.levels.minihack.world import start_of
 from ued.nethack.actions import Action
 from ued.nethack.compiler import Compiler
 from ued.nethack.pool import GamePool, WorkerError
-from ued.nethack.record import REFUSED
 
 PATIENCE_SECONDS = 5
 SEEDS = 4  # a level with random parts may fail on some seeds only
@@ -68,18 +67,17 @@ class Trial:
             start = start_of(level, seed, self.compiler)
         except LevelError as error:
             raise LevelError(_with_advice(str(error), level.to_des())) from None
-        pool = self._step(IDLE, {0: replace(start, reveal=reveal)})
-        if pool.ends[0] == REFUSED:
-            raise LevelError(pool.cause(0))
-        return pool
+        return self._step(IDLE, {0: replace(start, reveal=reveal)})
 
     def _step(self, action: int, starts: dict[int, Any]) -> GamePool:
-        pool = self._pool = self._pool or GamePool(1, 1, minihack=True, patience=self._patience)
+        pool = self._pool = self._pool or GamePool(1, 1, minihack=True, patience=self._patience, retry=False)
         try:
-            pool.step(np.array([action]), starts)
+            refused = pool.step(np.array([action]), starts).refused
         except WorkerError as error:
             self.close()
             raise LevelError(str(error)) from None
+        if refused:
+            raise LevelError(refused[0])
         return pool
 
     def close(self) -> None:
