@@ -66,7 +66,8 @@ class MiniHackWorld:
         """Begin a step and return. The observations must not be read until `collect`."""
         games: dict[int, Start | LevelError] = {}
         texts = {slot: _des(level) for slot, (level, _) in starts.items()}
-        self._compiler.prepare(texts.values())
+        if texts:
+            self._compiler.prepare(texts.values())
         for slot, (level, seed) in starts.items():
             try:
                 games[slot] = _start_with(self._compiler.compile(texts[slot]), level, seed, self._calendar)
@@ -81,10 +82,14 @@ class MiniHackWorld:
     def collect(self) -> Step:
         """Wait for the step that `submit` began."""
         step, reward = self.pool.collect(), self._reward
-        self.set_aside += map(self._describe, self.pool.set_aside[len(self.set_aside) :])
+        if step.refused:
+            self.set_aside += map(self._describe, self.pool.set_aside[len(self.set_aside) :])
         ends = step.ends
+        ended = np.count_nonzero(ends)
+        if not (ended or reward.scout or reward.step):
+            return step  # most steps pay nothing
         rewards = (reward.scout * (self._cells_seen - self._seen_before) + reward.step) * self.pool.acting
-        if ends.any():
+        if ended:
             status = self.observation["status"]
             wounds = 1 - status[:, Status.HIT_POINTS] / np.maximum(status[:, Status.MAX_HIT_POINTS], 1)
             rewards += (reward.goal + reward.wounds * wounds) * (ends == End.SOLVED) + reward.death * (ends == End.DIED)

@@ -2,24 +2,32 @@
 
 import numpy as np
 
+from ued.core.world import IDLE
 from ued.nethack.start import Start
+
+_IDLE = np.int8(IDLE).tobytes()
+_RECENT_TICKS = 1024
 
 
 class History:
+    """A tick only appends a row of actions. Now and then the rows are sorted into games, and the rest is dropped."""
+
     def __init__(self, slots: int) -> None:
         self.starts: dict[int, Start] = {}
-        self._actions = np.zeros((slots, 256), np.int8)
-        self._lengths = np.zeros(slots, np.intp)
-        self._slots = np.arange(slots)
+        self._slots = slots
+        self._rows = bytearray()
+        self._earlier = [b""] * slots  # a game's actions from before the rows
+        self._first = list(range(slots))  # where in the rows its later ones begin
 
     def begin(self, slot: int, start: Start) -> None:
-        self.starts[slot], self._lengths[slot] = start, 0
+        self.starts[slot], self._earlier[slot], self._first[slot] = start, b"", len(self._rows) + slot
 
-    def add(self, actions: np.ndarray, acting: np.ndarray) -> None:
-        if self._lengths.max() == self._actions.shape[1]:
-            self._actions = np.hstack([self._actions, np.zeros_like(self._actions)])
-        self._actions[self._slots, self._lengths] = actions
-        self._lengths += acting
+    def add(self, actions: np.ndarray) -> None:
+        """One tick, with IDLE in each slot that did not act."""
+        self._rows += actions.astype(np.int8).tobytes()
+        if len(self._rows) >= _RECENT_TICKS * self._slots:
+            self._earlier = [self.actions(slot) for slot in range(self._slots)]
+            self._rows, self._first = bytearray(), list(range(self._slots))
 
     def actions(self, slot: int) -> bytes:
-        return self._actions[slot, : self._lengths[slot]].tobytes()
+        return self._earlier[slot] + self._rows[self._first[slot] :: self._slots].replace(_IDLE, b"")

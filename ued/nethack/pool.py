@@ -27,7 +27,7 @@ from ued.nethack.worker import Setup
 __all__ = ["GamePool", "SetAside", "WorkerError"]
 
 GAMES_PER_WORKER = 25_000  # NetHack leaks a little with each game, so a worker is then exchanged for a new one
-_ACTIONS = len(Action)
+_ACTIONS = frozenset([IDLE, *range(len(Action))])
 _DESCRIPTORS_PER_WORKER, _SPARE_DESCRIPTORS = 8, 12  # with those of a compiler for each
 
 
@@ -92,8 +92,11 @@ class GamePool:
         self.records["end"] = REFUSED
         self.records["mask"] = True
         archive = self._share(minihack_archive()) if minihack else None
-        for first, last in pairwise(np.linspace(0, self.slots, workers + 1).astype(int).tolist()):
-            setup = Setup(memory, self._share(bytes(4)), range(first, last), archive)
+        # With no core to spare, the scheduler often queues two workers on one, so each is given its own.
+        cores = sorted(os.sched_getaffinity(0))
+        for index, (first, last) in enumerate(pairwise(np.linspace(0, self.slots, workers + 1).astype(int).tolist())):
+            core = cores[index] if workers == len(cores) else None
+            setup = Setup(memory, self._share(bytes(4)), range(first, last), archive, core)
             supervisor = Supervisor(setup, self.records["steps"], self._history, patience, 1 + self._retry)
             self._resources.callback(supervisor.close)
             self._supervisors.append(supervisor)
@@ -127,8 +130,8 @@ class GamePool:
             raise WorkerError("these games have been closed")
         if self._submitted is not None:
             raise RuntimeError("collect the last step before submitting another")
-        if actions.min() < IDLE or actions.max() >= _ACTIONS:
-            raise ValueError(f"actions run from 0 to {_ACTIONS - 1}, and got {actions.min()} to {actions.max()}")
+        if not _ACTIONS.issuperset(actions.tolist()):
+            raise ValueError(f"actions run from 0 to {len(Action) - 1}, and got {actions.min()} to {actions.max()}")
         self._live = self.ends == RUNNING
         self.acting = self._live & (actions != IDLE)
         self._refused, games = {}, {}
@@ -141,11 +144,11 @@ class GamePool:
             else:
                 games[slot], self._live[slot] = start, True
                 self._history.begin(slot, start)
-        self._actions[:] = np.where(self.acting, actions, IDLE)
+        self._actions[:] = played = np.where(self.acting, actions, IDLE)
         self._submitted = games
         for supervisor in self._supervisors:
             supervisor.send({slot: start for slot, start in games.items() if slot in supervisor.slots})
-        self._history.add(actions, self.acting)
+        self._history.add(played)
 
     def collect(self) -> Step:
         """Wait for the step that `submit` began. A slot whose game was set aside comes back as refused."""

@@ -11,10 +11,10 @@ import subprocess
 import sys
 import weakref
 from contextlib import suppress
-from multiprocessing.connection import Connection
 from pathlib import Path
 
 from ued.core import UedError
+from ued.nethack import channel
 from ued.nethack.worker import FATAL, Order, Setup
 
 START_UP_SECONDS = 300
@@ -38,6 +38,7 @@ class WorkerProcess:
         self._loss: WorkerLostError | None = None
         ours, theirs = socket.socketpair()
         with ours, theirs:
+            theirs.setblocking(True)
             # A stopped worker reads nothing, so sending must time out too.
             timeout = struct.pack("ll", *divmod(max(1, int(min(patience, 1e6) * 1e6)), 10**6))
             ours.setsockopt(socket.SOL_SOCKET, socket.SO_SNDTIMEO, timeout)
@@ -54,13 +55,14 @@ class WorkerProcess:
                 fcntl.fcntl(far_end, fcntl.F_SETOWN, self._process.pid)
                 fcntl.fcntl(far_end, fcntl.F_SETSIG, signal.SIGKILL)
                 fcntl.fcntl(far_end, fcntl.F_SETFL, os.O_ASYNC)
-            self._connection = Connection(ours.detach())
+            self._connection = socket.socket(fileno=ours.detach())
+        self._connection.setblocking(True)  # whatever default the user has set
         _lifelines.add(self._lifeline)
         self.pid = self._process.pid
         self._poll = select.poll()
         self._poll.register(self._connection, select.POLLIN)
         with suppress(ConnectionError):
-            self._connection.send_bytes(pickle.dumps(setup))
+            channel.send(self._connection, pickle.dumps(setup))
 
     def wait_until_ready(self) -> None:
         if not self._ready:
@@ -70,7 +72,7 @@ class WorkerProcess:
     def send(self, order: Order) -> None:
         try:
             self.wait_until_ready()
-            self._connection.send_bytes(pickle.dumps(order) if order else b"")
+            channel.send(self._connection, pickle.dumps(order) if order else b"")
         except WorkerLostError as loss:
             self._loss = loss
         except BlockingIOError:
@@ -87,8 +89,8 @@ class WorkerProcess:
         if not self._poll.poll(min(seconds, 1e6) * 1000):
             raise self._hung(seconds)
         try:
-            failure = self._connection.recv_bytes()
-        except (EOFError, ConnectionError):
+            failure = channel.receive(self._connection)
+        except ConnectionError:
             raise self._crashed() from None
         if failure:
             self.close()

@@ -9,13 +9,14 @@ import signal
 import sys
 import traceback
 from contextlib import suppress
-from multiprocessing.connection import Connection
+from socket import socket
 from typing import NamedTuple
 
 import numpy as np
 
 from ued.core import UedError
 from ued.core.world import IDLE, RUNNING
+from ued.nethack import channel
 from ued.nethack.record import RECORD, StuckError
 from ued.nethack.resources import explaining_shortages, reserve_descriptors
 from ued.nethack.start import Start
@@ -30,6 +31,7 @@ class Setup(NamedTuple):
     cursor: int  # descriptor of one int: the slot being played, which tells the parent whom to blame for a crash
     slots: range
     minihack_archive: int | None  # descriptor
+    core: int | None  # the processor core to stay on
 
     @property
     def descriptors(self) -> list[int]:
@@ -54,6 +56,9 @@ class _Player:
         from ued.nethack.features import encode
         from ued.nethack.game import Game
 
+        if setup.core is not None:
+            with suppress(OSError):
+                os.sched_setaffinity(0, {setup.core})
         reserve_descriptors(len(setup.slots) + _SPARE_DESCRIPTORS)
         self._encode, self._slots = encode, setup.slots
         self._records = np.frombuffer(mmap.mmap(setup.records, 0), RECORD)
@@ -93,12 +98,12 @@ class _Player:
         self._cursor[0] = NOBODY
 
 
-def _serve(connection: Connection) -> None:
-    player = _Player(connection.recv())
+def _serve(connection: socket) -> None:
+    player = _Player(pickle.loads(channel.receive(connection)))
     gc.freeze()  # collections then skip everything that was imported
     while True:
-        connection.send_bytes(b"")
-        message = connection.recv_bytes()
+        channel.send(connection, b"")
+        message = channel.receive(connection)
         order = pickle.loads(message) if message else {}
         if isinstance(order, Replay):
             player.replay(*order)
@@ -118,13 +123,13 @@ def main() -> None:
     with suppress(OSError):
         # A batch process does not push its parent off the core before that has woken the other workers.
         os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
-    connection = Connection(int(sys.argv[1]))
+    connection = socket(fileno=int(sys.argv[1]))
     try:
         with explaining_shortages():
             _serve(connection)
-    except (EOFError, ConnectionError):
+    except ConnectionError:
         pass
     except Exception as error:
         with suppress(ConnectionError):
-            connection.send_bytes(_failure(error))
+            channel.send(connection, _failure(error))
     os._exit(0)  # unfinished games need no destructors
