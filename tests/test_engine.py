@@ -1,7 +1,5 @@
 """The real game behind our actions."""
 
-import os
-import signal
 from contextlib import closing
 from dataclasses import replace
 from types import SimpleNamespace
@@ -20,7 +18,7 @@ from ued.nethack.actions import Action
 from ued.nethack.calendars import DAYS
 from ued.nethack.compiler import Compiler
 from ued.nethack.glyphs import IS_FOOD, OPENS_LOCKS, THING, Terrain, Thing
-from ued.nethack.pool import GamePool, WorkerError
+from ued.nethack.pool import GamePool
 from ued.nethack.record import Status
 from ued.nethack.start import Hero, Start
 
@@ -278,11 +276,3 @@ def test_the_users_nethackrc_is_not_read(tmp_path, monkeypatch):
         world.step(np.array([IDLE]), {0: (hall("@>"), 0)})
         world.step(np.array([EAST]), {})
         assert world.observation["mask"][0, Action.DESCEND]
-
-
-def test_a_dead_worker_is_an_error_and_nothing_stays_behind():
-    with GamePool(1, 1, minihack=False) as pool:
-        os.kill(pool._workers[0]._process.pid, signal.SIGKILL)
-        with pytest.raises(WorkerError, match="crashed"):
-            pool.step(np.array([IDLE]), {})
-    assert not pool.scratch.exists()

@@ -1,0 +1,299 @@
+"""Games outlive their workers and their scratch folder, and nothing outlives the parent."""
+
+import errno
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+import warnings
+import zlib
+from contextlib import closing, suppress
+from dataclasses import replace
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from helpers import VALID_DES, hall
+
+from ued import End, UedError
+from ued.benchmarks.nethack import FullGame, NetHackWorld
+from ued.benchmarks.scripted import Scripted
+from ued.core.world import IDLE, RUNNING
+from ued.levels.minihack.dungeon import Dungeon
+from ued.levels.minihack.reward import Reward
+from ued.levels.minihack.world import MiniHackWorld, start_of
+from ued.nethack.actions import Action
+from ued.nethack.compiler import Compiler
+from ued.nethack.history import History
+from ued.nethack.pool import GamePool, WorkerError
+from ued.nethack.record import Status
+from ued.nethack.scratch import make_scratch, remove_scratch
+from ued.nethack.start import Start
+
+pytestmark = pytest.mark.filterwarnings("ignore:A worker is being replaced")
+
+SLOTS = 6
+CRASHES = VALID_DES + "RANDOM_CORRIDORS\n"
+HANGS = VALID_DES.replace("center, center", "(75,11)").replace(".....\n", ("." * 76 + "\n") * 5)
+
+
+@pytest.fixture
+def temporary(tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    return tmp_path
+
+
+def seen(world, slots=slice(None)):
+    return {key: zlib.crc32(array[slots].tobytes()) for key, array in world.observation.items()}
+
+
+def play(world, before=None, during=None):
+    """Short games of random allowed actions. Slot 0 is never restarted, and slot 1 often rests."""
+    rng, space, free, trace = np.random.default_rng(0), Dungeon(), range(SLOTS), []
+    for tick in range(60):
+        actions = (rng.random((SLOTS, len(Action))) * world.observation["mask"]).argmax(1)
+        if tick % 3:
+            actions[1] = IDLE
+        starts = {slot: (replace(space.sample(rng), max_steps=4 + 4 * slot), tick) for slot in free}
+        (before or {}).get(tick, lambda: None)()
+        world.submit(actions, starts)
+        (during or {}).get(tick, lambda: None)()
+        step = world.collect()
+        free = [slot for slot in range(1, SLOTS) if step.ends[slot]]
+        trace.append((seen(world), step.rewards.tolist(), step.ends.tolist(), step.refused))
+    return trace
+
+
+def scouting_world(workers):
+    return closing(MiniHackWorld(SLOTS, workers, Reward(scout=0.1, step=-0.01), "random"))
+
+
+@pytest.fixture(scope="module")
+def unbroken():
+    with scouting_world(1) as world:
+        return play(world)
+
+
+def test_lost_workers_change_no_game(unbroken):
+    with scouting_world(2) as world, warnings.catch_warnings(record=True) as warned:
+        warnings.simplefilter("always")
+
+        def send(worker, number):
+            return lambda: os.kill(world.pool.worker_ids[worker], number)
+
+        trace = play(world, {13: send(0, signal.SIGKILL)}, {30: send(1, signal.SIGSEGV)})
+        assert trace == unbroken
+        assert (world.pool.replaced, world.set_aside) == (2, [])
+    assert [warning.category for warning in warned] == [RuntimeWarning]
+
+
+def test_a_stopped_worker_is_replaced_even_if_its_order_cannot_be_sent():
+    start = Start(0, 10, Compiler().compile(VALID_DES))
+    with GamePool(1, 1, minihack=True, patience=1) as pool:
+        pool.step(np.array([IDLE]), {0: start})
+        expected = seen(pool)
+        os.kill(pool.worker_ids[0], signal.SIGSTOP)
+        larger_than_a_socket_holds = replace(start, level=start.level + bytes(2**20))
+        assert not pool.step(np.array([IDLE]), {0: larger_than_a_socket_holds}).refused
+        assert (seen(pool), pool.replaced) == (expected, 1)
+
+
+def test_a_worker_is_recycled_unnoticed(unbroken):
+    with scouting_world(1) as world:
+        world.pool._games_per_worker, first = 15, world.pool.worker_ids
+        assert play(world) == unbroken
+        assert world.pool.worker_ids != first
+        assert world.pool.replaced == 0
+
+
+def test_a_worker_that_cannot_start_or_keeps_dying_is_an_error(monkeypatch):
+    with GamePool(1, 1, minihack=False) as pool:
+        pool.step(np.array([IDLE]), {0: Start(0, 10)})
+        monkeypatch.setattr(sys, "executable", shutil.which("false"))
+        os.kill(pool.worker_ids[0], signal.SIGKILL)
+        with pytest.raises(WorkerError, match="no game to blame"):
+            pool.step(np.array([Action.WAIT]), {})
+        assert not pool.scratch.exists()
+    with pytest.raises(WorkerError, match="could not start"):
+        GamePool(1, 1, minihack=False)
+
+
+class FatalLimit(int):
+    """A step limit that kills the worker which reaches it: no level is known to crash NetHack in mid-game."""
+
+    def __le__(self, steps):
+        return steps >= int(self) and os.abort()
+
+
+def test_games_that_crash_are_set_aside_and_the_others_go_on(table, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(Path(__file__).parent), *sys.path]))
+    good, east = hall("@...>"), np.full(3, Action.EAST)
+    doomed = SimpleNamespace(to_des=hall("@....>").to_des, max_steps=FatalLimit(2))
+    with closing(MiniHackWorld(3, reward=Reward(step=-1))) as world:
+        step = world.step(np.full(3, IDLE), {0: (good, 1), 1: (CRASHES, 2), 2: (doomed, 3)})
+        assert list(step.refused) == [1] and "crashed" in step.refused[1]
+        assert not world.step(east, {}).refused
+        step = world.step(east, {})
+        assert list(step.refused) == [2] and "crashed" in step.refused[2]
+        assert (step.rewards.tolist(), step.ends.tolist()) == ([-1, 0, 0], [RUNNING] * 3)
+        assert list(world.step(east, {1: (CRASHES, 7), 2: (doomed, 8)}).refused) == [1, 2]
+        assert world.pool.replaced == 4
+        table.start(good, 1)
+        table.act(*east)
+        assert seen(world, 0) == seen(table.world, 0)
+        first, second = json.loads(json.dumps(world.set_aside))
+    assert (first["des"], first["seed"], first["calendar"], first["actions"]) == (CRASHES, 2, "plain", [])
+    assert (second["actions"], second["hero"]["health"], second["reason"]) == ([Action.EAST] * 2, 100, step.refused[2])
+
+
+def test_a_game_that_hangs_is_set_aside():
+    compiler = Compiler()
+    with GamePool(2, 1, minihack=True, patience=1) as pool:
+        starts = {0: start_of(hall("@>"), 0, compiler), 1: start_of(HANGS, 0, compiler)}
+        assert pool.step(np.full(2, IDLE), starts).refused == {1: "the game hung for 1 seconds"}
+        pool.step(np.full(2, Action.EAST), {})
+        assert pool.step(np.full(2, Action.DESCEND), {}).ends.tolist() == [End.SOLVED, RUNNING]
+
+
+def test_a_long_history_is_kept_whole():
+    history, played = History(2), np.random.default_rng(0).integers(IDLE, len(Action), (3000, 2))
+    for tick, actions in enumerate(played):
+        if tick == 1500:
+            history.begin(1, Start(0, 10))
+        history.add(actions)
+    for slot, actions in enumerate([played[:, 0], played[1500:, 1]]):
+        assert list(history.actions(slot)) == actions[actions != IDLE].tolist()
+
+
+def test_losing_the_scratch_folder_changes_no_level(unbroken, temporary):
+    with scouting_world(1) as world:
+        lose = {tick: lambda: shutil.rmtree(temporary, ignore_errors=True) for tick in range(0, 50, 7)}
+        assert play(world, lose) == unbroken
+        assert any(world.pool.scratch.iterdir())  # marked again
+    assert not any(temporary.iterdir())
+
+
+def test_the_compiler_survives_a_cleaner_that_strikes_while_it_runs(tmp_path):
+    rng = np.random.default_rng(0)
+    texts = [Dungeon().sample(rng).to_des() for _ in range(40)]
+    compiler, done = Compiler(tmp_path / "scratch", processes=2), threading.Event()
+
+    def clean():
+        while not done.is_set() and not list(tmp_path.glob("scratch/*/*.lev")):
+            time.sleep(0.001)
+        shutil.rmtree(tmp_path / "scratch", ignore_errors=True)
+
+    cleaner = threading.Thread(target=clean)
+    cleaner.start()
+    try:
+        compiler.prepare(texts)
+    finally:
+        done.set()
+        cleaner.join()
+    assert list(map(compiler.compile, texts)) == list(map(Compiler().compile, texts))
+
+
+def test_a_floor_that_was_left_survives_the_scratch_folder_and_the_worker():
+    with closing(NetHackWorld(2, 2, "plain")) as world:
+        view, agent = {key: array[0] for key, array in world.observation.items()}, Scripted(np.random.default_rng(0))
+        world.step(np.full(2, IDLE), dict.fromkeys(range(2), (FullGame(), 1)))
+        while view["status"][Status.DEPTH] == 1:
+            stairs = view["status"][:2].tolist()
+            assert not world.step(np.full(2, agent.act(view)), {}).ends.any()
+        shutil.rmtree(world.pool.scratch)
+        os.kill(world.pool.worker_ids[1], signal.SIGKILL)
+        assert not world.step(np.full(2, Action.ASCEND), {}).ends.any()
+        assert view["status"][[Status.X, Status.Y, Status.DEPTH]].tolist() == [*stairs, 1]
+        assert seen(world, 0) == seen(world, 1)
+
+
+def test_steps_are_submitted_and_collected_in_turn(table):
+    table.start(hall("@>"))
+    world = table.world
+    with pytest.raises(RuntimeError, match="submit"):
+        world.collect()
+    os.kill(world.pool.worker_ids[0], signal.SIGSTOP)
+    world.submit(np.array([Action.EAST]), {})  # returns, although nothing can be played
+    os.kill(world.pool.worker_ids[0], signal.SIGCONT)
+    with pytest.raises(RuntimeError, match="collect"):
+        world.submit(np.array([Action.WEST]), {})
+    world.collect()
+    assert table.act(Action.DESCEND) == End.SOLVED
+
+
+def is_running(process):
+    with suppress(FileNotFoundError, ProcessLookupError):
+        return Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    return False
+
+
+DOOMED_PARENT = f"""
+import os, signal, sys, numpy as np
+from ued.levels.minihack.world import MiniHackWorld
+world = MiniHackWorld(2, 2)
+os.kill(world.pool.worker_ids[0], signal.SIGSTOP)
+world.submit(np.full(2, -1), {{1: ({HANGS!r}, 0)}})
+if os.fork():
+    print(world.pool.scratch, *world.pool.worker_ids, flush=True)
+sys.stdin.read()
+os._exit(0)
+"""
+
+
+def test_nothing_outlives_a_killed_parent(temporary):
+    notes, command = temporary / "ued-notes", [sys.executable, "-c", DOOMED_PARENT]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as parent:
+        scratch, *workers = parent.stdout.readline().split()
+        shutil.copytree(scratch, notes)
+        remove_scratch(make_scratch())
+        assert Path(scratch).exists()  # its run is alive
+        parent.kill()
+        deadline = time.monotonic() + 60
+        while any(map(is_running, workers)) and time.monotonic() < deadline:
+            time.sleep(0.01)
+        assert len(workers) == 2 and not any(map(is_running, workers))  # although a forked child lives on
+        parent.stdin.close()
+        parent.stdout.read()  # until that child has gone too
+    (temporary / "ued-empty").mkdir()
+    with GamePool(1, 1, minihack=True) as pool:
+        assert set(temporary.iterdir()) == {notes, temporary / "ued-empty", pool.scratch}
+
+
+FEW_DESCRIPTORS = """
+import resource, numpy as np, ued
+from ued.nethack.pool import GamePool
+from ued.nethack.start import Start
+resource.setrlimit(resource.RLIMIT_NOFILE, (32, 100))
+with GamePool(40, 1, minihack=False) as pool:
+    assert not pool.step(np.full(40, -1), {slot: Start(slot, 10) for slot in range(40)}).refused
+for slots, workers in ((100, 1), (50, 50)):
+    try:
+        GamePool(slots, workers, minihack=False)
+    except ued.UedError as error:
+        print(error)
+"""
+
+
+def test_the_descriptor_limit_is_raised_or_explained():
+    errors = subprocess.check_output([sys.executable, "-c", FEW_DESCRIPTORS], text=True).splitlines()
+    assert len(errors) == 2 and all("ulimit -n" in error and "student.slots" in error for error in errors)
+
+
+def test_a_full_disk_is_explained_and_blamed_on_no_level(monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    compiler = Compiler()
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "mkdir", full)
+        for attempt in (lambda: compiler.compile(VALID_DES), lambda: GamePool(1, 1, minihack=True)):
+            with pytest.raises(UedError, match=r"is full.*TMPDIR"):
+                attempt()
+    assert compiler.compile(VALID_DES)
