@@ -1,7 +1,6 @@
 """One real game: it turns actions into keys, clears every prompt, and says how the episode ended."""
 
 import functools
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +27,7 @@ LEVEL_FILE = "mylevel.lev"
 _ESCAPE, _SPACE, _KICK, _REDRAW, _PRAY = 27, 32, 4, 18, 0xF0
 _ON_STAIRS = 4  # in NLE's `internal`, which decides endings and is never observed
 _MAX_PROMPTS = 1000
+_NEW_HEROES = (Hero(), Hero(pet=True))
 _DEPTH, _DESCEND = Status.DEPTH.value, Action.DESCEND.value  # looking up a member is too slow for every step
 _BRANCHES = {2: Milestone.MINES, 4: Milestone.SOKOBAN}
 _SPECIAL_LEVELS = {b"minetn": Milestone.MINETOWN, b"oracle": Milestone.ORACLE}
@@ -55,6 +55,12 @@ _KEYS = {
 def options_for(start: Start) -> tuple[str, ...]:
     pet = () if start.hero.pet else ("pettype:none",)
     return (*OPTIONS, *pet, *character_options(start.character))
+
+
+@functools.lru_cache(4096)  # most messages come again and again
+def _read(text: bytes) -> tuple[int, bytes]:
+    """The bits of `Heard` in these messages, and their message line."""
+    return sum(bit for phrase, bit in _PHRASES if phrase in text), text[-255:].ljust(256, b"\0")
 
 
 @functools.cache
@@ -154,7 +160,7 @@ class Game:
             return f"the game complained: {complaint}"
         if start.position not in (None, (x, y)):
             return f"the hero cannot be placed at {start.position}"
-        changed = replace(start.hero, pet=False) != Hero()
+        changed = start.hero not in _NEW_HEROES
         if changed:
             self._internals.set_hero(start.hero, self._status_line[Status.HIT_POINTS])
         if start.reveal:
@@ -177,11 +183,11 @@ class Game:
         for _ in range(_MAX_PROMPTS):
             if self._program[0] or self._exchange.done:
                 break
-            message = bytes(self._message).partition(b"\0")[0]
+            message = self._message.tobytes().partition(b"\0")[0]
             repeated = message in messages
             if message and not repeated:
                 messages.append(message)
-            asks_choice, asks_text, waits = self._prompts
+            asks_choice, asks_text, waits = self._prompts.tolist()
             if waits and action == Action.PICK_UP and not message:
                 for key in b"%(\r":  # the menu of a pile: its food and its tools
                     self._press(key)
@@ -194,11 +200,8 @@ class Game:
                 break
         else:
             raise StuckError(f"the game keeps prompting: {messages[-3:]}")
-        text = b"  ".join(messages)
-        for phrase, bit in _PHRASES:
-            if phrase in text:
-                self._heard[0] |= bit
-        self._message[:] = text[-255:].ljust(256, b"\0")
+        heard, self._message[:] = _read(b"  ".join(messages))
+        self._heard[0] |= heard
 
     def _answer(self, action: int | None, question: bytes, repeated: bool) -> int:
         if action == Action.EAT and (b"eat it?" in question or b"eat one?" in question):
