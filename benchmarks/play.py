@@ -73,6 +73,7 @@ def play_suite(
         "source": suite.source,
         "calendar": calendar,
         "character": suite.character,
+        "action_set": suite.action_set,
         "headline": suite.headline,
         "summary": summary,
         "games": games,

@@ -75,6 +75,8 @@ class _Floor:
 class Scripted:
     """In order: prays, fights, eats, rests, picks up food, explores, takes the stairs, searches for hidden ways."""
 
+    action_set = "compact"
+
     def __init__(self, rng: np.random.Generator) -> None:
         self.rng, self.next_prayer = rng, _FIRST_SAFE_PRAYER
         self.floors: defaultdict[tuple[int, int], _Floor] = defaultdict(_Floor)

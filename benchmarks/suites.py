@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -14,6 +15,7 @@ from ued.core.world import World
 from ued.levels.minihack.des.files import load_levels
 from ued.levels.sources import space_for
 from ued.levels.worlds import make_world
+from ued.nethack.actions import ActionSet
 from ued.nethack.calendars import DAYS
 from ued.nethack.characters import VALKYRIE, check_character
 
@@ -53,12 +55,13 @@ class Training(Protocol):
 class Suite:
     name: str
     level: Callable[[int], Any]  # of the game with this seed
-    make_world: Callable[[int, int, str], World]  # (slots, workers, calendar)
+    make_world: Callable[..., World]  # (slots, workers, calendar)
     episodes: int = 256
     headline: str = "solved"  # the figure to quote
     calendars: tuple[str, ...] = ()  # if any, each game is played under all of them
     character: str = VALKYRIE
     source: str | None = None  # the path of a user's suite
+    action_set: ActionSet = "compact"
 
     def seed(self, index: int) -> int:
         is_validation = self.name.endswith(VALIDATION) and self.source is None
@@ -83,8 +86,13 @@ def domain_of(suite: Any) -> str | None:
     return None if name in ("seen", "unseen") else name if name in _COMPILED else "dungeon"
 
 
-def find_suite(suite: Any, training: Training, character: str = VALKYRIE) -> Suite:
+def find_suite(suite: Any, training: Training, character: str = VALKYRIE, action_set: ActionSet = "compact") -> Suite:
     """`suite` is a name, a level file, a folder of them or a LevelGenerator."""
+    found = _find(suite, training, character)
+    return replace(found, make_world=partial(found.make_world, action_set=action_set), action_set=action_set)
+
+
+def _find(suite: Any, training: Training, character: str) -> Suite:
     check_suite(suite)
     name, character = built_in_name(suite) or "", check_character(character)
     base = name.removesuffix(VALIDATION)
@@ -120,7 +128,6 @@ def find_suite(suite: Any, training: Training, character: str = VALKYRIE) -> Sui
 
 def _testbed(suite: Any, name: str, training: Training) -> Suite:
     from ued.benchmarks import testbeds
-    from ued.levels.stepped import SteppedWorld
 
     if name:
         is_validation = name.endswith(VALIDATION)
@@ -133,7 +140,7 @@ def _testbed(suite: Any, name: str, training: Training) -> Suite:
     return Suite(
         name,
         lambda seed: found.level(seed % MAX_EPISODES),
-        lambda slots, *_: SteppedWorld(found.make_rules(), slots),
+        _world_of(found),
         found.episodes,
         found.headline,
         source=source,
@@ -144,5 +151,5 @@ def _in_turn(levels: Sequence[Any]) -> Callable[[int], Any]:
     return lambda seed: levels[seed % MAX_EPISODES % len(levels)]
 
 
-def _world_of(space: Any) -> Callable[[int, int, str], World]:
-    return lambda slots, workers, calendar: make_world(space, slots, workers, calendar=calendar)
+def _world_of(space: Any) -> Callable[..., World]:
+    return lambda slots, workers, calendar, action_set: make_world(space, slots, workers, None, calendar, action_set)

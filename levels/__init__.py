@@ -8,6 +8,7 @@ SPACES = {
     "maze": "ued.levels.maze:Maze",
     "racing": "ued.levels.racing:Racing",
     "boxworld": "ued.levels.boxworld:BoxWorld",
+    "nethack": "ued.levels.fullgame:NetHack",
     "files": "ued.levels.minihack.des:LevelFiles",
     "mix": "ued.levels.mix:Mix",
     "gymnasium": "ued.levels.seeded:GymnasiumSeeds",
@@ -17,4 +18,5 @@ LEVELS = {
     "maze": "ued.levels.maze:MazeLevel",
     "racing": "ued.levels.racing:Track",
     "boxworld": "ued.levels.boxworld:BoxLevel",
+    "nethack": "ued.levels.fullgame:FullGame",
 }

@@ -1,6 +1,11 @@
 """Students. The tables give each network its name in a config."""
 
-NETWORKS = {"small": "ued.students.torch.small:Small"}
+NETWORKS = {
+    "small": "ued.students.torch.small:Small",
+    "resnet": "ued.students.torch.resnet:Resnet",
+    "relational": "ued.students.torch.relational:Relational",
+    "terminal": "ued.students.torch.terminal:Terminal",
+}
 JAX_NETWORKS = {
     "small": "ued.students.jax.recurrent:Small",
     "lstm": "ued.students.jax.recurrent:Lstm",

@@ -1,7 +1,9 @@
 """PPO's settings, apart from torch and JAX so that reading a config stays quick."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from ued.core import UedError
 from ued.core.ranges import Count, NonNegative, Positive, Probability
@@ -25,16 +27,25 @@ class PpoSettings:
     value_weight: NonNegative = 0.5
     max_gradient_norm: Positive = 0.5
     threads: Count = 1  # torch threads during an update; another number rounds differently
+    groups: Count = 1  # shares of the slots that take turns, so that one plays while another's actions are inferred
+    precision: Literal["float32", "bf16"] = "float32"
+    compile: bool = False
+    bonus: Literal["none", "counts", "rnd", "ride", "noveld", "e3b"] = "none"
+    bonus_weight: NonNegative = 0.1  # of the bonus, once its returns have a deviation of 1
+    bonus_width: Count = 64  # of its embedding
+    bonus_alpha: NonNegative = 0.5  # NovelD's share of the last state's novelty
+    bonus_ridge: Positive = 0.1  # E3B's λ
+    drift_penalty: NonNegative = 0.0  # times KL(initial policy ‖ policy)
 
     def rate_at(self, progress: float) -> float:
         """`progress` is the share of the budget that is spent."""
         return self.learning_rate * (1 - progress * self.anneal)
 
 
-def checked_losses(losses: list[float]) -> dict[str, float]:
+def checked_losses(losses: list[float], names: Sequence[str] = LOSSES) -> dict[str, float]:
     if not all(map(math.isfinite, losses)):
         raise UedError(
             "the loss became NaN or infinite, and the last checkpoint is from before that. "
             "Check the rewards, or lower student.learning_rate."
         )
-    return dict(zip(LOSSES, losses, strict=True))
+    return dict(zip(names, losses, strict=True))

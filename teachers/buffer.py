@@ -1,5 +1,6 @@
 """The level buffer of prioritised level replay (Jiang, Grefenstette and Rocktäschel, 2021)."""
 
+import bisect
 import inspect
 import math
 import warnings
@@ -51,17 +52,25 @@ class LevelBuffer(Generic[L]):
         return self._scores[: len(self)]
 
     def probabilities(self) -> np.ndarray:
-        return self._blend(self._score_probabilities())
+        by_staleness = _normalise(self._draws - self._drawn_at[: len(self)])
+        return (1 - self.staleness) * self._score_probabilities() + self.staleness * by_staleness
 
     def draw(self, rng: np.random.Generator, n: int = 1) -> list[L]:
         """With replacement, and each draw makes its level fresh before the next."""
         if n == 0:
             return []
-        by_score, drawn = self._score_probabilities(), []
+        # Running totals, so that a draw is a bisection and not several passes over the buffer.
+        by_score, times, drawn = self._score_probabilities().cumsum(), self._drawn_at[: len(self)].cumsum(), []
+
+        def up_to(place: int) -> float:
+            ages, all_ages = (place + 1) * self._draws - times.item(place), len(times) * self._draws - times.item(-1)
+            by_staleness = ages / all_ages if all_ages else (place + 1) / len(times)
+            return float((1 - self.staleness) * by_score.item(place) + self.staleness * by_staleness)
+
         for _ in range(n):
-            cumulative = self._blend(by_score).cumsum()
-            place = int(cumulative.searchsorted(rng.random() * cumulative[-1], "right"))
+            place = bisect.bisect_right(range(len(times) - 1), rng.random() * up_to(len(times) - 1), key=up_to)
             self._draws += 1
+            times[place:] += self._draws - self._drawn_at[place]
             self._drawn_at[place] = self._draws
             drawn.append(self.levels[place])
         return drawn
@@ -89,8 +98,7 @@ class LevelBuffer(Generic[L]):
             self.levels.append(level)
             self._ranks[place] = place
         else:
-            place = int(self.probabilities().argmin())
-            if score <= self._scores[place]:
+            if score <= self._scores.min() or score <= self._scores[place := self._least_likely()]:
                 return None
             del self._places[self.levels[place]]
             self.levels[place] = level
@@ -98,25 +106,31 @@ class LevelBuffer(Generic[L]):
         self._drawn_at[place] = self._draws
         return place
 
+    def _least_likely(self) -> int:
+        """Of a full buffer. The part of the probabilities that all levels share is left out."""
+        weights = self._score_probabilities()
+        weights *= 1 - self.staleness
+        if all_ages := self.capacity * self._draws - int(self._drawn_at.sum()):
+            weights -= self._drawn_at * (self.staleness / all_ages)
+        return int(weights.argmin())
+
     def _rescore(self, place: int, score: float) -> None:
         """Move one level in the ranking, which is cheaper than sorting. A tie goes to the earlier place."""
         scores, ranks = self.scores, self._ranks[: len(self)]
         scores[place] = score
         rank = np.count_nonzero(scores[:place] >= score) + np.count_nonzero(scores[place + 1 :] > score)
-        ranks -= ranks > ranks[place]
-        ranks += ranks >= rank
+        if rank > (old := ranks[place]):
+            ranks -= (ranks > old) & (ranks <= rank)
+        elif rank < old:
+            ranks += (ranks >= rank) & (ranks < old)
         ranks[place] = rank
 
     def _score_probabilities(self) -> np.ndarray:
         if self.priority == "rank":
-            return _normalise(self._rank_weights[self._ranks[: len(self)]])
+            return _normalise(self._rank_weights.take(self._ranks[: len(self)], mode="clip"))
         positive = np.maximum(self.scores, 0)
         # Scaling to at most 1 first keeps a low temperature from overflowing.
         return _normalise((positive / (positive.max() or 1)) ** (1 / self.temperature))
-
-    def _blend(self, by_score: np.ndarray) -> np.ndarray:
-        by_staleness = _normalise(self._draws - self._drawn_at[: len(self)])
-        return (1 - self.staleness) * by_score + self.staleness * by_staleness
 
 
 def _normalise(weights: np.ndarray) -> np.ndarray:

@@ -231,8 +231,8 @@ def test_a_continuous_game_is_stored_and_replays(tmp_path):
     [
         (["levels.name=maze"], "Start from the preset 'maze'"),
         (["lava", "student.backend=jax"], "needs a compiled world"),
-        (["racing", "student.backend=torch"], "needs discrete actions"),
-        (["racing", "student.network=relational"], "needs one picture"),
+        (["racing", "student.backend=torch", "student.network_options.memory_size=8"], "needs discrete actions"),
+        (["racing", "student.network=lstm"], "needs one picture"),
         (["boxworld", "levels.max_length=9"], "at most 5 boxes"),
         (["maze", "device=cuda:7"], "JAX finds no such GPU"),
         (["maze", "eval.suites=racing"], "another world"),

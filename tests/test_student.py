@@ -6,7 +6,8 @@ from ued import End, InputError
 from ued.core.world import Spec
 from ued.nethack.record import SPEC
 from ued.students.settings import PpoSettings
-from ued.students.torch.actor import Actor, pick_device
+from ued.students.torch.actor import Actor, Brain
+from ued.students.torch.devices import pick_device
 from ued.students.torch.ppo import Ppo
 from ued.students.torch.small import Small
 
@@ -41,7 +42,8 @@ def test_masked_actions_are_never_taken():
     rng = np.random.default_rng(0)
     observation = noise(rng, 200)
     uniforms = np.concatenate([[0.0, 1 - 1e-16], rng.random(198)])
-    actions = Actor(Small(SPEC), 200, CPU).act(observation, np.ones(200, bool), uniforms).actions
+    actor = Actor(Brain(Small(SPEC)), 200, CPU)
+    actions = actor.act(actor.inputs(observation), np.ones(200, bool), uniforms)[0].actions
     assert observation["mask"][np.arange(200), actions].all()
 
 
@@ -64,7 +66,8 @@ def train_on_cue_task(learn, rounds=40):
             rewards = np.where(learn, won, 9 * ~won) * (phase == 3)
             student.record(time, rewards, np.full(32, End.SOLVED * (phase == 3)), learn & (phase < 4))
             wins += won.tolist() * (phase == 3)
-        student.update(blank, np.ones(32, bool), 0.0)
+        student.look_back(blank, np.ones(32, bool))
+        student.update(0.0)
     return np.mean(wins)
 
 

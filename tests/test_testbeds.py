@@ -200,7 +200,7 @@ def test_a_careful_driver_laps_and_a_reckless_one_skids_off():
         return end, sum(rewards) + 0.8 * len(rewards), max(slides)
 
     end, earned, slide = lap(speed=14)  # needs 6.5 of the tyres' 16 m/s²
-    assert end == ued.End.SOLVED and 950 <= earned <= 1000 and slide < 1
+    assert end == ued.End.SOLVED and earned == pytest.approx(1000, abs=0.1) and slide < 2
     end, earned, slide = lap(speed=36)
     assert end == ued.End.DIED and earned < 900 and slide > 3
     game.restart(track)

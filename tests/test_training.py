@@ -78,7 +78,7 @@ def run_loop(teacher, rounds):
         def make_student(index):
             return Ppo(Small(world.spec), world.spec, settings, np.random.default_rng(index), torch.device("cpu"))
 
-        loop = Loop(teacher, world, make_student, settings, np.random.default_rng(0))
+        loop = Loop(teacher, [world], make_student, settings, np.random.default_rng(0))
         for _ in range(rounds):
             loop.run_round(10**6)
     return loop
@@ -92,7 +92,8 @@ def test_each_step_belongs_to_its_own_level_across_rollouts():
     assert {(result.task, *map(len, result.episodes)) for result in teacher.results} == {(long, 40), (short, 3, 3)}
     episodes = [episode for result in teacher.results for episode in result.episodes]
     assert all(episode.end == ued.End.TIMED_OUT and episode.final_value != 0 for episode in episodes)
-    in_flight = loop.roster.lengths.sum() + sum(len(e) for seat in loop.roster.seats.values() for e in seat.finished)
+    roster = loop.groups[0].roster
+    in_flight = roster.lengths.sum() + sum(len(e) for seat in roster.seats.values() for e in seat.finished)
     assert loop.steps == sum(map(len, episodes)) + in_flight
 
 
@@ -106,7 +107,7 @@ def test_an_unplayable_level_never_reaches_the_teacher():
     free_win, good = ued.Task(VALID_DES.replace(".....", "LLLLL")), ued.Task(hall("@>", max_steps=3))
     teacher = Script([free_win, good])
     with pytest.warns(UserWarning, match="the hero cannot be placed"):
-        assert run_loop(teacher, 2).roster.refused > 0
+        assert run_loop(teacher, 2).refused > 0
     assert {result.task for result in teacher.results} == {good}
     with pytest.warns(UserWarning), pytest.raises(ued.LevelError, match="in a row could not be played"):
         run_loop(Script([free_win]), 10)
@@ -150,8 +151,8 @@ def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, monkeypatch, teacher):
 def test_training_plays_no_nethack_and_validation_changes_nothing(tmp_path, monkeypatch):
     from ued.nethack.pool import GamePool
 
-    starts, step = [], GamePool.step
-    monkeypatch.setattr(GamePool, "step", lambda pool, a, new: (starts.extend(new.values()), step(pool, a, new)))
+    starts, step = [], GamePool.submit
+    monkeypatch.setattr(GamePool, "submit", lambda pool, a, new: (starts.extend(new.values()), step(pool, a, new)))
     config = ("dungeon", *TINY, "teacher.name=dr", "levels.max_rooms=2")
     plain = ued.train(*config, out=tmp_path / "plain")
     assert starts and all(start.level is not None for start in starts)

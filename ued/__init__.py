@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from ued.training.audit import audit
     from ued.training.evaluation import evaluate
     from ued.training.folder import Run
+    from ued.training.imitation.commands import imitate, record
     from ued.training.runs import resume, train
 
 __version__ = "0.1.0"
@@ -29,6 +30,8 @@ __all__ = [
     "audit",
     "compare",
     "evaluate",
+    "imitate",
+    "record",
     "resume",
     "sweep",
     "train",
@@ -43,6 +46,8 @@ _LAZY = {
     "write_report": "ued.results.report",
     "audit": "ued.training.audit",
     "evaluate": "ued.training.evaluation",
+    "imitate": "ued.training.imitation.commands",
+    "record": "ued.training.imitation.commands",
     "resume": "ued.training.runs",
     "train": "ued.training.runs",
 }

@@ -1,6 +1,6 @@
 """Gymnasium environments whose levels come from a teacher, for training your own learner."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 import gymnasium
@@ -49,7 +49,7 @@ class CurriculumVectorEnv(VectorEnv):
         self.num_envs, self._config = num_envs, load_config(source, **keys)
         config = self._config
         self._space = make_space(config)
-        self._world = make_world(self._space, num_envs, config.workers, config.reward, config.calendar)
+        self._world = make_world(self._space, num_envs, config.workers, config.reward, config.calendar, config.actions)
         if self._world.spec.continuous:
             raise InputError("these environments take discrete actions, and this world's are continuous")
         shown = self._world.spec.observation
@@ -125,11 +125,14 @@ class CurriculumVectorEnv(VectorEnv):
         roster, world = self._roster, self._world
         step = world.step(actions, roster.seat(starting, world))
         roster.record(np.flatnonzero(actions != IDLE), actions, step.rewards, self._values, self._entropies)
-        refused = step.refused
+        # A game that crashed is cut short. Its level is refused from then on.
+        crashed = [slot for slot in step.refused if actions[slot] != IDLE]
+        refused: Mapping[int, str] = {slot: reason for slot, reason in step.refused.items() if slot not in crashed}
         while refused:
             roster.refuse(refused)
             refused = world.step(np.full(self.num_envs, IDLE), roster.seat(list(refused), world)).refused
         self._ends[:], self._last_values[:] = step.ends, self._values
+        self._ends[crashed] = End.TIMED_OUT
         self._values[:] = self._entropies[:] = np.nan
         return step.rewards.astype(np.float64)
 

@@ -13,7 +13,6 @@ from ued.levels.racing.car import TOP_SPEED, drive
 from ued.levels.racing.track import HALF_WIDTH, TILE, Track
 
 LAP_REWARD, STEP_COST, CRASH_COST = 1000.0, 0.8, 100.0
-LAP_SHARE = 0.95  # of the tiles, which counts as a lap
 RUN_OFF = 8.0  # metres of grass before the barrier
 _SENSED = np.arange(-4, 20)  # tiles around the nearest whose edges the rays can meet
 _NOWHERE = 1e6
@@ -54,6 +53,7 @@ class RacingRules:
             "heading": jnp.angle(_complex(level["headings"][0])),
             "visited": jnp.zeros(self._tiles, bool),
             "nearest": jnp.int32(0),
+            "progress": jnp.int32(0),  # tiles along the centre line, on the road or beside it
             "on_road": jnp.bool_(True),
             "time": jnp.int32(0),
         }
@@ -68,16 +68,13 @@ class RacingRules:
         visited, time, (tiles, max_steps) = state["visited"] | under, state["time"] + 1, level["facts"]
         crashed = squared.min() > (HALF_WIDTH + RUN_OFF) ** 2
         reward = LAP_REWARD * (under & ~state["visited"]).sum() / tiles - STEP_COST - CRASH_COST * crashed
+        nearest = squared.argmin()
+        progress = state["progress"] + (nearest - state["nearest"] + tiles // 2) % tiles - tiles // 2
         end = jnp.select(
-            [visited.sum() >= LAP_SHARE * tiles, crashed, time >= max_steps],
-            [End.SOLVED, End.DIED, End.TIMED_OUT],
-            RUNNING,
+            [crashed, progress >= tiles, time >= max_steps], [End.DIED, End.SOLVED, End.TIMED_OUT], RUNNING
         )
-        return (
-            car | {"visited": visited, "nearest": squared.argmin(), "on_road": under.any(), "time": time},
-            reward,
-            end,
-        )
+        place = {"visited": visited, "nearest": nearest, "progress": progress, "on_road": under.any(), "time": time}
+        return car | place, reward, end
 
     def observe(self, level: Arrays, state: Arrays) -> Arrays:
         position, unturn = _complex(state["position"]), jnp.cos(state["heading"]) - 1j * jnp.sin(state["heading"])

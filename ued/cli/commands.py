@@ -1,17 +1,27 @@
 """The commands. Each imports what it needs when it runs, so that help and errors come quickly."""
 
 import json
-import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import ued
+from ued.cli import imitation as imitation_commands
 from ued.cli import levels as level_commands
 from ued.cli import results as result_commands
-from ued.cli.options import Calendar, Character, Json, Levels, Network
-from ued.cli.tables import print_evaluation, print_installed, print_table
+from ued.cli.options import (
+    Calendar,
+    Character,
+    ConfigArguments,
+    Json,
+    Levels,
+    Network,
+    RunFolder,
+    split_config,
+    unused_folder,
+)
+from ued.cli.tables import print_evaluation, print_installed, print_run, print_step_time, print_table
 from ued.core import InputError
 from ued.nethack.characters import VALKYRIE
 
@@ -23,34 +33,15 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.add_typer(level_commands.app, name="level")
+app.add_typer(imitation_commands.app)
 app.add_typer(result_commands.app)
 
 
-def _print_run(run: "ued.Run") -> None:
-    from ued.results.figures import generalisation_gap
-
-    # The main result goes last, where it stays in view.
-    for name, evaluation in sorted(run.evaluations.items(), key=lambda item: item[0] == "nethack"):
-        print_evaluation(evaluation, "student")
-        if name == "unseen" and (gap := generalisation_gap(run.evaluations)):
-            print(f"\n{gap}")
-    print(f"\nThe run is in {run.path}; open its report.html")
-
-
-def _unused_folder(preset: str) -> Path:
-    names = (Path("runs") / f"{Path(preset).stem}-{number}" for number in range(1, 10**6))
-    return next(name for name in names if not name.exists())
-
-
 @app.command()
-def train(
-    arguments: Annotated[list[str] | None, typer.Argument(metavar="[PRESET or FILE.yaml] [key=value ...]")] = None,
-    out: Annotated[Path | None, typer.Option(help="The run folder. By default, a new one under runs/.")] = None,
-) -> None:
+def train(arguments: ConfigArguments = None, out: RunFolder = None) -> None:
     """Train a student, evaluate it, and write the run folder."""
-    overrides = list(arguments or ())
-    source = overrides.pop(0) if overrides and ("=" not in overrides[0] or os.path.isfile(overrides[0])) else None
-    _print_run(ued.train(source, *overrides, out=out or _unused_folder(source or "dungeon")))
+    source, *overrides = split_config(arguments)
+    print_run(ued.train(source, *overrides, out=out or unused_folder(source or "dungeon")))
 
 
 @app.command()
@@ -58,12 +49,12 @@ def resume(
     folder: Path, overrides: Annotated[list[str] | None, typer.Argument(metavar="[key=value ...]")] = None
 ) -> None:
     """Continue a stopped run, or extend one with steps=N."""
-    _print_run(ued.resume(folder, *(overrides or ())))
+    print_run(ued.resume(folder, *(overrides or ())))
 
 
 @app.command("eval")
 def evaluate(
-    agent: Annotated[str, typer.Argument(help="A run folder, random, scripted or file.py:Class.")],
+    agent: Annotated[str, typer.Argument(help="A run folder, pretrained, random, scripted or file.py:Class.")],
     suite: Annotated[str, typer.Option(help="A name from `ued list`, a level file, or a folder of them.")] = "nethack",
     episodes: Annotated[int | None, typer.Option(help="By default, the suite's own number.")] = None,
     calendar: Calendar = None,
@@ -71,6 +62,7 @@ def evaluate(
     workers: Annotated[int, typer.Option(help="Processes that play; the games do not depend on it.")] = 2,
     network: Network = None,
     levels: Levels = None,
+    actions: Annotated[str | None, typer.Option(help="compact or keyboard. By default, the agent's own.")] = None,
     save: Annotated[bool, typer.Option("--save", help="Add the result to the run folder and its report.")] = False,
     as_json: Json = False,
 ) -> None:
@@ -90,6 +82,7 @@ def evaluate(
         workers=workers,
         network=network,
         levels=levels,
+        actions=actions,
         progress=True,
     )
     if as_json:
@@ -110,15 +103,21 @@ def list_installed() -> None:
 
 @app.command()
 def bench(
+    arguments: ConfigArguments = None,
     games: Annotated[int, typer.Option(min=1, help="Games per worker.")] = 16,
     rounds: Annotated[int, typer.Option(min=1, help="Times that each contender is timed, in turn.")] = 5,
     as_json: Json = False,
 ) -> None:
-    """Time the engine against stock MiniHack, against the bare game, and with a second worker."""
+    """Time the engine against its rivals, and each part of a training step. With a config, only its step."""
     from ued.benchmarks.speed import measure_speed
+    from ued.config import load_config
+    from ued.training.profile import profile_steps
 
-    figures = measure_speed(games, rounds)
+    config = load_config(*split_config(arguments))
+    figures = {} if arguments else measure_speed(games, rounds)
+    step = profile_steps(config, 2 * rounds)
     if as_json:
-        print(json.dumps(figures))
-    else:
+        return print(json.dumps(figures | {"step": step}))
+    if figures:
         print_table(["figure", "value"], ([name, f"{value:,}"] for name, value in figures.items()))
+    print_step_time(step)

@@ -1,6 +1,8 @@
-"""Options that several commands share."""
+"""Options and arguments that several commands share."""
 
-from typing import Annotated
+import os
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
@@ -11,3 +13,16 @@ Calendar = Annotated[
 Character = Annotated[str, typer.Option(help="For NetHack: random, a role such as monk, or as in wiz-elf-cha-fem.")]
 Network = Annotated[str | None, typer.Option(help="file.py:Name of the student's custom network.")]
 Levels = Annotated[str | None, typer.Option(help="The run's custom levels: a level space, or a config that holds one.")]
+ConfigArguments = Annotated[list[str] | None, typer.Argument(metavar="[PRESET or FILE.yaml] [key=value ...]")]
+RunFolder = Annotated[Path | None, typer.Option(help="The run folder. By default, a new one under runs/.")]
+
+
+def split_config(arguments: list[str] | None) -> list[Any]:
+    """The preset or file, or None, and then the overrides."""
+    given = arguments or []
+    return given if given and ("=" not in given[0] or os.path.isfile(given[0])) else [None, *given]
+
+
+def unused_folder(name: str) -> Path:
+    names = (Path("runs") / f"{Path(name).stem}-{number}" for number in range(1, 10**6))
+    return next(name for name in names if not name.exists())

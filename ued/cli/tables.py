@@ -3,7 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from ued.results.figures import LABELS, calendar_table, figure
+from ued.results.figures import LABELS, calendar_table, figure, generalisation_gap, transfer_label
+
+_REMEDIES = {
+    "network": "Try a GPU, a smaller network or fewer epochs.",
+    "games": "Try more workers, or student.groups=2 with a GPU.",
+    "host": "That is the teacher and the loop's own records, in one process.",
+}
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
@@ -16,6 +22,8 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 def print_evaluation(evaluation: Mapping[str, Any], agent: str) -> None:
     summary = evaluation["summary"]
     print(f"\n{evaluation['suite']}: {summary['episodes']} games, means with 95% intervals over games")
+    if label := transfer_label(evaluation):
+        print(label)
     if "calendars" in summary:
         header, *rows = calendar_table(summary)
         return print_table(header, rows)
@@ -24,6 +32,24 @@ def print_evaluation(evaluation: Mapping[str, Any], agent: str) -> None:
     for task in summary.get("tasks", ()):
         rows.append([f"  {task}", *(f"{each['tasks'][task]:.0%}" for each in summaries.values())])
     print_table([f"{evaluation['calendar']} calendar", *summaries], rows)
+
+
+def print_run(run: Any) -> None:
+    # The main result goes last, where it stays in view.
+    for name, evaluation in sorted(run.evaluations.items(), key=lambda item: item[0] == "nethack"):
+        print_evaluation(evaluation, "student")
+        if name == "unseen" and (gap := generalisation_gap(run.evaluations)):
+            print(f"\n{gap}")
+    print(f"\nThe run is in {run.path}; open its report.html")
+
+
+def print_step_time(profile: Mapping[str, Any]) -> None:
+    total = sum(profile["microseconds"].values())
+    print(f"\nA training step on {profile['device']}, at {profile['steps_per_second']:,} a second:")
+    rows = ([part, f"{spent:.1f}", f"{spent / total:.0%}"] for part, spent in profile["microseconds"].items())
+    print_table(["part", "microseconds", "share"], rows)
+    side = profile["limited_by"]
+    print(f"The run is limited by the {side} ({profile['shares'][side]:.0%} of its time). {_REMEDIES[side]}")
 
 
 def print_comparison(comparison: Any) -> None:

@@ -7,12 +7,13 @@ from typing import Any
 
 from ued.config.arguments import arguments_of
 from ued.config.components import as_section
-from ued.config.plugins import NETWORK, SPACE, TEACHER, Kind, describe, find
+from ued.config.plugins import NETWORK, NETWORK_KINDS, SPACE, TEACHER, Kind, describe, find
 from ued.config.reading import parse_yaml, read_yaml
 from ued.config.schema import Config
 from ued.core import InputError
 from ued.core.errors import suggest
 from ued.levels.sources import EVERY_SUFFIX
+from ued.students.files import read_header, student_file
 
 DEFAULT_PRESET = "dungeon"
 PRESETS = {path.stem: path for path in sorted((Path(__file__).parents[1] / "presets").glob("*.yaml"))}
@@ -20,6 +21,9 @@ _NAMED_SECTIONS = {"teacher": TEACHER, "levels": SPACE}
 _CASE_FREE = (
     ("device",),
     ("calendar",),
+    ("actions",),
+    ("workers",),
+    ("student", "precision"),
     ("student", "bonus"),
     ("student", "backend"),
     ("levels", "view"),
@@ -41,7 +45,25 @@ def load_config(source: Source = None, /, *overrides: str, **keys: Any) -> Confi
             holder[key] = holder[key].strip().lower()
     if isinstance(merged.get("eval"), dict) and isinstance(suites := merged["eval"].get("suites"), str):
         merged["eval"]["suites"] = [name.strip() for name in suites.split(",")]
+    if isinstance(merged.get("demonstrations"), str | os.PathLike):
+        merged["demonstrations"] = [os.fspath(merged["demonstrations"])]
+    if merged.get("workers") == "all":
+        merged["workers"] = len(os.sched_getaffinity(0))
+    if isinstance(student := merged.get("student"), dict) and isinstance(student.get("init"), str | os.PathLike):
+        merged["student"] = _with_network_of_init(student | {"init": os.fspath(student["init"])})
     return Config.parse(merged)
+
+
+def _with_network_of_init(student: dict[str, Any]) -> dict[str, Any]:
+    """Unless the config names a network, it is that of the weights that training starts from."""
+    if "network" in student:
+        return student
+    header = read_header(student_file(student["init"]))
+    options, backend = dict(header["network"]), header.get("backend", "torch")
+    name = options.pop("name")
+    if not NETWORK_KINDS.get(backend, NETWORK).built_in_name(name):
+        raise InputError(f"student.init has the custom network {name}. If you trust it, add student.network={name}")
+    return merge({"backend": backend, "network": name, "network_options": options}, student)
 
 
 def parse_overrides(overrides: tuple[str, ...] | list[str]) -> dict[str, Any]:

@@ -17,8 +17,13 @@ from ued.core import InputError
 from ued.core.errors import unknown
 from ued.core.ranges import Count, Whole
 from ued.levels.minihack.reward import Reward
+from ued.nethack.actions import ActionSet
 from ued.nethack.calendars import check_calendar
+from ued.students.files import PRETRAINED
 from ued.students.settings import PpoSettings
+
+_NOT_FOR_CLONING = ("bonus", "drift_penalty")
+_TORCH_ONLY = ("groups", "precision", "compile", *_NOT_FOR_CLONING)
 
 
 @dataclass(frozen=True)
@@ -26,7 +31,7 @@ class StudentConfig(PpoSettings):
     backend: Literal["auto", "torch", "jax"] = "auto"
     network: Any = "small"
     network_options: dict[str, Any] = field(default_factory=dict)
-    bonus: Literal["none"] = "none"
+    init: str | None = None  # a run folder or a student file, whose weights training starts from
 
 
 @dataclass(frozen=True)
@@ -49,6 +54,8 @@ class Config:
     workers: Count = 2
     device: Annotated[str, StringConstraints(pattern=r"^(auto|cpu|cuda(:\d+)?)$")] = "auto"
     calendar: str = "plain"
+    actions: ActionSet = "compact"
+    demonstrations: list[str] = field(default_factory=list)  # if any, they are cloned and no teacher is asked
     checkpoint_every: Count = 1_000_000
     snapshots: Whole = 5
     student: StudentConfig = StudentConfig()
@@ -64,8 +71,7 @@ class Config:
         except ValidationError as error:
             first = error.errors()[0]
             raise InputError(f"{'.'.join(map(str, first['loc']))}={first['input']!r}: {first['msg'].lower()}") from None
-        if config.student.rollout % config.student.sequence:
-            raise InputError("student.rollout must be a multiple of student.sequence")
+        config._check_student()
         check_calendar(config.calendar)
         for suite in (*config.eval.suites, config.eval.curve_suite):
             check_suite(suite)
@@ -75,6 +81,20 @@ class Config:
             raise InputError("eval.curve_suite cannot be 'seen', whose levels exist only after training")
         config.resolved()
         return config
+
+    def _check_student(self) -> None:
+        student = self.student
+        if student.rollout % student.sequence and not self.demonstrations:
+            raise InputError("student.rollout must be a multiple of student.sequence")
+        if student.groups > student.slots:
+            raise InputError(f"student.groups={student.groups} is more than student.slots={student.slots}")
+        if student.drift_penalty and not student.init:
+            raise InputError("student.drift_penalty needs student.init, the student not to drift from")
+        changed = [key for key in _TORCH_ONLY if getattr(student, key) != getattr(StudentConfig, key)]
+        if self.backend == "jax" and (changed or self.demonstrations):
+            raise InputError(f"{f'student.{changed[0]}' if changed else 'imitation'} needs student.backend=torch")
+        if self.demonstrations and (idle := [key for key in changed if key in _NOT_FOR_CLONING]):
+            raise InputError(f"student.{idle[0]} has no effect on imitation. Give it to the run that fine-tunes.")
 
     @cached_property
     def make_space(self) -> Component:
@@ -102,13 +122,19 @@ class Config:
         data = {key: dict(vars(value)) if is_dataclass(value) else value for key, value in data.items()}
         data["eval"]["suites"] = [_settled(suite) for suite in self.eval.suites]
         data["eval"]["curve_suite"] = _settled(self.eval.curve_suite)
+        data["demonstrations"] = list(map(_absolute, self.demonstrations))
+        data["student"]["init"] = self.student.init and _absolute(self.student.init)
         network = dict(self.make_network.settings)
         data["student"] |= {"network": network.pop("name"), "network_options": network}
         return data | {"levels": self.make_space.settings, "teacher": self.make_teacher.settings}
 
 
 def _settled(suite: str) -> str:
-    return built_in_name(suite) or str(Path(suite).expanduser().absolute())
+    return built_in_name(suite) or _absolute(suite)
+
+
+def _absolute(path: str) -> str:
+    return path if path == PRETRAINED else str(Path(path).expanduser().absolute())
 
 
 def _all_keys(section: Any, prefix: str) -> list[str]:

@@ -1,6 +1,6 @@
 """The interface between the training loop and whatever plays the levels."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -20,6 +20,8 @@ class Spec:
     actions: int  # their number or, if continuous, the number of dimensions, each from −1 to 1
     continuous: bool = False
     return_scale: float = 1.0  # about the size of a good return
+    moves: tuple[int, ...] = ()  # in NetHack, the direction of each of the first actions, clockwise from north
+    glyph_tables: Callable[[], Mapping[str, np.ndarray]] | None = None  # in NetHack, what is known of each glyph
 
 
 def no_actions(spec: Spec, slots: int) -> np.ndarray:

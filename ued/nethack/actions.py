@@ -1,6 +1,10 @@
-"""The one action set. An action may answer its own prompts, but never chooses where to go or when to act."""
+"""The action sets. A compact action may answer its own prompts, but never chooses where to go or when to act."""
 
 from enum import IntEnum
+from typing import Literal
+
+ActionSet = Literal["compact", "keyboard"]
+KEYBOARD_SIZE = 121  # NLE's `ACTIONS`, in its order
 
 # Clockwise from north, so the even ones are straight.
 DX = (0, 1, 1, 1, 0, -1, -1, -1)

@@ -15,6 +15,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from ued.core import LevelError
+from ued.core.signals import STOP_SIGNALS
 from ued.nethack.resources import memory_file
 from ued.nethack.scratch import in_scratch
 
@@ -153,6 +154,8 @@ class _Call:
         if output is None:
             return "the level compiler did not finish"
         status, version = self._process.wait(), output[:_VERSION_SIZE]
+        if -status in STOP_SIGNALS:  # meant for the run as a whole, so no level is to blame
+            raise InterruptedError("the level compiler was interrupted")
         levels = [version + rest for rest in output.split(version)[1:]] if version else []
         if status == 0 and len(levels) == self._count:
             return levels

@@ -58,7 +58,7 @@ def options_for(start: Start) -> tuple[str, ...]:
 
 
 @functools.lru_cache(4096)  # most messages come again and again
-def _read(text: bytes) -> tuple[int, bytes]:
+def read_messages(text: bytes) -> tuple[int, bytes]:
     """The bits of `Heard` in these messages, and their message line."""
     return sum(bit for phrase, bit in _PHRASES if phrase in text), text[-255:].ljust(256, b"\0")
 
@@ -74,7 +74,7 @@ class Game:
     `minihack_data` is MiniHack's archive or its folder, or None for NetHack's own dungeon.
     """
 
-    def __init__(self, record: np.ndarray, minihack_data: bytes | Path | None) -> None:
+    def __init__(self, record: np.ndarray, minihack_data: bytes | Path | None, **buffers: np.ndarray) -> None:
         data = minihack_data or Path(nethack.nethack.HACKDIR)
         self._archive = data if isinstance(data, bytes) else _archive_in(data)
         self._spawns_monsters = minihack_data is None
@@ -93,6 +93,7 @@ class Game:
             misc=prompts,
             program_state=program,
             internal=internal,
+            **buffers,
         )
         self._internals = Internals(self._machine.library)
         self._press, self._exchange = self._machine.press, self._machine.exchange
@@ -119,13 +120,10 @@ class Game:
         self._steps[0] += 1
         self._heard[0] = 0
         self._pending[0] = True
-        one_level = self._start.level is not None
-        if one_level and action == _DESCEND and self._internal[_ON_STAIRS]:
+        one_level, meant = self._start.level is not None, self._meaning(action)
+        if one_level and meant == _DESCEND and self._internal[_ON_STAIRS]:
             return self._finish(End.SOLVED)
-        for key in _KEYS[action]:
-            self._press(key)
-        if self._message[0] or self._prompts[2] or self._prompts[1] or self._prompts[0] or self._program[0]:
-            self._clear_prompts(action)
+        self._play(action)
         if self._machine.files.unsettled:
             self._machine.files.settle()
         depth = self._status_line[_DEPTH]
@@ -135,11 +133,22 @@ class Game:
             self._game_over()
         elif one_level and depth != 1:
             self._finish(End.DIED, b"left the level")  # NetHack's own dungeon lies below, and is held out
+        elif self._start.goal_depth and depth >= self._start.goal_depth:
+            self._finish(End.SOLVED)
         elif self._steps[0] >= self._start.max_steps:
             self._finish(End.TIMED_OUT)
 
     def close(self) -> None:
         self._machine.close()
+
+    def _meaning(self, action: int) -> int:
+        return action
+
+    def _play(self, action: int) -> None:
+        for key in _KEYS[action]:
+            self._press(key)
+        if self._message[0] or self._prompts[2] or self._prompts[1] or self._prompts[0] or self._program[0]:
+            self._clear_prompts(action)
 
     def _reset(self, start: Start) -> str | None:
         """Begin the game, or say why it must not be played."""
@@ -200,7 +209,7 @@ class Game:
                 break
         else:
             raise StuckError(f"the game keeps prompting: {messages[-3:]}")
-        heard, self._message[:] = _read(b"  ".join(messages))
+        heard, self._message[:] = read_messages(b"  ".join(messages))
         self._heard[0] |= heard
 
     def _answer(self, action: int | None, question: bytes, repeated: bool) -> int:

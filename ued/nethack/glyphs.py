@@ -98,3 +98,11 @@ _describe_objects()
 def glyph_of_monster(name: str) -> int:
     species = next(index for index in range(nethack.NUMMONS) if nethack.permonst(index).mname == name)
     return int(nethack.GLYPH_MON_OFF + species)
+
+
+def tables() -> dict[str, np.ndarray]:
+    """For networks: `properties` [glyph, feature], and `is_entity`, which marks monsters, items, doors and stairs."""
+    kinds = [np.eye(table.max() + 1)[table] for table in (TERRAIN, THING, SYMBOL)]
+    amounts = np.stack([DIFFICULTY / 8, SPEED / 24, ARMOUR / 10, SIZE / 4, IS_FOOD, OPENS_LOCKS], 1)
+    is_entity = (THING != Thing.NOTHING) | ((TERRAIN >= Terrain.DOORWAY) & (TERRAIN <= Terrain.STAIRS_DOWN))
+    return {"properties": np.hstack([*kinds, amounts]).astype(np.float32), "is_entity": is_entity}

@@ -59,7 +59,7 @@ class _Layout:
             for kind, flags, offset, address, _, size in self._headers("<IIQQQQ", 0x20, 0x36)
             if kind == _LOADED_SEGMENT and not flags & _WRITABLE and not offset % mmap.PAGESIZE
         ]
-        self.shared_code: int | None = None  # a descriptor
+        self.shared_code: dict[frozenset[str], int] = {}  # a descriptor for each set of replaced functions
 
     def _headers(self, layout: str, table_at: int, sizes_at: int) -> list[tuple[int, ...]]:
         (table,) = struct.unpack_from("<Q", self.elf, table_at)
@@ -84,16 +84,16 @@ class Library:
         self._file = memory_file(self._layout.elf)  # stays open, since the loader tells copies apart by name
         self._handle = _ctypes.dlopen(f"/proc/self/fd/{self._file}", os.RTLD_NOW)
         self._base = ctypes.c_size_t.from_address(self._handle).value  # a handle's link map starts with this
-        self._replacements: list[Any] = []  # a callback must outlive every call to it
+        self._replacements: dict[str, Any] = {}  # a callback must outlive every call to it
 
     def share_code(self) -> None:
         """Map one copy of the code over ours, or the games would push one another out of the processor's cache.
 
-        Call it after `replace`, which must be given the same names in every copy.
+        Call it after the last `replace`.
         """
-        if self._layout.shared_code is None:
-            self._layout.shared_code = memory_file(self._with_direct_jumps())
-        file = self._layout.shared_code
+        if (replaced := frozenset(self._replacements)) not in self._layout.shared_code:
+            self._layout.shared_code[replaced] = memory_file(self._with_direct_jumps())
+        file = self._layout.shared_code[replaced]
         for address, size, protection, offset in self._layout.constant:
             at = self._base + address
             if libc.mmap(at, size, protection, mmap.MAP_PRIVATE | _MAP_FIXED, file, offset) != at:
@@ -133,7 +133,7 @@ class Library:
         """From now on, the library's calls to `name` go to a ctypes function."""
         if name not in self._layout.calls:
             raise unsupported(f"its library never calls '{name}'")
-        self._replacements.append(function)
+        self._replacements[name] = function
         slot = ctypes.c_void_p.from_address(self._base + self._layout.calls[name])
         slot.value = ctypes.cast(function, ctypes.c_void_p).value
 

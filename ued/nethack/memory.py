@@ -87,6 +87,8 @@ def _note_action(game: Any, x: int, y: int, moved: bool) -> None:
     turns = game.status[Status.TURN.value] - game.previous_status[Status.TURN.value]
     if moved or turns > 0:
         game.futile[:] = False
+    if action < 0:  # a key that means no action
+        return
     if action < Action.KICK_NORTH and not moved:
         to_x, to_y = x + DX[action], y + DY[action]
         if not on_map(to_x, to_y):

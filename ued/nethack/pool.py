@@ -13,11 +13,11 @@ import numpy as np
 
 from ued.core import LevelError
 from ued.core.world import IDLE, RUNNING, Step
-from ued.nethack.actions import Action
+from ued.nethack.actions import ActionSet
 from ued.nethack.compiler import minihack_archive
 from ued.nethack.history import History
 from ued.nethack.process import WorkerError, WorkerLostError
-from ued.nethack.record import OBSERVATION, RECORD, REFUSED
+from ued.nethack.record import RECORD, REFUSED, SPECS
 from ued.nethack.resources import explaining_shortages, memory_file, reserve_descriptors
 from ued.nethack.scratch import make_scratch, remove_scratch
 from ued.nethack.start import Start
@@ -27,7 +27,6 @@ from ued.nethack.worker import Setup
 __all__ = ["GamePool", "SetAside", "WorkerError"]
 
 GAMES_PER_WORKER = 25_000  # NetHack leaks a little with each game, so a worker is then exchanged for a new one
-_ACTIONS = frozenset([IDLE, *range(len(Action))])
 _DESCRIPTORS_PER_WORKER, _SPARE_DESCRIPTORS = 8, 12  # with those of a compiler for each
 
 
@@ -58,11 +57,14 @@ class GamePool:
         workers: int,
         *,
         minihack: bool,
+        action_set: ActionSet = "compact",
         patience: float = 60,
         retry: bool = True,
         games_per_worker: int = GAMES_PER_WORKER,
     ) -> None:
         self.slots, self._retry, self._games_per_worker = slots, retry, games_per_worker
+        self.spec, self._keyboard = SPECS[action_set], action_set == "keyboard"
+        self._allowed = frozenset([IDLE, *range(self.spec.actions)])
         self.replaced = 0  # workers that crashed or hung
         self.set_aside: list[SetAside] = []
         self.acting = np.zeros(slots, bool)  # the slots that played an action in the last step
@@ -80,7 +82,7 @@ class GamePool:
         except BaseException:
             self.close()
             raise
-        self.observation = {name: self.records[name].view(kind) for name, (_, kind) in OBSERVATION.items()}
+        self.observation = {name: self.records[name].view(kind) for name, (_, kind) in self.spec.observation.items()}
         self.ends, self._actions = self.records["end"], self.records["action"]
 
     def _open(self, workers: int, minihack: bool, patience: float) -> None:
@@ -96,7 +98,7 @@ class GamePool:
         cores = sorted(os.sched_getaffinity(0))
         for index, (first, last) in enumerate(pairwise(np.linspace(0, self.slots, workers + 1).astype(int).tolist())):
             core = cores[index] if workers == len(cores) else None
-            setup = Setup(memory, self._share(bytes(4)), range(first, last), archive, core)
+            setup = Setup(memory, self._share(bytes(4)), range(first, last), archive, core, self._keyboard)
             supervisor = Supervisor(setup, self.records["steps"], self._history, patience, 1 + self._retry)
             self._resources.callback(supervisor.close)
             self._supervisors.append(supervisor)
@@ -130,8 +132,8 @@ class GamePool:
             raise WorkerError("these games have been closed")
         if self._submitted is not None:
             raise RuntimeError("collect the last step before submitting another")
-        if not _ACTIONS.issuperset(actions.tolist()):
-            raise ValueError(f"actions run from 0 to {len(Action) - 1}, and got {actions.min()} to {actions.max()}")
+        if not self._allowed.issuperset(actions.tolist()):
+            raise ValueError(f"actions run from 0 to {self.spec.actions - 1}, not {actions.min()} to {actions.max()}")
         self._live = self.ends == RUNNING
         self.acting = self._live & (actions != IDLE)
         self._refused, games = {}, {}
@@ -179,8 +181,12 @@ class GamePool:
     def _put_aside(self, slot: int, reason: str) -> None:
         start = self._history.starts[slot]
         self.set_aside.append(SetAside(slot, start, self._history.actions(slot), reason))
-        self._banned[start.level or start] = reason  # NetHack's own dungeon is no level, so only that game is banned
+        self.ban(start.level or start, reason)  # NetHack's own dungeon is no level, so only that game is banned
         self._refuse(slot, reason)
+
+    def ban(self, what: bytes | Start, reason: str) -> None:
+        """Refuse this compiled level, or this game, from now on."""
+        self._banned[what] = reason
 
     def _refuse(self, slot: int, reason: str) -> None:
         """Whatever was played there must not go on."""

@@ -5,7 +5,7 @@ from enum import IntEnum
 import numpy as np
 
 from ued.core.world import Spec
-from ued.nethack.actions import Action
+from ued.nethack.actions import KEYBOARD_SIZE, Action, ActionSet
 
 HEIGHT, WIDTH = 21, 79
 CROP = 7  # side of the square around the hero
@@ -72,7 +72,24 @@ OBSERVATION = {
     "neighbours": ((8, 2), "int16"),  # species and symbol of what stands in each direction
     "mask": ((len(Action),), "bool"),
 }
-SPEC = Spec(OBSERVATION, len(Action))
+# With the keyboard, menus and questions are the player's to read, and no key is masked.
+TERMINAL = {"screen": ((24, 80), "uint8"), "colours": ((24, 80), "int8"), "cursor": ((2,), "uint8")}
+
+
+def _glyph_tables() -> dict[str, np.ndarray]:
+    from ued.nethack.glyphs import tables
+
+    return tables()
+
+
+SPEC = Spec(OBSERVATION, len(Action), moves=tuple(range(8)), glyph_tables=_glyph_tables)
+KEYBOARD_SPEC = Spec(
+    {name: kind for name, kind in (OBSERVATION | TERMINAL).items() if name != "mask"},
+    KEYBOARD_SIZE,
+    moves=(0, 2, 4, 6, 1, 3, 5, 7),
+    glyph_tables=_glyph_tables,
+)
+SPECS: dict[ActionSet, Spec] = {"compact": SPEC, "keyboard": KEYBOARD_SPEC}
 
 _OUTCOME = {
     "action": ((), "int16"),
@@ -99,5 +116,5 @@ _MEMORY = {
     "futile": ((len(Action),), "bool"),  # tried, and nothing has happened since
 }
 # Numba's records cannot hold arrays of booleans, so those are stored as bytes.
-_FIELDS = OBSERVATION | _OUTCOME | _MEMORY
+_FIELDS = OBSERVATION | _OUTCOME | _MEMORY | TERMINAL
 RECORD = np.dtype([(name, kind.replace("bool", "uint8"), shape) for name, (shape, kind) in _FIELDS.items()], align=True)

@@ -83,13 +83,13 @@ def _restore(folder: Path) -> Path:
 
 
 def in_scratch(scratch: Path | None, work: Callable[[Path], Result]) -> Result:
-    """Do `work` in an empty folder inside `scratch` or TMPDIR, and do it again if its files are deleted meanwhile."""
+    """Do `work` in an empty folder inside `scratch` or TMPDIR, and again if it is interrupted or loses its files."""
     for _ in range(_ATTEMPTS):
         with explaining_shortages():
             try:
                 parent = _restore(scratch) if scratch else _temporary_root()
                 with tempfile.TemporaryDirectory(dir=parent, ignore_cleanup_errors=True) as folder:
                     return work(Path(folder))
-            except (FileNotFoundError, FileExistsError) as error:
+            except (FileNotFoundError, FileExistsError, InterruptedError) as error:
                 lost = error
     raise UedError(f"scratch files keep vanishing ({lost}). Set TMPDIR to a folder that nothing cleans.")

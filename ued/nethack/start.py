@@ -30,3 +30,4 @@ class Start:
     calendar: str = "plain"
     character: str = VALKYRIE
     reveal: bool = False  # show the whole level, for pictures; never for an agent
+    goal_depth: int | None = None  # of NetHack's own dungeon, where the game counts as solved

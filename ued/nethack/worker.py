@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ued.core import UedError
+from ued.core.signals import STOP_SIGNALS
 from ued.core.world import IDLE, RUNNING
 from ued.nethack import channel
 from ued.nethack.record import RECORD, StuckError
@@ -32,6 +33,7 @@ class Setup(NamedTuple):
     slots: range
     minihack_archive: int | None  # descriptor
     core: int | None  # the processor core to stay on
+    keyboard: bool = False
 
     @property
     def descriptors(self) -> list[int]:
@@ -55,6 +57,7 @@ class _Player:
         # Imported here, since the parent reads this module too and needs neither.
         from ued.nethack.features import encode
         from ued.nethack.game import Game
+        from ued.nethack.keyboard import KeyboardGame
 
         if setup.core is not None:
             with suppress(OSError):
@@ -66,7 +69,8 @@ class _Player:
         self._cursor = memoryview(mmap.mmap(setup.cursor, 0)).cast("i")
         file = setup.minihack_archive
         archive = None if file is None else os.pread(file, os.fstat(file).st_size, 0)
-        self._games = {slot: Game(self._records[slot : slot + 1], archive) for slot in setup.slots}
+        kind = KeyboardGame if setup.keyboard else Game
+        self._games = {slot: kind(self._records[slot : slot + 1], archive) for slot in setup.slots}
         self._share["pending"] = False  # a lost worker may have left some half written
         encode(self._share)  # compiles, the first time
 
@@ -118,7 +122,8 @@ def _failure(error: Exception) -> bytes:
 
 
 def main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    for number in STOP_SIGNALS:  # a terminal or a scheduler sends them to every process, and the parent handles them
+        signal.signal(number, signal.SIG_IGN)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a crash is survived, and must not litter the user's folder
     with suppress(OSError):
         # A batch process does not push its parent off the core before that has woken the other workers.

@@ -13,6 +13,7 @@ teacher:
   replay_probability: 0.5
   min_fill: 0.1
 student:
+  network: small
   network_options: {width: 100, memory_size: 0}
   slots: 16
   rollout: 125

@@ -9,6 +9,7 @@ teacher:
   capacity: 1000
   min_fill: 0.25
 student:
+  network: small
   network_options: {memory_size: 0}
   slots: 64
   rollout: 128

@@ -67,6 +67,7 @@ def _group(runs: list[Run]) -> dict[str, list[Run]]:
     groups: dict[str, tuple[dict[str, Any], list[Run]]] = {}
     # A run from an earlier release lacks the keys that came later, and behaves as their defaults do.
     added = flatten({"student": vars(StudentConfig()), "reward": vars(Reward())})
+    added |= {"actions": "compact", "demonstrations": []}
     for run in runs:
         settings = added | flatten({key: value for key, value in run.config.items() if key not in _NO_EFFECT})
         groups.setdefault(json.dumps(settings, sort_keys=True), (settings, []))[1].append(run)
@@ -81,7 +82,9 @@ def _group(runs: list[Run]) -> dict[str, list[Run]]:
                 for other, _ in groups.values()
             )
         ]
-        short = teacher.rpartition("/")[2]
+        short = "imitation" if settings["demonstrations"] else teacher.rpartition("/")[2]
+        if any(evaluation.get("zero_shot") is False for evaluation in members[0].evaluations.values()):
+            differing.append("(not zero-shot)")
         clashes = any(
             o["teacher.name"] != teacher and o["teacher.name"].endswith(f"/{short}") for o, _ in groups.values()
         )

@@ -49,10 +49,18 @@ def calendar_table(summary: Mapping[str, Any]) -> list[list[str]]:
 
 
 def generalisation_gap(evaluations: Mapping[str, Mapping[str, Any]]) -> str | None:
-    if not {"seen", "unseen"} <= evaluations.keys():
+    if not all("solved" in evaluations.get(name, {}).get("summary", ()) for name in ("seen", "unseen")):
         return None
     seen, unseen = (evaluations[name]["summary"]["solved"] for name in ("seen", "unseen"))
     return (
         f"Generalisation gap: {100 * (seen - unseen):+.1f} points ({seen:.1%} of training levels solved, {unseen:.1%} "
         "of unseen ones). It can be negative, since a teacher seeks out hard levels."
     )
+
+
+def transfer_label(evaluation: Mapping[str, Any]) -> str:
+    """Empty for all but a student's results on NetHack."""
+    if "zero_shot" not in evaluation:
+        return ""
+    label = "Zero-shot" if evaluation["zero_shot"] else "Not zero-shot"
+    return f"{label}: trained on {', then '.join(evaluation['trained_on'])}."

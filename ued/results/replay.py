@@ -73,7 +73,9 @@ def find_game(
     calendar = check_calendar(calendar or "plain")
     if not 0 <= index < MAX_EPISODES:
         raise InputError(f"games are numbered from 0 to {MAX_EPISODES - 1:,}, and {index} is not one")
-    found = find_suite(built_in_name(suite) or suite, history, character)
+    player = None if is_file or stored else find_agent(agent, network)
+    action_set = player.actions_for(None) if player else stored[0].get("action_set", "compact")
+    found = find_suite(built_in_name(suite) or suite, history, character, action_set)
     wanted = (found.name, check_character(character), calendar, found.seed(index))
     for evaluation in stored:
         for game in evaluation["games"]:
@@ -82,9 +84,8 @@ def find_game(
                 return Recording(found, calendar, game)
     if is_file:
         raise InputError(f"{agent} holds no game {index} of {found.name} under the calendar {calendar}")
-    return Recording(
-        found, calendar, play_games(find_agent(agent, network), found, [found.seed(index)], calendar, 1)[0]
-    )
+    make_policy = (player or find_agent(agent, network)).make_policy
+    return Recording(found, calendar, play_games(make_policy, found, [found.seed(index)], calendar, 1)[0])
 
 
 def frames(recording: Recording) -> Iterator[Frame]:

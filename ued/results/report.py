@@ -14,13 +14,16 @@ from ued.core import InputError
 from ued.results import charts, tables
 from ued.results.audits import audit_tables, describe_audit
 from ued.results.comparison import Comparison, compare
-from ued.results.figures import LABELS, calendar_table, figure, generalisation_gap
+from ued.results.figures import LABELS, calendar_table, figure, generalisation_gap, transfer_label
 from ued.training.files import write_atomically
 from ued.training.folder import Run, read_json
 
 _CURVES = {
     "solve_rate": "Solve rate, all levels played",
     "return": "Return",
+    "agreement": "Agreement with the demonstrations",
+    "bonus": "Novelty bonus of a step",
+    "drift": "Divergence from the initial policy",
     "length": "Episode length",
     "path_length": "Path length, all levels played",
     "danger": "Danger, all levels played",
@@ -42,7 +45,7 @@ def write_report(*folders: str | os.PathLike[str], out: str | os.PathLike[str]) 
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
     environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
     environment.globals |= {"figure": figure, "tiles": charts.tiles, "colour": charts.colour, "labels": LABELS}
-    environment.globals["attention"] = charts.attention
+    environment.globals |= {"attention": charts.attention, "transfer_label": transfer_label}
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         write_atomically(path, environment.get_template("report.html.jinja").render(_contents(comparison)))
@@ -80,7 +83,7 @@ def _curves(methods: dict[str, list[Run]]) -> list[tuple[str, str]]:
             if series := [(part[:, 0], part[:, 1]) for part in points if len(part)]:
                 lines[index] = series
         if lines:
-            pictures.append((title, charts.curves(lines, is_share=key.endswith(("solve_rate", "solved")))))
+            pictures.append((title, charts.curves(lines, is_share=key.endswith(("solve_rate", "solved", "agreement")))))
     return pictures
 
 

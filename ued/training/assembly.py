@@ -8,6 +8,7 @@ from ued.config.plugins import explain
 from ued.core import InputError
 from ued.core.seeds import stream
 from ued.levels.worlds import has_own_world
+from ued.nethack.actions import ActionSet
 from ued.training.folder import Run
 from ued.training.history import History
 
@@ -41,11 +42,11 @@ class _OwnHistory(History):
         return self._space if isinstance(self._space, kind) else kind()
 
 
-def make_suite(name: str, run: Run, space: Any) -> Suite:
+def make_suite(name: str, run: Run, space: Any, action_set: ActionSet) -> Suite:
     domain = getattr(space, "domain", "gymnasium") if has_own_world(space) else "dungeon"
     if domain_of(name) not in (None, domain):
         raise InputError(
             f"a student of this level space cannot play '{name}', which is another world. "
             f"Start from the preset '{domain}', or set eval.suites=unseen eval.curve_suite=unseen-val."
         )
-    return find_suite(name, _OwnHistory(run, space))
+    return find_suite(name, _OwnHistory(run, space), action_set=action_set)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ued.config import Config
 from ued.core.seeds import stream, training_seed
 from ued.core.world import no_actions
 from ued.levels.pictures import as_png
@@ -31,10 +32,10 @@ def _describe(weights: np.ndarray, cells: np.ndarray) -> dict[str, Any]:
     }
 
 
-def write_attention(run: Run, make_policy: Any, space: Any, seed: int) -> None:
+def write_attention(run: Run, make_policy: Any, space: Any, config: Config) -> None:
     """The first view of the busiest of a few levels from the run's own space."""
-    rng = stream(seed, "attention")
-    with closing(make_world(space, _CANDIDATES, 1)) as opened:
+    rng = stream(config.seed, "attention")
+    with closing(make_world(space, _CANDIDATES, 1, action_set=config.actions)) as opened:
         world: Any = opened
         policy = make_policy(world.spec, _CANDIDATES)
         starts = {slot: (space.sample(rng), training_seed(rng)) for slot in range(_CANDIDATES)}

@@ -136,8 +136,9 @@ def audit(
     tasks = [Task(level, tag=str(turn)) for level in sampled for turn in range(episodes + truth_episodes)]
     slots, points = min(256 if hasattr(space, "make_rules") else 64, len(tasks)), []
     discounts = config["student"]["gamma"], config["student"]["gae_lambda"]
+    action_set = config.get("actions", "compact")
     with (
-        closing(make_world(space, slots, config["workers"], Reward(**config["reward"]))) as world,
+        closing(make_world(space, slots, config["workers"], Reward(**config["reward"]), "plain", action_set)) as world,
         Display(len(makers), "snapshots", progress) as display,
     ):
         for steps, make_policy in makers.items():

@@ -76,8 +76,7 @@ class Chronicle:
     def write(self, run: Run, space: Any, in_play: Iterable[Any]) -> None:
         from ued.levels.minihack.des.trial import Trial
 
-        fingerprints = np.array(sorted(self.fingerprints | set(map(fingerprint, in_play))), np.int64)
-        write_atomically(run.fingerprints_file, safetensors.numpy.save({"fingerprints": fingerprints}))
+        write_fingerprints(run, self.fingerprints | set(map(fingerprint, in_play)))
         with Trial() as trial:
 
             def describe(level: Any, **facts: Any) -> dict[str, Any]:
@@ -95,6 +94,11 @@ class Chronicle:
                 "recent": [stored for level in self.recent if (stored := _playable(level)) is not None],
             }
         write_atomically(run.curriculum_file, json.dumps(document))
+
+
+def write_fingerprints(run: Run, fingerprints: set[int]) -> None:
+    array = np.array(sorted(fingerprints), np.int64)
+    write_atomically(run.fingerprints_file, safetensors.numpy.save({"fingerprints": array}))
 
 
 def _own_picture(level: Any) -> dict[str, Any]:

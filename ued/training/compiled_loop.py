@@ -14,6 +14,7 @@ from ued.students.settings import checked_losses
 from ued.training.lanes import Lane
 from ued.training.roster import blamed_on, checked_tasks
 from ued.training.rounds import Round
+from ued.training.stopwatch import Stopwatch
 
 _FEWEST_ASKED = 8
 
@@ -38,10 +39,12 @@ class CompiledLoop:
         self.lanes: dict[Kind, Lane] = {}
         self._games: dict[Kind, Games] = {}
         self.steps = self.learned_steps = self.refused = 0
+        self.set_aside: list[dict[str, Any]] = []
 
     def run_round(self, budget: int) -> Round:
-        ppo, settings = self.ppo, self.ppo.settings
+        ppo, settings, watch = self.ppo, self.ppo.settings, Stopwatch()
         index, learns = kind = self._next_kind()
+        watch.charge("teacher")
         lane, student = self.lanes[kind], self.students[index]
         fresh, seated = lane.seat(self.rules)
         if kind not in self._games:
@@ -54,18 +57,22 @@ class CompiledLoop:
             rate = np.float32(settings.rate_at(self.steps / budget))
             self.students[index], losses = ppo.update(student, trace, experience, ppo.shuffle(self.rng), rate)
         trace, losses = jax.device_get((trace, losses))
+        watch.charge("update" if learns else "games")  # a rollout and its update cannot be timed apart
 
         named = {} if losses is None else checked_losses(losses.tolist())
         self.steps += int(trace.acted.sum())
         self.learned_steps += int(trace.acted.sum()) * learns
-        if results := lane.finish(trace, settings.gamma, settings.gae_lambda):
+        results = lane.finish(trace, settings.gamma, settings.gae_lambda)
+        watch.charge("records")
+        if results:
             with blamed_on(self.teacher, "observe"):
                 self.teacher.observe(list(results))
+        watch.charge("teacher")
         for other in self.lanes.values():
             other.waited = other.waited + 1 if other.load else 0
         if seated.all():
             lane.waited = 0
-        return Round(results, named if index == 0 else {})
+        return Round(results, named if index == 0 else {}, watch.take())
 
     def _next_kind(self) -> Kind:
         """Ask the teacher for tasks until a lane is due."""

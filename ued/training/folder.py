@@ -11,7 +11,7 @@ from typing import Any
 from ued.config.reading import read_yaml
 from ued.core import InputError
 from ued.nethack.characters import VALKYRIE
-from ued.training.files import write_atomically
+from ued.training.files import is_partial, write_atomically
 
 
 class Run:
@@ -27,6 +27,9 @@ class Run:
         self.report_file = self.path / "report.html"  # written last, so it marks a finished run
         self.attention_file = self.path / "attention.json"
         self.audit_file = self.path / "audit.json"
+        self.initial_file = self.path / "initial.safetensors"
+        self.provenance_file = self.path / "provenance.json"
+        self.set_aside_file = self.path / "set-aside.json"
         self.snapshots = self.path / "snapshots"
         self.checkpoints = self.path / "checkpoints"
 
@@ -83,7 +86,7 @@ def save_evaluation(run: Run, evaluation: dict[str, Any]) -> None:
 
 
 def check_unused(run: Run) -> None:
-    if run.path.exists() and not (run.path.is_dir() and not any(run.path.iterdir())):
+    if run.path.exists() and not (run.path.is_dir() and all(map(is_partial, run.path.iterdir()))):
         hint = f", or continue it with: ued resume {run.path}" if run.config_file.exists() else ""
         raise InputError(f"{run.path} exists and is never overwritten. Choose another --out{hint}")
 

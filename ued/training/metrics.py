@@ -1,6 +1,7 @@
 """Turns results into rows of metrics, and writes them as JSON lines and TensorBoard events."""
 
 import json
+import os
 import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -11,6 +12,7 @@ from ued.training.files import write_atomically
 from ued.training.folder import Run
 
 FORMAT_VERSION = 1
+SECONDS = "seconds/"  # names that begin so are totals, not means
 
 
 class Tally:
@@ -45,6 +47,7 @@ class Tally:
 
     def take(self) -> dict[str, float]:
         row = {name: round(total / self.counts[name], 6) for name, total in sorted(self.sums.items())}
+        row |= {name: round(total, 3) for name, total in self.sums.items() if name.startswith(SECONDS)}
         for name, count in self.counts.items():
             if name.endswith("solve_rate"):
                 row[name.removesuffix("solve_rate") + "episodes"] = count
@@ -74,6 +77,8 @@ class MetricsLog:
 
         with self._file.open("a", encoding="utf-8") as file:
             file.write(json.dumps({"version": FORMAT_VERSION, **row}) + "\n")
+            file.flush()
+            os.fsync(file.fileno())  # or a power cut could keep a checkpoint and lose the rows before it
         summary = Summary(value=[Summary.Value(tag=name, simple_value=value) for name, value in row.items()])
         self._events.write(Event(wall_time=time.time(), step=row["steps"], summary=summary).SerializeToString())
         self._events.flush()

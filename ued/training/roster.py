@@ -12,7 +12,6 @@ import numpy as np
 from ued.config.plugins import explain, user_frames
 from ued.core import End, Episode, InputError, LevelError, Result, Task, Teacher, UedError
 from ued.core.seeds import training_seed
-from ued.core.world import World
 
 BATCH = 32  # tasks asked for at once, so that their levels compile together
 MAX_STUDENTS = 8
@@ -71,8 +70,11 @@ class Roster:
         self.traces = np.zeros((4, slots, 256), np.float32)  # [action, reward, value or entropy; slot; time]
         self.refused = self.refused_in_a_row = 0
 
-    def seat(self, slots: Iterable[int], world: World) -> dict[int, tuple[Any, int]]:
-        """The level and the seed with which each of these free slots begins its next episode."""
+    def seat(self, slots: Iterable[int], world: Any) -> dict[int, tuple[Any, int]]:
+        """The level and the seed with which each of these free slots begins its next episode.
+
+        `world.prepare` is told of each new batch of levels.
+        """
         starts = {}
         for slot in slots:
             if slot not in self.seats:

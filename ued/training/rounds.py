@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from ued.core import Result, Teacher
+from ued.core import Result
 from ued.core.world import Spec
 
 
@@ -16,10 +16,11 @@ class Round:
 
     results: list[Result[Any]] = field(default_factory=list)
     losses: dict[str, float] = field(default_factory=dict)
+    seconds: dict[str, float] = field(default_factory=dict)  # spent on each part
 
 
 class Rounds(Protocol):
-    teacher: Teacher[Any]
+    teacher: Any
     spec: Spec
     keys: list[str]  # the observations that the network reads
     steps: int  # every step played
@@ -27,6 +28,10 @@ class Rounds(Protocol):
 
     @property
     def refused(self) -> int: ...
+
+    @property
+    def set_aside(self) -> list[dict[str, Any]]:
+        """The games that kept crashing."""
 
     def run_round(self, budget: int) -> Round: ...
 

@@ -10,12 +10,15 @@ from ued.config.layers import Source
 from ued.config.reading import dump_yaml
 from ued.core import InputError
 from ued.core.seeds import stream
+from ued.snapshot import save_state
 from ued.training.assembly import make_space, make_suite
 from ued.training.evaluation import find_agent, play_with_progress
-from ued.training.files import write_atomically
+from ued.training.files import explaining_full_disk, write_atomically
 from ued.training.folder import Run, check_unused, locked, save_evaluation
 from ued.training.history import History
-from ued.training.rounds import backend
+from ued.training.origins import Origins, origins_of_space, read_initial
+from ued.training.rounds import Rounds, backend
+from ued.training.weights import StoredStudent
 
 _MAY_CHANGE_ON_RESUME = ("steps", "workers", "device", "checkpoint_every", "snapshots", "eval")
 
@@ -53,42 +56,72 @@ def differs(stored: Any, resolved: Any) -> bool:
 
 def _execute(config: Config, run: Run, progress: bool, resuming: bool) -> Run:
     from ued.results.report import write_report
-    from ued.snapshot import save_state
     from ued.training.attention import write_attention
+    from ued.training.provenance import record_start
     from ued.training.trainer import Trainer
 
     # Whatever can be refused is refused before the folder is touched.
-    backend(config.backend).pick_device(config.device)
+    device = backend(config.backend).pick_device(config.device)
     space = make_space(config)
-    teacher = config.make_teacher(space, stream(config.seed, "teacher"))
-    names, curves = config.eval.suites if config.eval.episodes != 0 else [], config.eval.curve_points
-    # The levels of `seen` exist only after training.
-    suites = {
-        name: make_suite(name, run, space) for name in names if not (built_in_name(name) or "").startswith("seen")
-    }
-    curve_suite = make_suite(config.eval.curve_suite, run, space) if curves and config.eval.episodes != 0 else None
-    save_state(teacher, "teacher")
-    with closing(backend(config.backend).make_loop(config, teacher, space)) as loop:
-        trainer = Trainer(config, run, space, loop)
-        with locked(run):
-            if resuming:
-                trainer.restore()
-            else:
-                check_unused(run)
-                trainer.save()  # first, so that a folder with a config can always be resumed
-            write_atomically(run.config_file, dump_yaml(config.resolved()))
-            if trainer.loop.steps < config.steps:
-                for stale in (run.report_file, run.audit_file, *run.path.glob("eval/*.json")):
-                    stale.unlink(missing_ok=True)  # they describe the student before the run was extended
-            trainer.train(curve_suite, progress)
-            loop.close()
-            if hasattr(config.make_network.target, "attention"):
-                write_attention(run, trainer.student().policy_maker(config.student.network), space, config.seed)
-            for name in names:
-                if name in suites or run.curriculum["recent"]:
-                    _evaluate(config, run, suites.get(name) or make_suite(name, run, space), progress)
-            write_report(run, out=run.report_file)
+    suites, curve_suite = _find_suites(config, run, space)
+    initial, origins = read_initial(config, run)
+    with (
+        explaining_full_disk(run.path, f"go on with: ued resume {run.path}"),
+        closing(_make_loop(config, space, initial, origins)) as loop,
+        locked(run),
+    ):
+        trainer = Trainer(config, run, space, loop, origins)
+        # A run that was killed before its first checkpoint has only a config, and begins again.
+        begun = resuming and (run.metrics_file.exists() or any(run.checkpoints.glob("*.safetensors")))
+        if begun:
+            trainer.restore()
+        elif not resuming:
+            check_unused(run)
+        write_atomically(run.config_file, dump_yaml(config.resolved()))
+        if not begun:
+            if initial:
+                initial.save(run.initial_file)
+            trainer.save()
+        record_start(run, loop.steps, device)
+        if loop.steps < config.steps:
+            for stale in (run.report_file, run.audit_file, *run.path.glob("eval/*.json")):
+                stale.unlink(missing_ok=True)  # they describe the student before the run was extended
+        trainer.train(curve_suite, progress)
+        loop.close()
+        if hasattr(config.make_network.target, "attention"):
+            write_attention(run, trainer.student().policy_maker(config.student.network), space, config)
+        for name, suite in suites.items():
+            if suite or run.curriculum["recent"]:
+                _evaluate(config, run, suite or make_suite(name, run, space, config.actions), progress)
+        write_report(run, out=run.report_file)
     return run
+
+
+def _find_suites(config: Config, run: Run, space: Any) -> tuple[dict[str, Suite | None], Suite | None]:
+    """The final suites, with None for `seen`, whose levels exist only after training. And the suite of the curves."""
+    if config.eval.episodes == 0:
+        return {}, None
+    suites = {
+        name: None if (built_in_name(name) or "").startswith("seen") else make_suite(name, run, space, config.actions)
+        for name in config.eval.suites
+    }
+    return suites, make_suite(config.eval.curve_suite, run, space, config.actions) if config.eval.curve_points else None
+
+
+def _make_loop(config: Config, space: Any, initial: StoredStudent | None, origins: Origins) -> Rounds:
+    """What the loop learns from is added to `origins`."""
+    weights = initial.weights if initial else None
+    if config.demonstrations:
+        from ued.training.imitation.loop import ImitationLoop
+
+        cloning = ImitationLoop(config, space, weights)
+        origins.add(cloning.origins)
+        return cloning
+    teacher = config.make_teacher(space, stream(config.seed, "teacher"))
+    save_state(teacher, "teacher")  # refuses now what no checkpoint could hold
+    origins.add(origins_of_space(config, space))
+    loop: Rounds = backend(config.backend).make_loop(config, teacher, space, weights)
+    return loop
 
 
 def _evaluate(config: Config, run: Run, suite: Suite, progress: bool) -> None:

@@ -7,17 +7,16 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-import safetensors
 import safetensors.numpy
 
 from ued.config.components import Component, component
 from ued.config.plugins import NETWORK_KINDS
 from ued.core import InputError
 from ued.core.world import Spec
+from ued.nethack.actions import KEYBOARD_SIZE, ActionSet
+from ued.students.files import FORMAT_VERSION, read_header
 from ued.training.files import write_atomically
 from ued.training.rounds import backend
-
-FORMAT_VERSION = 1
 
 
 def describe_spec(spec: Spec, keys: Sequence[str]) -> dict[str, Any]:
@@ -38,6 +37,11 @@ class StoredStudent:
     spec: dict[str, Any]
     trained_on: list[str]
     backend: str = "torch"
+    met_nethack: bool = False  # in training, in demonstrations, or through the weights that it started from
+
+    @property
+    def action_set(self) -> ActionSet:
+        return "keyboard" if self.spec["actions"] == KEYBOARD_SIZE else "compact"
 
     def save(self, path: Path) -> None:
         header = {"version": FORMAT_VERSION} | {key: value for key, value in vars(self).items() if key != "weights"}
@@ -47,17 +51,10 @@ class StoredStudent:
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        try:
-            with safetensors.safe_open(path, "numpy") as file:
-                header = json.loads(file.metadata()["ued"])
-                weights = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-            if header["version"] > FORMAT_VERSION:
-                raise ValueError(f"it has format {header['version']}, from a later release. Upgrade ued.")
-            student = cls(weights, **{key: value for key, value in header.items() if key in cls.__annotations__})
-            NETWORK_KINDS[student.backend], student.network["name"], student.spec["observation"]
-        except (OSError, safetensors.SafetensorError, KeyError, TypeError, ValueError) as error:
-            raise InputError(f"cannot read a student from {path}: {error}") from None
-        return student
+        header = {key: value for key, value in read_header(path).items() if key in cls.__annotations__}
+        if header.get("backend", "torch") not in NETWORK_KINDS:
+            raise InputError(f"cannot read a student from {path}: its backend is unknown")
+        return cls(safetensors.numpy.load_file(path), **header)
 
     def network_maker(self, network: Any = None) -> Component:
         """A custom network's code runs only if the caller names it in `network`."""

@@ -1,0 +1,49 @@
+"""Whole games of NetHack as levels."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+import numpy as np
+from annotated_types import Ge
+
+from ued.core.ranges import Count
+from ued.core.seeds import FIRST_TRAINING_SEED, training_seed
+from ued.levels.formats import JsonLevel
+from ued.nethack.characters import VALKYRIE, check_character
+
+
+@dataclass(frozen=True)
+class FullGame(JsonLevel):
+    character: str = VALKYRIE
+    max_steps: int = 5000
+    seed: int | None = None  # None takes the episode's
+    goal_depth: int | None = None
+
+    domain = "nethack"
+
+
+class NetHack:
+    """The full game, on seeds apart from every suite's: the in-domain baseline. Its students are not zero-shot."""
+
+    domain, headline, plays_nethack = "dungeon", "depth", True
+
+    def __init__(
+        self,
+        character: str = VALKYRIE,
+        max_steps: Count = 5000,
+        count: Count | None = None,
+        goal_depth: Annotated[int, Ge(2)] | None = None,
+    ) -> None:
+        """`count` limits the number of dungeons. A game that reaches `goal_depth` ends as solved."""
+        self.game, self.count = FullGame(check_character(character), max_steps, None, goal_depth), count
+
+    def sample(self, rng: np.random.Generator) -> FullGame:
+        seed = FIRST_TRAINING_SEED + int(rng.integers(self.count)) if self.count else training_seed(rng)
+        return replace(self.game, seed=seed)
+
+    def mutate(self, level: FullGame, rng: np.random.Generator) -> FullGame:
+        """No seed is near another, so an edit is a new game."""
+        return self.sample(rng)
+
+    def held_out(self, seed: int) -> FullGame:
+        return self.game

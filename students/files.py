@@ -1,0 +1,31 @@
+"""Finding a stored student, and reading what it says of itself."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+import safetensors
+
+from ued.core import InputError
+
+FORMAT_VERSION = 1
+PRETRAINED = "pretrained"
+
+
+def student_file(name: str | os.PathLike[str]) -> Path:
+    """`name` is a run folder, a student's file, or the word for the student that ships with the library."""
+    path = Path(__file__).parent / PRETRAINED if name == PRETRAINED else Path(name).expanduser()
+    return path / "student.safetensors" if path.is_dir() else path
+
+
+def read_header(path: Path) -> dict[str, Any]:
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            header = dict(json.loads(file.metadata()["ued"]))
+        if header["version"] > FORMAT_VERSION:
+            raise ValueError(f"it has format {header['version']}, from a later release. Upgrade ued.")
+        header["network"]["name"], header["spec"]["observation"], header["trained_on"]
+    except (OSError, safetensors.SafetensorError, KeyError, TypeError, ValueError) as error:
+        raise InputError(f"cannot read a student from {path}: {error}") from None
+    return header

@@ -1,0 +1,103 @@
+"""Pieces that the torch networks share."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+
+from ued.core import InputError
+from ued.core.world import Spec
+
+_TRIPLES = 2048
+
+
+def scaled(array: Tensor) -> Tensor:
+    return array.float().mul_(1 / 255) if array.dtype == torch.uint8 else array.float()
+
+
+def linear(inputs: int, outputs: int, gain: float = math.sqrt(2)) -> nn.Linear:
+    layer = nn.Linear(inputs, outputs)
+    nn.init.normal_(layer.weight, std=gain / math.sqrt(inputs))
+    nn.init.zeros_(layer.bias)
+    return layer
+
+
+class MinGru(nn.Module):
+    """A GRU whose gate reads only the input (Feng et al., 2024), so one matrix product covers all steps."""
+
+    def __init__(self, inputs: int, size: int) -> None:
+        super().__init__()
+        self.project = linear(inputs, 2 * size, gain=1)
+        with torch.no_grad():
+            self.project.bias[:size] = torch.linspace(-3, 2, size)  # from slow units to fast ones
+
+    def forward(self, inputs: Tensor, memory: Tensor, first: Tensor) -> Tensor:
+        """inputs: [time, slot, inputs]. memory: [slot, size]. Returns the memory after each step."""
+        gate, candidate = self.project(inputs).float().chunk(2, dim=-1)
+        gate = gate.sigmoid()
+        states = []
+        for keep, new in zip((1 - gate) * ~first[..., None], gate * candidate, strict=True):
+            memory = torch.addcmul(new, keep, memory)
+            states.append(memory)
+        return torch.stack(states)
+
+
+class TextLine(nn.Module):
+    """A line of text as a bag of hashed letter triples."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.triples = nn.EmbeddingBag(_TRIPLES, width, mode="sum", padding_idx=0)
+        nn.init.normal_(self.triples.weight[1:].data, std=0.03)
+
+    def forward(self, message: Tensor) -> Tensor:
+        letters = message.flatten(0, 1).long()
+        triples = (letters[:, :-2] * 961 + letters[:, 1:-1] * 31 + letters[:, 2:]) % _TRIPLES
+        return self.triples(triples).unflatten(0, message.shape[:2])
+
+
+class Lstm(nn.Module):
+    """Its memory is the hidden state and then the cell. torch's own cannot begin an episode within a sequence."""
+
+    def __init__(self, inputs: int, size: int) -> None:
+        super().__init__()
+        self.project, self.recur = linear(inputs, 4 * size, gain=1), nn.Linear(size, 4 * size, bias=False)
+
+    def forward(self, inputs: Tensor, memory: Tensor, first: Tensor) -> tuple[Tensor, Tensor]:
+        """Returns the output at each step, and the last memory."""
+        (hidden, cell), outputs = memory.chunk(2, -1), []
+        for now, keep in zip(self.project(inputs), ~first[..., None], strict=True):
+            enter, forget, show, candidate = (now + self.recur(hidden * keep)).float().chunk(4, -1)
+            cell = (forget + 1).sigmoid() * cell * keep + enter.sigmoid() * candidate.tanh()
+            hidden = show.sigmoid() * cell.tanh()
+            outputs.append(hidden)
+        return torch.stack(outputs), torch.cat([hidden, cell], -1)
+
+
+class Glyphs(nn.Module):
+    """A vector for each glyph. Its own part starts at zero, so one never met is judged by its properties alone."""
+
+    properties: Tensor
+    is_entity: Tensor
+
+    def __init__(self, spec: Spec, width: int, network: str) -> None:
+        super().__init__()
+        if spec.glyph_tables is None:
+            raise InputError(f"the torch network {network} reads NetHack's glyphs, which this world does not show")
+        for name, table in spec.glyph_tables().items():
+            self.register_buffer(name, torch.from_numpy(table), persistent=False)
+        self.own = nn.Parameter(torch.zeros(len(self.properties), width))
+        self.describe = nn.Parameter(torch.randn(self.properties.shape[1], width) / 2)
+
+    def forward(self, glyphs: Tensor) -> Tensor:
+        glyphs, embed = glyphs.int(), nn.functional.embedding
+        if glyphs.numel() < len(self.own):
+            return embed(glyphs, self.own) + embed(glyphs, self.properties) @ self.describe
+        return embed(glyphs, self.own + self.properties @ self.describe)
+
+
+def window(grid: Tensor, centres: Tensor, side: int) -> Tensor:
+    """The square around each (x, y) of `centres` [item, 2], from `grid` [item, row, column]. The edges repeat."""
+    offsets = torch.arange(side, device=grid.device) - side // 2
+    x, y = ((centres[:, axis, None] + offsets).clamp(0, grid.shape[2 - axis] - 1) for axis in (0, 1))
+    return grid.flatten(1).gather(1, (y[:, :, None] * grid.shape[2] + x[:, None]).flatten(1)).unflatten(1, (side, side))

@@ -1,0 +1,1 @@
+"""Recording an agent's games, and cloning them."""
