@@ -7,6 +7,7 @@ import pytest
 
 import ued
 from ued.levels.minihack.level import GridLevel, Placed, Room
+from ued.nethack.record import SPEC
 
 ROOT = Path(__file__).parents[1]
 # Overrides that make a run take seconds.
@@ -73,3 +74,16 @@ class Dial:
 def needs(program):
     """Skips without the program, but never in CI, which installs it."""
     return pytest.mark.skipif(not shutil.which(program) and not os.environ.get("CI"), reason=f"needs {program}")
+
+
+def noise(rng, *shape, spec=SPEC):
+    return {
+        key: rng.integers(2 if kind == "bool" else 13 if key == "terrain" else 60, size=shape + size).astype(kind)
+        for key, (size, kind) in spec.observation.items()
+    }
+
+
+def tensors(observation):
+    import torch
+
+    return {key: torch.from_numpy(array) for key, array in observation.items()}

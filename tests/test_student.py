@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import torch
+from helpers import noise
 
 from ued import End, InputError
 from ued.core.world import Spec
@@ -12,30 +13,6 @@ from ued.students.torch.ppo import Ppo
 from ued.students.torch.small import Small
 
 CPU = torch.device("cpu")
-
-
-def noise(rng, *shape):
-    return {
-        key: rng.integers(2 if kind == "bool" else 60, size=shape + size).astype(kind)
-        for key, (size, kind) in SPEC.observation.items()
-    }
-
-
-def tensors(observation):
-    return {key: torch.from_numpy(array) for key, array in observation.items()}
-
-
-@torch.no_grad()
-def test_memory_carries_within_an_episode_and_is_reset_between():
-    network, rng = Small(SPEC), np.random.default_rng(0)
-    one, other = noise(rng, 6, 2), noise(rng, 6, 2)
-    for key in one:
-        other[key][3:] = one[key][3:]
-    first = torch.zeros(6, 2, dtype=torch.bool)
-    first[3, 0] = True
-    a, b = (network(tensors(seen), torch.rand(2, network.memory_size), first)[1] for seen in (one, other))
-    assert torch.equal(a[3:, 0], b[3:, 0])
-    assert (a[3:, 1] != b[3:, 1]).all()
 
 
 def test_masked_actions_are_never_taken():
@@ -82,11 +59,3 @@ def test_auto_takes_cuda_when_there_is_one(monkeypatch):
         assert pick_device("auto").type == kind
     with pytest.raises(InputError, match="finds 1 GPUs"):
         pick_device("cuda:1")
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-def test_a_student_trained_on_a_gpu_plays_on_the_cpu(tmp_path):
-    import ued
-
-    run = ued.train("lava", "device=cuda", "steps=20k", "teacher.name=dr", "eval.episodes=20", out=tmp_path / "run")
-    assert run.evaluations["lava"]["summary"]["episodes"] == 20

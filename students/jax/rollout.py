@@ -78,7 +78,7 @@ def roll_out(
         actions = policy.sample(noise[None])
         state, rewards, ends = jax.vmap(rules.step)(levels, games.state, actions[0])
         acted = seated & ~games.timed_out
-        ends = jnp.where(acted, ends, RUNNING)
+        ends = jnp.where(acted, ends, RUNNING).astype(jnp.int32)  # a weak type would compile the next call anew
         over = ~acted | (ends == End.SOLVED) | (ends == End.DIED)
         trace = Trace(acted, rewards * acted, ends, values[0], policy.indecision()[0])
         seen, taken, likelihood = jax.tree.map(lambda x: x[0], (observation, actions, policy.log_probability(actions)))

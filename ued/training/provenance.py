@@ -51,9 +51,7 @@ def _hardware(device: Any) -> dict[str, Any]:
         "processor": model[1] if model else platform.processor(),
         "cores": len(os.sched_getaffinity(0)),
         "memory_gb": round(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30, 1),
-        "device": sys.modules["torch"].cuda.get_device_name(device)
-        if is_cuda
-        else getattr(device, "device_kind", "cpu"),
+        "device": name,
     }
 
 

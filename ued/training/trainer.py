@@ -134,7 +134,5 @@ class Trainer:
         config, episodes = self.config, self.config.eval.curve_episodes
         make_policy = self.student().policy_maker(config.student.network)
         self._stop_if_asked()
-        played = play_suite(
-            make_policy, suite, config.eval.curve_episodes, "plain", config.workers, self._stop_if_asked
-        )
+        played = play_suite(make_policy, suite, episodes, "plain", config.workers, on_game=self._stop_if_asked)
         return {f"{suite.name}/{suite.headline}": played["summary"][suite.headline]}

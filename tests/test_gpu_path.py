@@ -1,0 +1,180 @@
+"""The GPU path, on the CPU and on torch's meta device. The tests at the end need a GPU."""
+
+import json
+from contextlib import closing
+
+import numpy as np
+import pytest
+import torch
+from helpers import TINY, drawn, noise, tensors
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_leaves
+
+import ued
+from ued.config import load_config
+from ued.config.plugins import load
+from ued.nethack.pool import GamePool
+from ued.nethack.record import KEYBOARD_SPEC, SPEC
+from ued.students import NETWORKS
+from ued.students.settings import PpoSettings
+from ued.students.torch.ppo import Ppo
+from ued.students.torch.relational import Relational
+from ued.students.torch.small import Small
+from ued.training.torch_backend import make_loop
+
+SMALL_RESNET = "student.network_options={channels: 4, width: 16, memory_size: 8}"
+SHRUNK = ("student.slots=5", "student.rollout=16", "workers=1", "teacher.capacity=4", SMALL_RESNET)
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+
+
+class StandInDevice(TorchDispatchMode):
+    """Makes the meta device as strict as a GPU about mixing sides, and counts the times that the host waits."""
+
+    waits = 0
+
+    def __torch_dispatch__(self, function, types, arguments=(), keys=None):
+        given = [each for each in tree_leaves((arguments, keys)) if isinstance(each, torch.Tensor)]
+        sides = {tensor.device.type for tensor in given if tensor.dim() or tensor.is_meta}
+        assert len(sides) < 2, f"{function} mixes the host and the device"
+        if sides == {"meta"} and (keys or {}).get("device") == torch.device("cpu"):
+            self.waits += 1
+            return torch.zeros(given[0].shape, dtype=given[0].dtype)
+        return function(*arguments, **keys or {})
+
+
+def student_after_a_rollout(network, spec, device, **keys):
+    rng, settings = np.random.default_rng(0), PpoSettings(slots=4, rollout=4, sequence=2, minibatch=8, epochs=1, **keys)
+    student = Ppo(network, spec, settings, rng, torch.device(device))
+    seen, first = noise(rng, 2, spec=spec), np.zeros(2, bool)
+    for part in (slice(0, 2), slice(2, 4)):
+        for time in range(4):
+            student.act(time, seen, first, part)
+            student.record(time, np.ones(2), np.zeros(2), ~first, part)
+        student.look_back(seen, first, part)
+    return student
+
+
+@pytest.mark.parametrize(
+    ("name", "bonus"),
+    [("resnet", "e3b"), ("relational", "noveld"), ("small", "ride"), ("terminal", "rnd"), ("small", "counts")],
+)
+def test_no_tensor_is_left_on_the_host_and_an_update_never_waits(name, bonus):
+    spec, device = KEYBOARD_SPEC if name == "terminal" else SPEC, StandInDevice()
+    network = load(NETWORKS[name])(spec)
+    with device:
+        student = student_after_a_rollout(network, spec, "meta", bonus=bonus, drift_penalty=1.0)
+        assert device.waits == 2 * 5  # once for each group's actions
+        learn, waits = student.learn, []
+        student.learn = lambda *given: (waits.append(device.waits), learn(*given), waits.append(device.waits))[1]
+        student.update(0.0)
+    # The bonuses cross before the gradient steps, and the losses after them.
+    assert (waits, device.waits) == ([11, 11], 12)
+    assert student.rollout.observations["crop"].dtype == torch.uint8
+
+
+def test_the_stand_in_catches_a_stray_tensor():
+    class Stray(Small):
+        def perceive(self, present, observation):
+            return present[..., torch.arange(present.shape[-1])]
+
+    network = Stray(SPEC)
+    with StandInDevice(), pytest.raises(AssertionError, match="mixes"):
+        student_after_a_rollout(network, SPEC, "meta")
+
+
+@pytest.mark.parametrize("name", NETWORKS)
+@torch.no_grad()
+def test_a_network_keeps_slots_and_episodes_apart(name):
+    spec, rng = KEYBOARD_SPEC if name == "terminal" else SPEC, np.random.default_rng(0)
+    network, one, other = load(NETWORKS[name])(spec), noise(rng, 4, 3, spec=spec), noise(rng, 4, 3, spec=spec)
+    for key in one:
+        other[key][2:, :2] = one[key][2:, :2]
+    first = torch.zeros(4, 3, dtype=torch.bool)
+    first[2, 0] = True
+    a, b = (network(tensors(seen), torch.rand(3, network.memory_size), first)[1] for seen in (one, other))
+    assert torch.equal(a[2:, 0], b[2:, 0]) and (a[2:, 1] != b[2:, 1]).all()
+
+
+def test_the_relational_network_attends_to_the_things_in_view(table):
+    things = [("monster", "lichen", 3, 1), ("object", "apple", 2, 2)]
+    table.start(drawn("------", "-@...-", "-...>-", "------", things=things))
+    seen = {key: torch.from_numpy(array[None].copy()) for key, array in table.world.observation.items()}
+    weights, cells, _ = Relational(SPEC).attention(seen)
+    assert cells.tolist() == [[1, 1], [2, 2], [3, 1], [4, 2]]
+    assert weights.shape == (2, 2, 4, 4) and torch.allclose(weights.sum(-1), torch.ones(1))
+
+
+def test_one_group_plays_while_the_other_is_inferred(monkeypatch):
+    config, events = load_config("lava", *TINY, "teacher.name=dr", "student.groups=2", "student.slots=5"), []
+
+    def spy(kind, name, size):
+        method = getattr(kind, name)
+        monkeypatch.setattr(kind, name, lambda *given: (events.append((name, size(*given))), method(*given))[1])
+
+    spy(GamePool, "submit", lambda pool, *_: pool.slots)
+    spy(GamePool, "collect", lambda pool: pool.slots)
+    spy(Ppo, "act", lambda *given: len(given[3]))
+    space = config.make_space()
+    with closing(make_loop(config, config.make_teacher(space, np.random.default_rng(0)), space)) as loop:
+        loop.run_round(1000)
+    tick = [(name, slots) for slots in (3, 2) for name in ("collect", "act", "submit")]
+    assert events[4:-2] == tick * 31
+
+
+def test_the_preset_runs_on_the_cpu_and_resumes_exactly(tmp_path):
+    keys = ("dungeon-gpu", *SHRUNK, "device=cpu", "student.anneal=false", "student.bonus=e3b", "eval.episodes=0")
+    whole, half = (ued.train(*keys, steps=steps, out=tmp_path / str(steps)) for steps in (400, 200))
+    assert whole.config["student"]["groups"] == 2 and whole.config["student"]["precision"] == "bf16"
+    assert whole.metrics[-1]["learned_steps"] > 0
+    assert ued.resume(half, steps=400).student_file.read_bytes() == whole.student_file.read_bytes()
+
+
+def test_a_compiled_student_is_one_graph_and_learns_the_same(monkeypatch):
+    compile_graph = torch.compile
+    monkeypatch.setattr(torch, "compile", lambda function: compile_graph(function, backend="eager", fullgraph=True))
+    weights = []
+    for compiled in (False, True):
+        torch.manual_seed(0)
+        student = student_after_a_rollout(Small(SPEC, 8, 8), SPEC, "cpu", compile=compiled, bonus="counts")
+        student.update(0.0)
+        weights.append(student.network.state_dict())
+    torch.testing.assert_close(*weights)
+
+
+def test_a_relational_run_reports_its_attention(tmp_path):
+    run = ued.train("dungeon", *TINY, "student.network=relational", "steps=1", out=tmp_path / "run")
+    assert run.report_file.read_text().count('alt="An attention map"') == 2 * 2 * 2
+
+
+def test_bench_says_which_side_limits_a_run(cli):
+    step = json.loads(cli("bench", "dungeon-gpu", *SHRUNK, "device=cpu", "--rounds", 1, "--json").stdout)["step"]
+    assert {"games", "inference", "update", "teacher"} <= step["microseconds"].keys()
+    assert sum(step["shares"].values()) == pytest.approx(1, abs=0.01)
+    assert step["shares"][step["limited_by"]] == max(step["shares"].values())
+
+
+@needs_gpu
+@pytest.mark.parametrize("name", ["small", "resnet", "relational"])
+def test_an_update_on_a_gpu_never_waits(name):
+    student = student_after_a_rollout(load(NETWORKS[name])(SPEC), SPEC, "cuda", bonus="e3b", precision="bf16")
+    learn = student.learn
+
+    def strictly(*given):
+        torch.cuda.set_sync_debug_mode("error")
+        try:
+            return learn(*given)
+        finally:
+            torch.cuda.set_sync_debug_mode("default")
+
+    student.learn = strictly
+    assert student.update(0.0)["entropy"] > 0
+
+
+@needs_gpu
+@pytest.mark.parametrize("compiled", [False, True])
+def test_a_run_moves_between_the_gpu_and_the_cpu(tmp_path, compiled):
+    keys = ("dungeon-gpu", *SHRUNK, f"student.compile={compiled}", "eval.episodes=0")
+    run = ued.train(*keys, device="cuda", steps=400, out=tmp_path / "run")
+    for steps, device in ((800, "cpu"), (1200, "cuda")):
+        assert ued.resume(run, steps=steps, device=device).metrics[-1]["steps"] >= steps
+    assert len(ued.evaluate(run, "lava", episodes=2)["games"]) == 2
