@@ -39,7 +39,7 @@ def _labyrinth(size: int, rng: np.random.Generator) -> Layout:
     middle = size // 2
     walls = abs(np.mgrid[:size, :size] - middle).max(0) % 2 == 1
     for ring in range(1, middle, 2):
-        np.rot90(walls, rng.integers(4))[middle - ring, middle + rng.integers(1 - ring, ring)] = False
+        np.rot90(walls, int(rng.integers(4)))[middle - ring, middle + rng.integers(1 - ring, ring)] = False
     return walls, (0, int(rng.integers(size))), (middle, middle)
 
 

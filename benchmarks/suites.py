@@ -10,6 +10,7 @@ from typing import Any, Protocol
 from ued.benchmarks.minihack_tasks import TASKS, task_level
 from ued.core import InputError
 from ued.core.errors import suggest
+from ued.core.paths import user_path
 from ued.core.seeds import stream
 from ued.core.world import World
 from ued.levels.minihack.des.files import load_levels
@@ -121,7 +122,7 @@ def _find(suite: Any, training: Training, character: str) -> Suite:
         levels = [task_level(task) for task in (TASKS if base == "minihack" else [_SINGLE_TASKS[base]])]
         return Suite(name, _in_turn(levels), _world_of(None), max(100, 20 * len(levels)))
     levels = load_levels(suite)
-    path = Path(suite).expanduser().absolute() if isinstance(suite, str | os.PathLike) else Path("generator")
+    path = user_path(suite).absolute() if isinstance(suite, str | os.PathLike) else Path("generator")
     episodes = len(levels) * -(-100 // len(levels))  # each level equally often
     return Suite(f"files-{path.stem}", _in_turn(levels), _world_of(None), episodes, source=str(path))
 
@@ -134,7 +135,7 @@ def _testbed(suite: Any, name: str, training: Training) -> Suite:
         first_seed, source = VALIDATION_SEEDS if is_validation else TEST_SEEDS, None
         found = testbeds.built_in(name.removesuffix(VALIDATION), first_seed, is_validation, training.space_like)
     else:
-        path = Path(suite).expanduser().absolute()
+        path = user_path(suite).absolute()
         name, source = f"files-{path.stem}", str(path)
         found = testbeds.from_files(str(space_for(suite)), path, training.space_like)
     return Suite(

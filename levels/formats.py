@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Self, TypeVar
 
 from ued.core import InputError, LevelError
+from ued.core.paths import user_path
 from ued.core.text import read_text
 
 FORMAT_VERSION = 1
@@ -48,7 +49,7 @@ def _files(source: Any, suffixes: tuple[str, ...]) -> Iterator[Path]:
             yield from _files(part, suffixes)
     elif not isinstance(source, str | os.PathLike):
         raise InputError(f"expected the path of a {' or '.join(suffixes)} file or of a folder, and got {source!r}")
-    elif (path := Path(source).expanduser()).is_dir():
+    elif (path := user_path(source)).is_dir():
         yield from files_in(path, suffixes)
     else:
         yield path

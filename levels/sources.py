@@ -1,9 +1,9 @@
 """Which level space reads a user's files."""
 
 import os
-from pathlib import Path
 from typing import Any
 
+from ued.core.paths import user_path
 from ued.levels.formats import files_in
 
 SUFFIXES = {"files": (".des",), "maze": (".txt", ".maze"), "racing": (".csv", ".tsv")}
@@ -14,7 +14,8 @@ def space_for(source: Any) -> str | None:
     """None if `source` is no file, folder or MiniHack LevelGenerator. A folder's .des files come before its others."""
     if not isinstance(source, str | os.PathLike):
         return "files" if hasattr(source, "get_des") else None
-    name = os.path.expanduser(source)
-    if os.path.isdir(name) or name.endswith("/"):
-        return next((space for space in ("files", "racing", "maze") if files_in(Path(name), SUFFIXES[space])), "files")
+    if "\n" in (name := os.fspath(source)):  # the text of a level
+        return None
+    if os.path.isdir(path := user_path(name)) or name.endswith("/"):
+        return next((space for space in ("files", "racing", "maze") if files_in(path, SUFFIXES[space])), "files")
     return next((space for space, suffixes in SUFFIXES.items() if name.lower().endswith(suffixes)), None)

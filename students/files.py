@@ -8,6 +8,7 @@ from typing import Any
 import safetensors
 
 from ued.core import InputError
+from ued.core.paths import user_path
 
 FORMAT_VERSION = 1
 PRETRAINED = "pretrained"
@@ -15,7 +16,7 @@ PRETRAINED = "pretrained"
 
 def student_file(name: str | os.PathLike[str]) -> Path:
     """`name` is a run folder, a student's file, or the word for the student that ships with the library."""
-    path = Path(__file__).parent / PRETRAINED if name == PRETRAINED else Path(name).expanduser()
+    path = Path(__file__).parent / PRETRAINED if name == PRETRAINED else user_path(name)
     return path / "student.safetensors" if path.is_dir() else path
 
 

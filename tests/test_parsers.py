@@ -39,7 +39,7 @@ thorough = settings(max_examples=150, suppress_health_check=[HealthCheck.functio
 @pytest.fixture(autouse=True)
 def no_hang():
     previous = signal.signal(signal.SIGALRM, lambda *_: pytest.fail("a parser hangs"))
-    signal.alarm(120)
+    signal.alarm(60)
     yield
     signal.alarm(0)
     signal.signal(signal.SIGALRM, previous)

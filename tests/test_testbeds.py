@@ -194,7 +194,7 @@ def test_a_careful_driver_laps_and_a_reckless_one_skids_off():
         game.restart(track)
         rewards, slides, end = [], [], 0
         while not end:
-            sensors, (forward, sideways, _) = game["sensors"], game["motion"] * (18, 4.5, 1)
+            sensors, (forward, sideways, _) = game["sensors"], game["motion"][:3] * (18, 4.5, 1)
             paid, end = game.act([4 * (sensors[8] - sensors[2]), speed - forward])
             rewards, slides = rewards + paid, [*slides, abs(sideways)]
         return end, sum(rewards) + 0.8 * len(rewards), max(slides)

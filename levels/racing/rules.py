@@ -27,12 +27,15 @@ def _pairs(points: Any) -> Any:
 
 
 class RacingRules:
-    """An action is (steering, pedal). `motion` is the forward speed, the sideways speed and whether on the road."""
+    """An action is (steering, pedal). `motion` is the forward and sideways speeds, on the road, and the lap's share.
+
+    Without that share, a time-out is worth as much as a start, and a student learns never to finish.
+    """
 
     def __init__(self, tiles: int, view: str, resolution: int) -> None:
         self._tiles, self._view, self._resolution = tiles, view, resolution
         shown = ((resolution, resolution, 3), "uint8") if view == "pixels" else ((len(views.RAYS),), "float32")
-        self.spec = Spec({view: shown, "motion": ((3,), "float32")}, 2, continuous=True, return_scale=100.0)
+        self.spec = Spec({view: shown, "motion": ((4,), "float32")}, 2, continuous=True, return_scale=100.0)
 
     def encode(self, level: Track) -> dict[str, np.ndarray]:
         if not isinstance(level, Track):
@@ -79,7 +82,8 @@ class RacingRules:
     def observe(self, level: Arrays, state: Arrays) -> Arrays:
         position, unturn = _complex(state["position"]), jnp.cos(state["heading"]) - 1j * jnp.sin(state["heading"])
         own = _complex(state["velocity"]) * unturn
-        motion = jnp.stack([2 * own.real / TOP_SPEED, 8 * own.imag / TOP_SPEED, state["on_road"]])
+        lap = state["progress"] / level["facts"][0]
+        motion = jnp.stack([2 * own.real / TOP_SPEED, 8 * own.imag / TOP_SPEED, state["on_road"], lap])
         if self._view == "pixels":
             centres = (_complex(level["centres"]) - position) * unturn
             return {"pixels": views.pixels(centres, state["visited"], self._resolution), "motion": motion}

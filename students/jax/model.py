@@ -48,7 +48,7 @@ class Model:
         return dict(zip(self.shapes, self._initial(jax.random.key(int(rng.integers(2**31)))), strict=True))
 
     def network(self, weights: Weights) -> Any:
-        return nnx.merge(self._graph, self._structure.unflatten([weights[name] for name in self.shapes]))
+        return nnx.merge(self._graph, jax.tree.unflatten(self._structure, [weights[name] for name in self.shapes]))
 
     def __call__(
         self, weights: Weights, observation: Mapping[str, Array], memory: Array, first: Array

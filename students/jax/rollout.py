@@ -96,4 +96,4 @@ def roll_out(
     games, (steps, memories) = jax.lax.scan(sequence, games, noise)
     trace, experience = jax.tree.map(lambda x: x.reshape(-1, *x.shape[2:]), steps)
     trace = trace._replace(values=jnp.concatenate([trace.values, look(games)[2]]))
-    return games, trace, Experience(*experience, memories)
+    return games, trace, Experience._make((*experience, memories))

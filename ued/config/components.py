@@ -12,6 +12,7 @@ import numpy as np
 from ued.config.arguments import REQUIRED, Arguments, arguments_of
 from ued.config.plugins import SCORE, SPACE, TEACHER, Kind, describe, explain, find, load
 from ued.core import InputError, UedError
+from ued.core.paths import user_path
 from ued.levels.sources import SUFFIXES, space_for
 
 
@@ -58,6 +59,8 @@ def component(kind: Kind, value: Any, section: str) -> Component:
     target = find(kind, reference)
     arguments = Arguments({}, False) if is_instance(kind, target) else arguments_of(kind, target)
     score_options = given.pop("score_options", {}) if kind is TEACHER and arguments.accepts("score") else {}
+    if not isinstance(score_options := score_options or {}, Mapping):
+        raise InputError(f"{section}.score_options must hold lines of 'key: value'")
     defaults = {name: p.default for name, p in arguments.parameters.items() if p.default is not REQUIRED}
     # Some keys hold plug-ins of their own.
     nested: dict[str, Any] = {}
@@ -150,7 +153,7 @@ def _plain(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
     if isinstance(value, Path):
-        return str(value.expanduser().absolute())
+        return str(user_path(value).absolute())
     if isinstance(value, np.generic):
         return value.item()
     return value if _is_plain(value) else f"<object of {type(value).__qualname__}>"

@@ -8,10 +8,11 @@ from typing import Any
 from ued.config.arguments import arguments_of
 from ued.config.components import as_section
 from ued.config.plugins import NETWORK, NETWORK_KINDS, SPACE, TEACHER, Kind, describe, find
-from ued.config.reading import parse_yaml, read_yaml
+from ued.config.reading import MAX_DEPTH, parse_yaml, read_yaml
 from ued.config.schema import Config
 from ued.core import InputError
 from ued.core.errors import suggest
+from ued.core.paths import user_path
 from ued.levels.sources import EVERY_SUFFIX
 from ued.students.files import read_header, student_file
 
@@ -81,6 +82,8 @@ def expand(flat: Mapping[Any, Any]) -> dict[str, Any]:
     layer: dict[str, Any] = {}
     for key, value in flat.items():
         first, *rest = str(key).split(".")
+        if len(rest) > MAX_DEPTH:
+            raise InputError(f"the key {str(key)[:40]}... has more than {MAX_DEPTH} levels of nesting")
         for part in reversed(rest):
             value = {part: value}
         if value is None and first in (*_NAMED_SECTIONS, "student", "reward", "eval"):
@@ -93,7 +96,7 @@ def _source_layers(source: Source) -> list[dict[str, Any]]:
     name = DEFAULT_PRESET if source is None else os.fspath(source)
     if name.lower() in PRESETS:
         return [expand(read_yaml(PRESETS[name.lower()]))]
-    path = Path(name).expanduser()
+    path = user_path(name)
     if not path.exists():
         raise InputError(f"'{name}' is neither a file nor a preset. {suggest(name, PRESETS)}")
     data = read_yaml(path)

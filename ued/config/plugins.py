@@ -16,6 +16,7 @@ from typing import Any
 
 from ued.core import InputError
 from ued.core.errors import suggest
+from ued.core.paths import user_path
 from ued.levels import SPACES
 from ued.students import JAX_NETWORKS, NETWORKS
 from ued.teachers import SCORES, TEACHERS
@@ -76,7 +77,7 @@ def describe(kind: Kind, reference: Any) -> str:
     if isinstance(reference, str):
         where, _, name = reference.rpartition(":")
         if where.endswith(".py"):
-            return f"{Path(where).expanduser().absolute()}:{name}"
+            return f"{user_path(where).absolute()}:{name}"
         return kind.built_in_name(reference) or reference
     if not (inspect.isclass(reference) or inspect.isfunction(reference)):
         return f"<object of {type(reference).__qualname__}>"
@@ -89,7 +90,7 @@ def describe(kind: Kind, reference: Any) -> str:
 def load(reference: str) -> Any:
     where, _, name = reference.rpartition(":")
     try:
-        found: Any = _load_file(Path(where).expanduser()) if where.endswith(".py") else _load_module(where)
+        found: Any = _load_file(user_path(where)) if where.endswith(".py") else _load_module(where)
     except InputError:
         raise
     except Exception as error:

@@ -11,7 +11,7 @@ from ued.core import InputError
 from ued.core.text import read_text
 
 MAX_VALUES, MAX_DEPTH = 100_000, 32
-_NUMBER = re.compile(r"[-+]?(\d[\d_]*\.?[\d_]*|\.\d[\d_]*)([eE][-+]?\d{1,3}|[kKmMgGbB])?$")
+_NUMBER = re.compile(r"[-+]?(\d[\d_]*(\.[\d_]*)?|\.\d[\d_]*)([eE][-+]?\d{1,3}|[kKmMgGbB])?$")
 _SCALES = {"k": 3, "m": 6, "g": 9, "b": 9}
 _KEPT_TAGS = ("bool", "null", "merge")
 

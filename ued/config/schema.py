@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_type_hints
 
 from annotated_types import Ge, Lt
@@ -15,6 +14,7 @@ from ued.config.components import Component, component
 from ued.config.plugins import NETWORK_KINDS, SPACE, TEACHER
 from ued.core import InputError
 from ued.core.errors import unknown
+from ued.core.paths import user_path
 from ued.core.ranges import Count, Whole
 from ued.levels.minihack.reward import Reward
 from ued.nethack.actions import ActionSet
@@ -134,7 +134,7 @@ def _settled(suite: str) -> str:
 
 
 def _absolute(path: str) -> str:
-    return path if path == PRETRAINED else str(Path(path).expanduser().absolute())
+    return path if path == PRETRAINED else str(user_path(path).absolute())
 
 
 def _all_keys(section: Any, prefix: str) -> list[str]:

@@ -46,7 +46,7 @@ def minihack_archive() -> bytes:
     """MiniHack's dungeon plan and no level, so that the game reads the loose level file."""
     archive = memory_file(b"")
     try:
-        command = [_tool("dlb"), "cf", "/proc/self/fd/1", "dungeon", "quest.dat"]
+        command = [str(_tool("dlb")), "cf", "/proc/self/fd/1", "dungeon", "quest.dat"]
         subprocess.run(command, cwd=package_folder("minihack") / "lib", stdout=archive, check=True)
         return os.pread(archive, os.fstat(archive).st_size, 0)
     finally:

@@ -1,5 +1,5 @@
 # Behavioural cloning, as `ued imitate` runs it. A step is one demonstrated action that is learned from.
-steps: 4M
+steps: 3M
 levels:
   name: dungeon
 teacher:

@@ -58,7 +58,8 @@ def attention(example: Mapping[str, Any], shown: Mapping[str, Any]) -> str:
     board = from_png(example["png"])
     cell = board.shape[1] / example["columns"]
     received = np.array(shown["received"])
-    axes = Figure(figsize=(3.2, 3.2)).add_axes((0, 0, 1, 1))
+    figure = Figure(figsize=(3.2, 3.2))
+    axes = figure.add_axes((0, 0, 1, 1))
     axes.imshow(board, extent=(-0.5, example["columns"] - 0.5, board.shape[0] / cell - 0.5, -0.5))
     for x, y, share in received[received[:, 2] > 0.01]:
         for shade, width in (("black", 3), ("white", 1.4)):
@@ -71,7 +72,7 @@ def attention(example: Mapping[str, Any], shown: Mapping[str, Any]) -> str:
         axes.set(xlim=(left, right), ylim=(bottom, top))
     axes.set_axis_off()
     data = io.BytesIO()
-    axes.figure.savefig(data, format="png", dpi=90, facecolor="black")
+    figure.savefig(data, format="png", dpi=90, facecolor="black")
     return _uri("png", data.getvalue())
 
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from ued.config.reading import dump_yaml
 from ued.core import InputError
+from ued.core.paths import user_path
 from ued.results import charts, tables
 from ued.results.audits import audit_tables, describe_audit
 from ued.results.comparison import Comparison, compare
@@ -38,7 +39,7 @@ _CAUSES_SHOWN = 12
 
 
 def write_report(*folders: str | os.PathLike[str], out: str | os.PathLike[str]) -> Path:
-    path = Path(out).expanduser()
+    path = user_path(out)
     if path.suffix.lower() not in (".html", ".htm") or path.is_dir():
         raise InputError(f"the report is one file whose name ends in .html, and {path} is not")
     comparison = compare(*folders)

@@ -77,14 +77,14 @@ def _plan(data: dict[str, Any]) -> Plan:
     axes = [_as_list(data.get("teachers"), "teachers"), *settings.values(), _as_list(seeds, "seeds")]
     if math.prod(map(len, axes)) > MAX_RUNS:
         raise InputError(f"this is {math.prod(map(len, axes)):,} runs, and the limit is {MAX_RUNS:,}")
-    runs = {}
+    runs, preset = {}, None if data.get("preset") is None else str(data["preset"])
     for teacher, *values, seed in itertools.product(*axes):
         chosen = dict(zip(settings, values, strict=True))
         entry = as_section(teacher) if teacher else {}
         own = expand(_section(entry, "config"))  # a teacher's own tuned settings, outside the teacher section
         entry.pop("config", None)
         keys = merge(merge({"workers": 1}, common), merge(own, {"teacher": entry} if entry else {}))
-        config = load_config(data.get("preset"), **merge(keys, expand(chosen | {"seed": seed}))).resolved()
+        config = load_config(preset, **merge(keys, expand(chosen | {"seed": seed}))).resolved()
         parts = [teacher or config["teacher"]["name"], *({key: value} for key, value in chosen.items()), f"seed{seed}"]
         name = re.sub(r"[^\w.,=+-]", "_", "-".join(map(_label, parts))).lstrip(".-")
         if name in runs or len(name.encode()) > 240:

@@ -4,9 +4,9 @@ import os
 import sys
 import warnings
 from dataclasses import dataclass
-from pathlib import Path
 
 from ued.core import InputError
+from ued.core.paths import user_path
 from ued.results.comparison import Comparison, compare
 from ued.results.report import write_report
 from ued.results.tables import FORMATS, SUFFIXES
@@ -28,7 +28,7 @@ def sweep(
     file: str | os.PathLike[str], *, out: str | os.PathLike[str], ray: str | None = None, parallel: int | None = None
 ) -> SweepResult:
     """Finished runs are skipped, stopped ones are resumed, and a failed run does not stop the others."""
-    plan, folder = read_plan(Path(file).expanduser()), Run(out)
+    plan, folder = read_plan(user_path(file)), Run(out)
     if folder.config_file.exists():
         raise InputError(f"{folder.path} is a run's folder; a sweep needs one of its own")
     runs = {name: Run(folder.path / name) for name in plan.runs}

@@ -117,4 +117,4 @@ class CompiledLoop:
         self.steps, self.learned_steps = state["steps"], state["learned_steps"]
         self._games = {kind: self._placed(Games(**games)) for kind, games in state["games"].items()}
         structure = jax.tree.structure(self.students[0])
-        self.students = [self._placed(structure.unflatten(leaves)) for leaves in state["students"]]
+        self.students = [self._placed(jax.tree.unflatten(structure, leaves)) for leaves in state["students"]]

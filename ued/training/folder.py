@@ -10,6 +10,7 @@ from typing import Any
 
 from ued.config.reading import read_yaml
 from ued.core import InputError
+from ued.core.paths import user_path
 from ued.nethack.characters import VALKYRIE
 from ued.training.files import is_partial, write_atomically
 
@@ -18,7 +19,7 @@ class Run:
     """A run's files. Reading them runs no code from the folder and unpickles nothing."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = Path(path).expanduser().absolute()
+        self.path = user_path(path).absolute()
         self.config_file = self.path / "config.yaml"
         self.metrics_file = self.path / "metrics.jsonl"
         self.student_file = self.path / "student.safetensors"

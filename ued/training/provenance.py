@@ -11,7 +11,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-import ued
 from ued.benchmarks import play
 from ued.students import files as student_files
 from ued.training import checkpoints, chronicle, metrics
@@ -32,7 +31,7 @@ def _git(folder: Path, *arguments: str) -> str | None:
 
 def _commit() -> dict[str, Any]:
     """That of a clone, or the one that pip installed from. A wheel has none."""
-    package = Path(ued.__file__).parent
+    package = Path(__file__).parents[1]
     if _git(package, "ls-files", "__init__.py"):  # or it merely lies inside somebody else's repository
         changes = _git(package, "--no-optional-locks", "status", "--porcelain", "--untracked-files=no")
         return {"commit": _git(package, "rev-parse", "HEAD"), "uncommitted_changes": bool(changes)}
@@ -61,7 +60,7 @@ def record_start(run: Run, steps: int, device: Any) -> None:
     start = {
         "time": datetime.now(UTC).isoformat(timespec="seconds"),
         "steps": steps,
-        "ued": {"version": ued.__version__, **_commit()},
+        "ued": {"version": sys.modules["ued"].__version__, **_commit()},
         "python": platform.python_version(),
         "hardware": _hardware(device),
         "formats": {"config": run.config["version"], "curriculum": chronicle.FORMAT_VERSION}

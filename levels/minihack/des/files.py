@@ -4,12 +4,12 @@ import os
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ued.core import InputError, LevelError
+from ued.core.paths import user_path
 from ued.core.ranges import Count
 from ued.core.seeds import FIRST_TRAINING_SEED
 from ued.core.text import decode, read_text
@@ -45,7 +45,7 @@ def _texts(source: Any) -> Iterator[tuple[str, str]]:
         yield "level text", decode(source.encode())
     elif not isinstance(source, str | os.PathLike):
         raise InputError(f"levels come from a .des file, a folder or a LevelGenerator, not a {type(source).__name__}")
-    elif (path := Path(source).expanduser()).is_dir():
+    elif (path := user_path(source)).is_dir():
         files = files_in(path, (".des",))
         if not files:
             raise InputError(f"{path} holds no .des file")

@@ -23,7 +23,7 @@ class States:
         self.size = sum(map(math.prod, shapes.values()))
         if self._map:
             self.size = math.prod(shapes["crop"][:2]) * _LASTING + sum(self._map)
-        self._salt = np.zeros(0, np.int64)
+        self._salt: np.ndarray = np.zeros(0, np.int64)
 
     def identify(self, observation: Observation) -> np.ndarray:
         """A hash [slot] of the hero's place and pack, or else of the whole observation."""
@@ -33,7 +33,7 @@ class States:
             parts = [observation[key].reshape(len(observation[key]), -1).copy().view(np.uint8) for key in self.keys]
         numbers = np.hstack(parts, dtype=np.int64)
         if len(self._salt) != numbers.shape[1]:
-            self._salt = np.random.default_rng(0).integers(2**63, size=numbers.shape[1])
+            self._salt = np.random.default_rng(0).integers(2**63, size=numbers.shape[1:])
         return numbers @ self._salt
 
     def describe(self, observation: Mapping[str, Tensor]) -> Tensor:

@@ -10,6 +10,7 @@ from ued.config import load_config
 from ued.config.layers import Source, expand, merge, parse_overrides
 from ued.core import InputError
 from ued.core.errors import unknown
+from ued.core.paths import user_path
 from ued.core.seeds import stream
 from ued.levels.worlds import make_world
 from ued.training.assembly import make_space
@@ -103,7 +104,7 @@ def imitate(
 ) -> Run:
     """Clone folders of `ued record` or of NLE's ttyrecs, evaluate the clone, and write the run folder `out`."""
     given = [demonstrations] if isinstance(demonstrations, str | os.PathLike) else demonstrations
-    if not (folders := [Path(folder).expanduser().absolute() for folder in given]):
+    if not (folders := [user_path(folder).absolute() for folder in given]):
         raise InputError("name at least one folder of demonstrations")
     implied: dict[str, Any] = {"demonstrations": list(map(str, folders))}
     if any([holds_ttyrecs(folder) for folder in folders]):  # noqa: C419  # a list, so that every folder is checked

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from ued.core import InputError
+from ued.core.paths import user_path
 from ued.training.imitation.recordings import MANIFEST, Recording
 from ued.training.imitation.ttyrecs import Ttyrecs, folders_of_games
 
@@ -19,5 +20,5 @@ def holds_ttyrecs(folder: Path) -> bool:
 
 
 def open_source(name: str, score_rate: float) -> Recording | Ttyrecs:
-    folder = Path(name).expanduser().absolute()
+    folder = user_path(name).absolute()
     return Ttyrecs(folder, score_rate) if holds_ttyrecs(folder) else Recording(folder)
