@@ -12,6 +12,22 @@ from flax import nnx
 from jax import Array
 
 
+def _transposed(matrix: Array) -> Array:
+    """Written out. Left to itself, XLA transposes the product's other and far larger factor."""
+    return jax.lax.optimization_barrier(matrix.T)
+
+
+@jax.custom_vjp
+def product(rows: Array, weights: Array) -> Array:
+    return rows @ weights
+
+
+product.defvjp(
+    lambda rows, weights: (rows @ weights, (rows, weights)),
+    lambda saved, gradient: (gradient @ _transposed(saved[1]), _transposed(saved[0]) @ gradient),
+)
+
+
 def _forward(inputs: Array, weights: Array, memory: Array, keep: Array) -> tuple[tuple[Array, Array], Any]:
     def step(carry: tuple[Array, Array], now: tuple[Array, Array]) -> Any:
         hidden, cell = carry[0] * now[1], carry[1] * now[1]
@@ -29,7 +45,7 @@ def _forward(inputs: Array, weights: Array, memory: Array, keep: Array) -> tuple
 
 def _backward(residuals: Any, gradients: tuple[Array, Array]) -> tuple[Any, ...]:
     weights, keep, previous, saved = residuals
-    transposed = weights.T
+    transposed = _transposed(weights)
 
     def step(carry: tuple[Array, Array], now: Any) -> Any:
         d_output, kept, (enter, forget, show, candidate, cell, squashed) = now
@@ -48,7 +64,7 @@ def _backward(residuals: Any, gradients: tuple[Array, Array]) -> tuple[Any, ...]
 
     d_hidden, d_cell = jnp.split(gradients[1], 2, -1)
     d_memory, d_inputs = jax.lax.scan(step, (d_hidden, d_cell), (gradients[0], keep, saved), reverse=True)
-    d_weights = previous.reshape(-1, len(weights)).T @ d_inputs.reshape(-1, weights.shape[1])
+    d_weights = _transposed(previous.reshape(-1, len(weights))) @ d_inputs.reshape(-1, weights.shape[1])
     return d_inputs, d_weights, jnp.concatenate(d_memory, -1), None
 
 
@@ -63,9 +79,15 @@ recur.defvjp(_forward, _backward)
 
 class LstmLayer(nnx.Module):
     def __init__(self, inputs: int, size: int, rngs: nnx.Rngs) -> None:
-        self.project = nnx.Linear(inputs, 4 * size, rngs=rngs)
+        self.project = nnx.Linear(inputs, 4 * size, use_bias=False, rngs=rngs)
+        self.bias = nnx.Param(jnp.zeros(4 * size))
         gates = [nnx.initializers.orthogonal()(rngs.params(), (size, size)) for _ in range(4)]
         self.weights = nnx.Param(jnp.concatenate(gates, 1))
 
     def __call__(self, inputs: Array, memory: Array, first: Array) -> tuple[Array, Array]:
-        return recur(self.project(inputs), self.weights[...], memory, 1.0 - first[..., None])
+        # The bias joins the product as one more input, since XLA sums its gradient over many rows slowly.
+        weights = jnp.vstack([self.project.kernel[...], self.bias[...]])
+        rows = jnp.concatenate([inputs, jnp.ones((*first.shape, 1))], -1).reshape(first.size, -1)
+        return recur(
+            product(rows, weights).reshape(*first.shape, -1), self.weights[...], memory, 1.0 - first[..., None]
+        )

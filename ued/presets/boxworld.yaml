@@ -1,26 +1,27 @@
-# Box-World in a small room, with the relational network: about ten minutes on two cores.
+# Box-World in a small room, with the relational network: under ten minutes on two cores.
 steps: 2M
 levels:
   name: boxworld
   size: 5
   margin: false
   max_length: 2
-  forward: 2
+  forward: 1
 teacher:
   name: dr
 student:
   network: relational
-  network_options: {key_size: 16, width: 128, layers: 2}
+  network_options: {channels: 30, key_size: 16, width: 128, layers: 2}
   slots: 64
   rollout: 32
   sequence: 1
-  minibatch: 256
-  epochs: 2
-  learning_rate: 1.5e-3
-  gamma: 0.95
+  minibatch: 128
+  epochs: 1
+  learning_rate: 1.2e-3
+  gamma: 0.9
   gae_lambda: 0.8
-  entropy: 0.02
+  entropy: 0.05
+  value_weight: 5
 eval:
-  suites: [unseen, boxworld-pairs, boxworld-3, boxworld-4, boxworld-6, boxworld-8, boxworld-10]
+  suites: [unseen, boxworld-pairs, boxworld-3, boxworld-6, boxworld-8, boxworld-10]
   curve_suite: unseen-val
   curve_episodes: 128

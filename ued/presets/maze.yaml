@@ -1,5 +1,5 @@
 # The standard 13×13 maze, compiled in JAX: about ten minutes on two cores.
-steps: 25M
+steps: 20M
 checkpoint_every: 5M
 levels:
   name: maze

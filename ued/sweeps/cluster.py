@@ -10,11 +10,14 @@ from typing import Any
 
 from ued.config.reading import dump_yaml
 from ued.core import InputError, UedError
+from ued.levels.sources import EVERY_SUFFIX
 from ued.sweeps.local import Outcome
 from ued.training.files import write_atomically
 from ued.training.folder import Run
 
 RETRIES = 3  # of a run whose node dies
+_SENT_SUFFIXES = (*EVERY_SUFFIX, ".npz", ".bz2", ".xlogfile")
+_SENT_NAMES = ("student.safetensors", "fingerprints.safetensors", "recording.json")
 Files = dict[str, bytes]
 
 
@@ -31,14 +34,16 @@ def _unpack(files: Files, folder: Path) -> None:
 
 
 def _inputs(value: Any) -> Files:
-    """The plug-in files and level files that a config names, by their absolute paths."""
+    """The plug-ins, levels, students and demonstrations that a config names, by their absolute paths."""
     if isinstance(value, dict | list):
         parts = map(_inputs, value.values() if isinstance(value, dict) else value)
         return {name: data for part in parts for name, data in part.items()}
     if not (isinstance(value, str) and value.startswith("/")):
         return {}
     path = Path(value.rpartition(":")[0] if ".py:" in value else value)
-    files = [file for file in path.rglob("*") if file.suffix.lower() == ".des"] if os.path.isdir(path) else [path]
+    files = [path]
+    if os.path.isdir(path):
+        files = [file for file in path.rglob("*") if file.suffix.lower() in _SENT_SUFFIXES or file.name in _SENT_NAMES]
     return {str(file): file.read_bytes() for file in files if os.path.isfile(file)}
 
 
