@@ -1,5 +1,5 @@
 # Car racing by range sensors, compiled in JAX: a few minutes on two cores.
-steps: 10M
+steps: 6M
 checkpoint_every: 5M
 levels:
   name: racing
