@@ -14,9 +14,14 @@ FORMAT_VERSION = 1
 PRETRAINED = "pretrained"
 
 
+def is_pretrained(name: object) -> bool:
+    """A user's own folder of that name comes first."""
+    return isinstance(name, str) and name.lower() == PRETRAINED and not os.path.exists(name)
+
+
 def student_file(name: str | os.PathLike[str]) -> Path:
     """`name` is a run folder, a student's file, or the word for the student that ships with the library."""
-    path = Path(__file__).parent / PRETRAINED if name == PRETRAINED else user_path(name)
+    path = Path(__file__).parent / PRETRAINED if is_pretrained(name) else user_path(name)
     return path / "student.safetensors" if path.is_dir() else path
 
 

@@ -111,6 +111,7 @@ def test_a_maze_as_people_draw_it(text):
     [
         (parse_track, "x,y\n0,0\n100,5,0\n", "line 3: more columns"),
         (parse_track, "x,y\n0,0\n1OO,0\n", "line 3: expected numbers"),
+        (parse_track, "x,y\n# a comment\n#DIV/0!,0\n", "line 3: expected numbers"),
         (parse_track, "0,0\n1,0\n1,1\n", "in metres"),
         (parse_mazes, ">..\n.x.\n..G", "line 2: unknown character 'x'"),
         (parse_mazes, ">..\n..\n..G", "line 2: this row has 2 cells"),

@@ -11,6 +11,7 @@ from ued.levels.sources import SUFFIXES
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.ASCII | re.IGNORECASE)
 _AXIS = re.compile(r"[#\s]*([xy])(?:[\s_(\[]+(?:m|metres|meters)[)\]]?)?", re.IGNORECASE)
+_COMMENT = re.compile(r"\s*#(?![A-Z/0]+[!?]|N/[AV]|#*[,;\t])")  # but not a spreadsheet's #DIV/0! in place of x
 _SEPARATORS = ";\t, "  # the comma comes late, since beside another it is a decimal comma
 _MAX_CELL = 64
 
@@ -51,7 +52,7 @@ def parse_track(text: str, name: str) -> list[Track]:
     if len(lines) > 2 * MAX_POINTS:
         raise LevelError(f"a track has at most {MAX_POINTS:,} points, and this has {len(lines):,} lines")
     first, separator, columns, named = _find_table(lines)
-    rows = [(number, _cells(line, separator)) for number, line in lines[first:] if not line.lstrip().startswith("#")]
+    rows = [(number, _cells(line, separator)) for number, line in lines[first:] if not _COMMENT.match(line)]
     if not named and first and any(_number(cell) is not None for cell in _cells(lines[first - 1][1], separator)[:2]):
         if len(above := _cells(lines[first - 1][1], separator)) == len(rows[0][1]) and separator != " ":
             rows.insert(0, (lines[first - 1][0], above))  # a first point with a slip in it, and no title

@@ -19,7 +19,7 @@ from ued.core.ranges import Count, Whole
 from ued.levels.minihack.reward import Reward
 from ued.nethack.actions import ActionSet
 from ued.nethack.calendars import check_calendar
-from ued.students.files import PRETRAINED
+from ued.students.files import is_pretrained
 from ued.students.settings import PpoSettings
 
 _NOT_FOR_CLONING = ("bonus", "drift_penalty")
@@ -134,7 +134,7 @@ def _settled(suite: str) -> str:
 
 
 def _absolute(path: str) -> str:
-    return path if path == PRETRAINED else str(user_path(path).absolute())
+    return path if is_pretrained(path) else str(user_path(path).absolute())
 
 
 def _all_keys(section: Any, prefix: str) -> list[str]:

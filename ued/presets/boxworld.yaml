@@ -10,7 +10,7 @@ teacher:
   name: dr
 student:
   network: relational
-  network_options: {channels: 30, key_size: 16, width: 128, layers: 2}
+  network_options: {channels: 30, blocks: 1, key_size: 16, width: 128, layers: 2}
   slots: 64
   rollout: 32
   sequence: 1

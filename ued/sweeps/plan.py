@@ -11,7 +11,7 @@ from typing import Any
 from ued.config import load_config
 from ued.config.components import as_section
 from ued.config.layers import anchor_files, expand, merge
-from ued.config.reading import read_yaml
+from ued.config.reading import parse_yaml, read_yaml
 from ued.core import InputError
 from ued.core.errors import unknown
 
@@ -65,6 +65,8 @@ def _plan(data: dict[str, Any]) -> Plan:
     for key in data.keys() - set(_KEYS):
         raise InputError(f"{unknown('key', str(key), _KEYS)} Keys of the runs go under 'config' or 'settings'.")
     seeds, gpus = data.get("seeds", 3), data.get("gpus_per_run") or 0
+    if isinstance(seeds, str):
+        seeds = parse_yaml(seeds, "seeds")  # a number in quotes
     if type(seeds) is int and 1 <= seeds <= MAX_RUNS:
         seeds = list(range(seeds))
     if not isinstance(seeds, list):

@@ -17,7 +17,7 @@ from ued.core.errors import suggest, unknown
 from ued.core.world import Spec
 from ued.nethack.actions import ActionSet
 from ued.nethack.characters import VALKYRIE
-from ued.students.files import PRETRAINED, student_file
+from ued.students.files import PRETRAINED, is_pretrained, student_file
 from ued.training.folder import Run
 from ued.training.history import History
 from ued.training.progress import Display
@@ -43,8 +43,8 @@ class Agent:
 
 def run_of(agent: Any) -> Run:
     """The agent's run folder. For any other agent, one that does not exist."""
-    if isinstance(agent, str) and agent.lower() == PRETRAINED and not os.path.exists(agent):
-        return Run(student_file(PRETRAINED).parent)
+    if is_pretrained(agent):
+        return Run(student_file(agent).parent)
     is_path = isinstance(agent, os.PathLike) or (isinstance(agent, str) and agent.lower() not in REFERENCE_AGENTS)
     return Run(agent if is_path else os.path.join(os.devnull, "no run"))
 

@@ -11,6 +11,7 @@ import numpy as np
 from ued.benchmarks.play import play_suite
 from ued.benchmarks.suites import Suite
 from ued.config import Config
+from ued.core import UedError
 from ued.core.signals import StopRequest
 from ued.students.settings import checked_losses
 from ued.training.checkpoints import load_checkpoint, save_checkpoint
@@ -134,5 +135,9 @@ class Trainer:
         config, episodes = self.config, self.config.eval.curve_episodes
         make_policy = self.student().policy_maker(config.student.network)
         self._stop_if_asked()
-        played = play_suite(make_policy, suite, episodes, "plain", config.workers, on_game=self._stop_if_asked)
+        try:
+            played = play_suite(make_policy, suite, episodes, "plain", config.workers, on_game=self._stop_if_asked)
+        except UedError:
+            self._stop_if_asked()  # the signal may have killed a worker that was too young to ignore it
+            raise
         return {f"{suite.name}/{suite.headline}": played["summary"][suite.headline]}
