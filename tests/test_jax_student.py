@@ -191,6 +191,7 @@ def test_a_maze_run_is_audited_and_replayed(cli, tmp_path):
     (tmp_path / "scores.py").write_text("def length(episodes):\n    return sum(map(len, episodes))\n")
     suites = {"episodes": 4, "curve_points": 0, "suites": ["seen", str(tmp_path / "mine.txt")]}
     run = ued.train("maze", *TINY["maze"], *SHAPE, steps=3000, snapshots=2, eval=suites, out=tmp_path / "run")
+    assert max(row.get("episodes", 0) for row in run.metrics) == 8  # one for each slot, however often it won
     assert run.evaluations["seen"]["summary"]["overlap"] == 1
     assert list(run.evaluations["files-mine"]["summary"]["tasks"]) == ["Hall"]
     audit = json.loads(cli("audit", "run", "--count", 40, "--score", "scores.py:length", "--save", "--json").stdout)

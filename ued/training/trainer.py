@@ -11,7 +11,7 @@ import numpy as np
 from ued.benchmarks.play import play_suite
 from ued.benchmarks.suites import Suite
 from ued.config import Config
-from ued.core import UedError
+from ued.core import Result, UedError
 from ued.core.signals import StopRequest
 from ued.students.settings import checked_losses
 from ued.training.checkpoints import load_checkpoint, save_checkpoint
@@ -84,9 +84,11 @@ class Trainer:
         before, began, set_aside = self.loop.steps, time.perf_counter(), len(self.loop.set_aside)
         this_round = self.loop.run_round(self.config.steps)
         played = time.perf_counter()
-        self._tally.add_results(this_round.results, self.space)
+        # A compiled world repeats a level for a whole rollout. Counting each repeat would favour the easiest.
+        results = [Result(each.task, each.episodes[: each.task.episodes]) for each in this_round.results]
+        self._tally.add_results(results, self.space)
         self._tally.add(this_round.losses)
-        self._chronicle.add(this_round.results)
+        self._chronicle.add(results)
         if self._passed(before, PERIODS):
             self._chronicle.close_period(self.loop.steps)
         if len(self.loop.set_aside) > set_aside:
