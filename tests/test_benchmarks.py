@@ -241,7 +241,7 @@ def test_registered_tasks_keep_their_own_limits_and_are_all_played():
 
 def test_a_game_whose_hero_has_no_place_is_drawn_again():
     suite = find_suite("minihack", None)
-    (game,) = play_games(find_agent("random"), suite, [suite.seed(179)], "plain", 1)
+    (game,) = play_games(find_agent("random").make_policy, suite, [suite.seed(179)], "plain", 1)
     assert (game["task"], game["seed"], game["redraws"]) == ("HideNSeek", 1_000_179, 1)
     assert len(list(frames(Recording(suite, "plain", game)))) == game["steps"] + 1
     hopeless = replace(suite, level=lambda _: VALID_DES.replace(".....", "LLLLL"))
