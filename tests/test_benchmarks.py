@@ -246,7 +246,7 @@ def test_a_game_whose_hero_has_no_place_is_drawn_again():
     assert len(list(frames(Recording(suite, "plain", game)))) == game["steps"] + 1
     hopeless = replace(suite, level=lambda _: VALID_DES.replace(".....", "LLLLL"))
     with pytest.raises(ued.LevelError, match="cannot be played"):
-        play_games(find_agent("random"), hopeless, [0], "plain", 1)
+        play_games(find_agent("random").make_policy, hopeless, [0], "plain", 1)
 
 
 def test_overlap_is_measured_by_content(tmp_path):

@@ -201,8 +201,11 @@ def test_a_careful_driver_laps_and_a_reckless_one_skids_off():
 
     end, earned, slide = lap(speed=14)  # needs 6.5 of the tyres' 16 m/s²
     assert end == ued.End.SOLVED and earned == pytest.approx(1000, abs=0.1) and slide < 2
-    _, earned, slide = lap(speed=36)
-    assert earned < 900 and slide > 3  # it slides onto the grass, and misses tiles
+    bend = [(20 * np.sin(angle), 20 - 20 * np.cos(angle)) for angle in np.linspace(0, np.pi, 20)]
+    track = Track(((-150, 0), *bend, *((-160 - x, 40 - y) for x, y in bend)), bezier=False)
+    assert lap(speed=12)[0] == ued.End.SOLVED
+    end, earned, slide = lap(speed=36)  # the same driver, with no braking after the straight
+    assert end == ued.End.DIED and earned < 500 and slide > 3
     game.restart(track)
     rewards, end = game.act(*[[0, 0]] * track.max_steps)
     assert end == ued.End.TIMED_OUT and set(rewards[1:]) == {-0.8}  # a tile pays once
