@@ -21,9 +21,11 @@ def launch(*arguments: object) -> psutil.Popen:
     return psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
 
-def wait_for_training(process: psutil.Popen, run: ued.Run, since: float) -> None:
-    """Until a new row is logged. Most random moments would otherwise fall among the imports."""
-    while not (run.metrics_file.exists() and run.metrics_file.stat().st_mtime > since):
+def wait_for_training(process: psutil.Popen, run: ued.Run) -> None:
+    """Until the log grows. Most random moments would otherwise fall among the imports and the compiling."""
+    fewest = len(run.metrics)
+    while (rows := len(run.metrics)) <= fewest:
+        fewest = rows  # a resumed run first drops the rows after its checkpoint
         if process.poll() is not None:
             sys.exit(f"the run ended early, with status {process.returncode}. Give it more steps.")
         time.sleep(0.02)
@@ -32,7 +34,7 @@ def wait_for_training(process: psutil.Popen, run: ued.Run, since: float) -> None
 def kill_the_run(config: list[str], run: ued.Run, kills: int, seconds: float, rng: random.Random) -> psutil.Popen:
     process = launch("train", *config, "--out", run.path)
     for kill in range(1, kills + 1):
-        wait_for_training(process, run, time.time())
+        wait_for_training(process, run)
         time.sleep(rng.uniform(0, seconds))
         children = process.children(recursive=True)
         if process.poll() is not None:
@@ -49,7 +51,7 @@ def kill_the_run(config: list[str], run: ued.Run, kills: int, seconds: float, rn
 def kill_workers(config: list[str], run: ued.Run, kills: int, seconds: float, rng: random.Random) -> psutil.Popen:
     process, killed = launch("train", *config, "--out", run.path), 0
     while killed < kills:
-        wait_for_training(process, run, time.time())
+        wait_for_training(process, run)
         time.sleep(rng.uniform(0, seconds))
         with suppress(psutil.Error, IndexError):
             rng.choice([child for child in process.children() if "python" in child.name()]).kill()
