@@ -6,6 +6,7 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 from helpers import QUICK_START, ROOT
+from safetensors.numpy import load_file
 
 import ued
 from ued.config import load_config
@@ -212,6 +213,13 @@ def test_a_relational_run_reports_its_attention_and_plays_a_larger_room(tmp_path
     (shown, _), _ = (example["maps"] for example in json.loads(run.attention_file.read_text())["examples"])
     assert len(shown["received"]) == 16 and sum(share for *_, share in shown["received"]) == pytest.approx(1, abs=0.01)
     assert run.report_file.read_text().count('alt="An attention map"') == 4
+
+
+def test_racing_is_learned_from_pixels_too(tmp_path):
+    keys = ("levels.view=pixels", "levels.resolution=24", "teacher.name=dr", "eval.episodes=0")
+    run = ued.train("racing", *keys, *SHAPE, steps=1, snapshots=0, out=tmp_path)
+    assert load_file(run.student_file)["shrink.pixels.layers.0.linear.kernel"].shape == (48, 16)
+    assert run.metrics[-1]["learned_steps"] == 8 * 32
 
 
 def test_a_continuous_game_is_stored_and_replays(tmp_path):

@@ -16,20 +16,25 @@ _LARGEST_FLAT = 16  # side of a picture that is read without convolutions
 
 
 class _Shrink(nnx.Module):
-    """Strided convolutions, until a picture is a few cells across."""
+    """4×4 convolutions of stride 2, until a picture is a few cells across.
+
+    Each is a 2×2 one over 2×2 blocks, since on a CPU the gradient of XLA's own takes minutes inside a loop.
+    """
 
     def __init__(self, shape: tuple[int, ...], rngs: nnx.Rngs) -> None:
-        (rows, columns, channels), layers = shape, list[nnx.Conv]()
+        (rows, columns, channels), layers = shape, list[Convolution]()
         while min(rows, columns) > 4:
-            wider, initialiser = min(16 * 2 ** len(layers), 128), nnx.initializers.he_normal()
-            layers.append(nnx.Conv(channels, wider, (4, 4), 2, padding="VALID", kernel_init=initialiser, rngs=rngs))
+            wider = min(16 * 2 ** len(layers), 128)
+            layers.append(Convolution(4 * channels, wider, 2, rngs))
             rows, columns, channels = rows // 2 - 1, columns // 2 - 1, wider
         self.layers, self.size = nnx.List(layers), rows * columns * channels
 
     def __call__(self, image: Array) -> Array:
         image = 2 * image - 1
         for layer in self.layers:
-            image = jax.nn.relu(layer(image))
+            items, (rows, columns) = image.shape[:-3], (side // 2 for side in image.shape[-3:-1])
+            blocks = image[..., : 2 * rows, : 2 * columns, :].reshape(*items, rows, 2, columns, -1).swapaxes(-3, -2)
+            image = jax.nn.relu(layer(blocks.reshape(*items, rows, columns, -1)))
         return image
 
 
