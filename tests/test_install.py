@@ -43,5 +43,6 @@ def test_an_installed_copy_trains_beside_a_users_own_teachers_py(tmp_path, sourc
     mixture = "teacher.teachers=[teachers.py:Frontier, plr]"
     run(sys.executable, "-m", "ued", "train", *TINY, "teacher.name=mixture", mixture, "--out", "run", **options)
     assert (work / "run" / "student.safetensors").exists()
+    assert (site / "ued" / "students" / "pretrained" / "student.safetensors").exists()
     misspelt = subprocess.run([site / "bin" / "ued", "train", "sead=1"], capture_output=True, text=True, **options)
     assert misspelt.returncode == 2 and "Did you mean 'seed'?" in misspelt.stderr

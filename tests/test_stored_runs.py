@@ -6,6 +6,7 @@ import pytest
 from helpers import ROOT
 
 import ued
+from ued.students.files import student_file
 
 
 @pytest.mark.parametrize("stored", sorted((ROOT / "tests" / "data").glob("run-*")), ids=lambda folder: folder.name)
@@ -18,3 +19,10 @@ def test_a_stored_run_opens_evaluates_and_resumes(stored, tmp_path):
     ued.resume(run, steps=2000)
     assert run.metrics[: len(rows)] == rows
     assert run.metrics[-1]["steps"] >= 2000 and run.metrics[-1]["learned_steps"] > rows[-1]["learned_steps"]
+
+
+def test_the_pretrained_student_is_small_zero_shot_and_goes_down(cli):
+    assert student_file("pretrained").stat().st_size < 5_000_000
+    result = ued.evaluate("pretrained", "nethack-val", episodes=4)
+    assert result["zero_shot"] and result["trained_on"] == ["dungeon"] and result["summary"]["depth"] > 2
+    assert "Game 0 of lava" in cli("replay", "pretrained", "--suite", "lava").stdout
