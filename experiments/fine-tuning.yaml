@@ -3,7 +3,7 @@
 #   ued imitate runs/games --out runs/clone
 config:
   steps: 500k
-  student: {init: runs/clone, learning_rate: 3e-4, entropy: 0.003}
+  student: {init: runs/clone, network: small, learning_rate: 3e-4, entropy: 0.003}
   eval: {suites: [nethack], curve_points: 0}
 teachers: [dr]
 settings:

@@ -115,9 +115,15 @@ def test_ttyrecs_made_by_nle_are_cloned(tmp_path):
 
     folder, shown = tmp_path / "my [games]", []
     env = NLE(
-        save_ttyrec_every=1, savedir=str(folder), actions=nethack.ACTIONS, allow_all_modes=True, max_episode_steps=40
+        save_ttyrec_every=1,
+        savedir=str(folder),
+        actions=nethack.ACTIONS,
+        allow_all_modes=True,
+        fix_moon_phase=True,
+        max_episode_steps=40,
     )
-    for _ in range(3):
+    for seed in range(3):
+        env.seed(seed, seed, False)
         observation, done = env.reset()[0], False
         while not done:
             shown.append(observation["tty_chars"].copy())

@@ -35,6 +35,7 @@ class Ttyrecs:
         self.folder, self.origins, self._score_rate = folder, Origins([f"ttyrecs in {folder.name}"], True), score_rate
         self._actions = np.full(256, -1, np.int16)
         self._actions[list(nethack.ACTIONS)] = range(len(nethack.ACTIONS))
+        self._actions[nethack.Command.QUIT] = -1  # NLE itself quits a game that runs out of steps
         # The index is ours, so that the user's folder is only read. Links keep its name out of NLE's patterns.
         self._scratch = tempfile.TemporaryDirectory()
         root, self._database = Path(self._scratch.name), f"{self._scratch.name}/index.db"
