@@ -7,8 +7,9 @@ BIN := .venv/bin
 run: install
 	$(BIN)/ued train $(ARGS)
 
+# Two test processes share the cores, and a second torch thread in each would only spin.
 test: install
-	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .
@@ -21,6 +22,6 @@ install: .venv/installed
 # torch goes first, so that a CPU build of the tested version is kept where one is on offer.
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -c constraints.txt torch==2.13.0
-	$(BIN)/pip install --quiet -c constraints.txt -e ".[dev,examples,ray]"
+	$(BIN)/pip install --quiet --no-compile -c constraints.txt torch==2.13.0
+	$(BIN)/pip install --quiet --no-compile -c constraints.txt -e ".[dev,examples,ray]"
 	touch $@
