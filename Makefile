@@ -22,6 +22,6 @@ install: .venv/installed
 # torch goes first, so that a CPU build of the tested version is kept where one is on offer.
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --no-compile -c constraints.txt torch==2.13.0
-	$(BIN)/pip install --quiet --no-compile -c constraints.txt -e ".[dev,examples,ray]"
+	$(BIN)/pip install --quiet -c constraints.txt torch==2.13.0
+	$(BIN)/pip install --quiet -c constraints.txt -e ".[dev,examples,ray]"
 	touch $@
