@@ -1,5 +1,6 @@
 """A level while it is being built or edited."""
 
+import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Self, TypeVar
@@ -26,12 +27,21 @@ def pick(rng: np.random.Generator, options: Sequence[T]) -> T:
 
 def between(rng: np.random.Generator, low: int, high: int) -> int:
     """Both ends included."""
-    return pick(rng, range(low, high + 1))
+    if high < low:
+        raise NoRoom
+    return low + int(rng.random() * (high + 1 - low))
 
 
-@dataclass
+@functools.cache
+def _marking(tiles: str) -> bytes:
+    return bytes(chr(code) in tiles for code in range(256))
+
+
+@dataclass(slots=True)
 class Draft:
-    grid: list[list[str]]
+    tiles: bytearray  # row after row
+    width: int
+    height: int
     start: Cell = NOWHERE
     stairs: Cell = NOWHERE
     rooms: list[Room] = field(default_factory=list)
@@ -40,7 +50,7 @@ class Draft:
 
     @classmethod
     def solid(cls, width: int, height: int) -> Self:
-        return cls([[STONE] * width for _ in range(height)])
+        return cls(bytearray(STONE.encode() * (width * height)), width, height)
 
     @classmethod
     def one_room(cls, width: int, height: int, lit: bool = True) -> Self:
@@ -51,37 +61,41 @@ class Draft:
 
     @classmethod
     def of(cls, level: GridLevel) -> Self:
-        grid = [list(row) for row in level.rows]
-        return cls(grid, level.start, level.stairs, list(level.rooms), list(level.things), level.hero)
+        tiles = bytearray("".join(level.rows), "ascii"), level.width, len(level.rows)
+        return cls(*tiles, level.start, level.stairs, list(level.rooms), list(level.things), level.hero)
+
+    def copy(self) -> Self:
+        tiles = self.tiles[:], self.width, self.height
+        return type(self)(*tiles, self.start, self.stairs, self.rooms[:], self.things[:], self.hero)
 
     def finish(self, max_steps: int) -> GridLevel:
-        rows = tuple("".join(row) for row in self.grid)
+        text, width = self.tiles.decode(), self.width
+        rows = tuple([text[first : first + width] for first in range(0, len(text), width)])
         things = tuple(sorted(self.things))  # equal content, equal level
         return GridLevel(rows, self.start, self.stairs, tuple(self.rooms), things, self.hero, max_steps)
 
-    @property
-    def width(self) -> int:
-        return len(self.grid[0])
-
-    @property
-    def height(self) -> int:
-        return len(self.grid)
-
     def __getitem__(self, cell: Cell) -> str:
         x, y = cell
-        return self.grid[y][x] if 0 <= y < len(self.grid) and 0 <= x < len(self.grid[0]) else STONE
+        return chr(self.tiles[y * self.width + x]) if 0 <= y < self.height and 0 <= x < self.width else STONE
 
     def __setitem__(self, cell: Cell, tile: str) -> None:
-        self.grid[cell[1]][cell[0]] = tile
+        self.tiles[cell[1] * self.width + cell[0]] = ord(tile)
 
     def cells(self, tiles: str) -> list[Cell]:
-        return [(x, y) for y, row in enumerate(self.grid) for x, tile in enumerate(row) if tile in tiles]
+        places = np.frombuffer(self.tiles.translate(_marking(tiles)), bool).nonzero()[0].tolist()
+        return [(place % self.width, place // self.width) for place in places]
+
+    def is_solid(self, room: Room) -> bool:
+        """Whether the room and its walls would lie in untouched stone."""
+        corner, stone = (room.y - 1) * self.width + room.x - 1, STONE.encode() * (room.width + 2)
+        rows = range(corner, corner + (room.height + 2) * self.width, self.width)
+        return all(self.tiles.startswith(stone, first) for first in rows)
 
     def beside(self, cell: Cell) -> Iterator[Cell]:
         return ((cell[0] + dx, cell[1] + dy) for dx, dy in STRAIGHT)
 
     def is_free(self, cell: Cell) -> bool:
-        return cell not in (self.start, self.stairs) and all(thing[2:] != cell for thing in self.things)
+        return cell != self.start and cell != self.stairs and cell not in [thing[2:] for thing in self.things]
 
     def free_floor(self, rng: np.random.Generator, room: Room | None = None) -> Cell:
         """An empty floor cell of `room`, or of any room."""
@@ -93,8 +107,9 @@ class Draft:
         raise NoRoom
 
     def fill(self, room: Room, tile: str, margin: int = 0) -> None:
-        for y in range(room.y - margin, room.y + room.height + margin):
-            self.grid[y][room.x - margin : room.x + room.width + margin] = tile * (room.width + 2 * margin)
+        corner, row = (room.y - margin) * self.width + room.x - margin, tile.encode() * (room.width + 2 * margin)
+        for first in range(corner, corner + (room.height + 2 * margin) * self.width, self.width):
+            self.tiles[first : first + len(row)] = row
 
     def carve(self, room: Room) -> None:
         self.fill(room, WALL, margin=1)

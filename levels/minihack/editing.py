@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 
 import numpy as np
 
@@ -16,7 +15,7 @@ _ATTEMPTS = 200
 
 def attempt(edit: Edit, draft: Draft, rng: np.random.Generator) -> Draft:
     """The edited draft, or the same one if the edit does not fit."""
-    edited = replace(draft, grid=[row[:] for row in draft.grid], rooms=draft.rooms[:], things=draft.things[:])
+    edited = draft.copy()
     try:
         edit(edited, rng)
     except NoRoom:

@@ -23,6 +23,7 @@ BOULDER = "boulder"
 _DOOR_STATES = {DOORWAY: "nodoor", OPEN_DOOR: "open", CLOSED_DOOR: "closed", LOCKED_DOOR: "locked"}
 _DOOR = re.compile(f"[{''.join(_DOOR_STATES)}]")
 _TO_DES = str.maketrans(dict.fromkeys(_DOOR_STATES, "+"))
+_WITHOUT_TILES = str.maketrans(dict.fromkeys(TILES))
 _NAME = re.compile(r"[\w' -]+", re.ASCII)
 
 Cell = tuple[int, int]  # (x, y), the same on the map and in the observation
@@ -62,9 +63,9 @@ class GridLevel:
         width, height = self.width, len(self.rows)
         if not (1 <= width <= MAX_WIDTH and 1 <= height <= MAX_HEIGHT):
             raise LevelError(f"a map is at most {MAX_WIDTH}×{MAX_HEIGHT} and not empty; this one is {width}×{height}")
-        if any(len(row) != width for row in self.rows):
+        if len(set(map(len, self.rows))) > 1:
             raise LevelError("the rows of a map must have one length")
-        if strange := set("".join(self.rows)) - TILES:
+        if strange := set("".join(self.rows).translate(_WITHOUT_TILES)):
             raise LevelError(f"unknown map characters {sorted(strange)}; the known ones are {sorted(TILES)}")
         spots = [("the start", *self.start), ("the stairs", *self.stairs), *(thing[1:] for thing in self.things)]
         for what, x, y in spots:

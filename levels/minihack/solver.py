@@ -4,52 +4,57 @@ Hidden and locked doors count as open, since the hero can search and kick. Monst
 A route that is found is real, but a boulder puzzle that needs the hero to retrace steps is called unsolvable.
 """
 
-from collections import deque
+import numpy as np
+from numba import njit
 
-from ued.levels.minihack.level import BOULDER, DOORS, DOORWAY, FLOOR, STONE, WALKABLE, WATER, GridLevel
+from ued.levels.minihack.level import BOULDER, DOORS, DOORWAY, STONE, WALKABLE, WATER, GridLevel
 
-_FRAMED = DOORS.replace(DOORWAY, "")  # no diagonal move enters or leaves these
-_ROLLS_ONTO = ".#:'" + WATER
+# Bits of a cell. No diagonal move enters or leaves a framed one.
+_WALKABLE, _FRAMED, _TAKES_BOULDER, _WATER, _BOULDER = 1, 2, 4, 8, 16
+_TILES_WITH = {_WALKABLE: WALKABLE, _FRAMED: DOORS.replace(DOORWAY, ""), _TAKES_BOULDER: ".#:'" + WATER, _WATER: WATER}
+_TO_BITS = bytes(sum(bit for bit, tiles in _TILES_WITH.items() if chr(code) in tiles) for code in range(256))
+_ENTERED = 16  # in `seen`, above one bit for each direction in which a boulder was pushed from the cell
 
 
 def shortest_path(level: GridLevel) -> int | None:
-    stride = level.width + 2
+    stride = level.width + 1
     border = STONE * (2 * stride)
-    tiles = border + "".join(f"{STONE}{row}{STONE}" for row in level.rows) + border
+    cells = bytearray(border + STONE.join(level.rows) + STONE + border, "ascii").translate(_TO_BITS)
 
     def index(x: int, y: int) -> int:
-        return (y + 2) * stride + x + 1
+        return (y + 2) * stride + x
 
-    straight = (1, -1, stride, -stride)
-    moves = (*straight, stride + 1, stride - 1, 1 - stride, -1 - stride)
-    start, stairs = index(*level.start), index(*level.stairs)
-    boulders = frozenset(index(thing.x, thing.y) for thing in level.things if thing.name == BOULDER)
-    # Each route carries its own map and boulders, because pushing changes both.
-    queue = deque([(start, 0, tiles, boulders)])
-    seen: set[int | tuple[int, int]] = {start}
-    while queue:
-        here, length, tiles, boulders = queue.popleft()
+    for _, name, x, y in level.things:
+        if name == BOULDER:
+            cells[index(x, y)] |= _BOULDER
+    length = _search(np.frombuffer(cells, np.uint8), stride, index(*level.start), index(*level.stairs))
+    return length if length >= 0 else None
+
+
+@njit(cache=True)
+def _search(cells: np.ndarray, stride: int, start: int, stairs: int) -> int:
+    """Breadth first. Each route has its own map, because pushing a boulder changes it."""
+    moves = (1, -1, stride, -stride, stride + 1, stride - 1, 1 - stride, -1 - stride)
+    maps, queue, seen = [cells], [(start, 0, 0)], np.zeros(len(cells), np.uint8)
+    seen[start], head = _ENTERED, 0
+    while head < len(queue):
+        here, length, version = queue[head]
+        cells, head = maps[version], head + 1
         if here == stairs:
             return length
-        for move in straight if tiles[here] in _FRAMED else moves:
-            there = here + move
-            if tiles[there] not in WALKABLE or (tiles[there] in _FRAMED and move not in straight):
+        for way in range(4 if cells[here] & _FRAMED else 8):
+            there, beyond = here + moves[way], here + 2 * moves[way]
+            if not cells[there] & _WALKABLE or (way >= 4 and cells[there] & (_FRAMED | _BOULDER)):
                 continue
-            if there not in boulders:
-                if there not in seen:
-                    seen.add(there)
-                    queue.append((there, length + 1, tiles, boulders))
-                continue
-            beyond = there + move
-            if (
-                move in straight
-                and tiles[beyond] in _ROLLS_ONTO
-                and beyond not in boulders
-                and (there, move) not in seen
-            ):
-                seen.add((there, move))
-                if tiles[beyond] == WATER:
-                    queue.append((there, length + 1, tiles[:beyond] + FLOOR + tiles[beyond + 1 :], boulders - {there}))
-                else:
-                    queue.append((there, length + 1, tiles, boulders - {there} | {beyond}))
-    return None
+            if not cells[there] & _BOULDER:
+                if not seen[there] & _ENTERED:
+                    seen[there] |= _ENTERED
+                    queue.append((there, length + 1, version))
+            elif cells[beyond] & (_TAKES_BOULDER | _BOULDER) == _TAKES_BOULDER and not seen[there] & 1 << way:
+                seen[there] |= 1 << way
+                pushed = cells.copy()
+                pushed[there] ^= _BOULDER
+                pushed[beyond] = _WALKABLE | _TAKES_BOULDER if cells[beyond] & _WATER else cells[beyond] | _BOULDER
+                queue.append((there, length + 1, len(maps)))
+                maps.append(pushed)
+    return -1

@@ -1,7 +1,5 @@
 """Edits to a dungeon's rooms, corridors and doors."""
 
-import heapq
-
 import numpy as np
 
 from ued.levels.minihack.draft import Draft, NoRoom, between, pick
@@ -34,16 +32,15 @@ def new_room(draft: Draft, rng: np.random.Generator, width: int, height: int, ne
     if near is not None:
         left, right = max(left, near.x - _REACH), min(right, near.x + near.width + _REACH - width)
     for _ in range(10):
-        room = Room(between(rng, left, right), between(rng, 2, draft.height - height - 2), width, height)
-        crowded = any(
-            -width - _GAP < room.x - other.x < other.width + _GAP
-            and -height - _GAP + 1 < room.y - other.y < other.height + _GAP - 1
-            for other in draft.rooms
-        )
-        footprint = (row[room.x - 1 : room.x + width + 1] for row in draft.grid[room.y - 1 : room.y + height + 1])
-        if not crowded and all(row.count(STONE) == len(row) for row in footprint):
-            draft.carve(room)
-            return room
+        x, y = between(rng, left, right), between(rng, 2, draft.height - height - 2)
+        for other_x, other_y, other_width, other_height, _ in draft.rooms:
+            if -width - _GAP < x - other_x < other_width + _GAP:
+                if -height - _GAP + 1 < y - other_y < other_height + _GAP - 1:
+                    break
+        else:
+            if draft.is_solid(room := Room(x, y, width, height)):
+                draft.carve(room)
+                return room
     raise NoRoom
 
 
@@ -64,24 +61,10 @@ def _doorstep(draft: Draft, rng: np.random.Generator, room: Room, toward: Cell) 
 
 
 def _dig(draft: Draft, rng: np.random.Generator, source: Cell, target: Cell) -> None:
-    """Head for the target and slide round rooms, which gives NetHack's straight runs and staircases."""
-    came_from: dict[Cell, Cell | None] = {source: None}
-    queue = [(0.0, source)]
-    while target not in came_from:
-        if not queue or len(came_from) > 600:
-            raise NoRoom
-        _, cell = heapq.heappop(queue)
-        for x, y in draft.beside(cell):
-            inside = 0 <= x < draft.width and 0 <= y < draft.height
-            if inside and (x, y) not in came_from and draft.grid[y][x] in STONE + PASSAGES:
-                came_from[x, y] = cell
-                distance = ((x - target[0]) ** 2 + (y - target[1]) ** 2) ** 0.5
-                heapq.heappush(queue, (distance + 0.6 * rng.random(), (x, y)))
-    step: Cell | None = target
-    while step is not None:
-        if draft[step] == STONE:
-            draft[step] = CORRIDOR
-        step = came_from[step]
+    from ued.levels.minihack.dungeon.tunnels import dig
+
+    if not dig(np.frombuffer(draft.tiles, np.uint8), draft.width, rng, *source, *target):
+        raise NoRoom
 
 
 def _centre(room: Room) -> Cell:
@@ -126,10 +109,12 @@ def roughen(draft: Draft, rng: np.random.Generator, room: Room) -> None:
     """Smooth random noise into clumps of rock."""
     rock = rng.random((room.height, room.width)) < 0.47
     for _ in range(2):
-        padded = np.pad(rock, 1).astype(int)
-        rock = np.lib.stride_tricks.sliding_window_view(padded, (3, 3)).sum((2, 3)) >= 5
-    for y, x in np.argwhere(rock).tolist():
-        draft[room.x + x, room.y + y] = WALL
+        padded = np.zeros((room.height + 2, room.width + 2), np.uint8)
+        padded[1:-1, 1:-1] = rock
+        columns = padded[:-2] + padded[1:-1] + padded[2:]
+        rock = columns[:, :-2] + columns[:, 1:-1] + columns[:, 2:] >= 5
+    grid = np.frombuffer(draft.tiles, np.uint8).reshape(draft.height, draft.width)
+    grid[room.y : room.y + room.height, room.x : room.x + room.width][rock] = ord(WALL)
 
 
 def extend(draft: Draft, rng: np.random.Generator) -> None:

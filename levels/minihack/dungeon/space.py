@@ -133,5 +133,5 @@ class Dungeon:
         """The time limit grows with the ground there is to explore."""
         if len(draft.rooms) > self.max_rooms:
             raise NoRoom
-        ground = sum(len(row) - row.count(" ") - row.count("-") for row in draft.grid)
+        ground = len(draft.tiles) - draft.tiles.count(b" ") - draft.tiles.count(b"-")
         return draft.finish(max_steps=60 + 3 * ground // 2)

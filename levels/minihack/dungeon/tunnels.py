@@ -1,0 +1,40 @@
+"""Digs corridors. It is compiled, since it is the largest part of making a level."""
+
+import heapq
+
+import numpy as np
+from numba import njit
+
+from ued.levels.minihack.draft import STRAIGHT
+from ued.levels.minihack.level import CORRIDOR, HIDDEN_PASSAGE, STONE
+
+_STONE, _CORRIDOR, _HIDDEN_PASSAGE = (STONE + CORRIDOR + HIDDEN_PASSAGE).encode()
+_MAX_CELLS = 600  # that the search may reach before it gives up
+_UNREACHED, _SOURCE = -2, -1
+
+
+@njit(cache=True)
+def dig(tiles: np.ndarray, width: int, rng: np.random.Generator, x: int, y: int, to_x: int, to_y: int) -> bool:
+    """Head for the target and slide round rooms, which gives NetHack's straight runs and staircases."""
+    height = len(tiles) // width
+    if not (0 <= x < width and 0 <= y < height and 0 <= to_x < width and 0 <= to_y < height):
+        return False
+    came_from, place, reached = np.full(len(tiles), _UNREACHED, np.int16), to_y * width + to_x, 1
+    came_from[y * width + x] = _SOURCE
+    queue = [(0.0, x, y)]
+    while came_from[place] == _UNREACHED:
+        if not queue or reached > _MAX_CELLS:
+            return False
+        _, from_x, from_y = heapq.heappop(queue)
+        for dx, dy in STRAIGHT:
+            x, y = from_x + dx, from_y + dy
+            if 0 <= x < width and 0 <= y < height and came_from[y * width + x] == _UNREACHED:
+                if tiles[y * width + x] in (_STONE, _CORRIDOR, _HIDDEN_PASSAGE):
+                    came_from[y * width + x] = from_y * width + from_x
+                    reached += 1
+                    heapq.heappush(queue, (np.sqrt((x - to_x) ** 2 + (y - to_y) ** 2) + 0.6 * rng.random(), x, y))
+    while place != _SOURCE:
+        if tiles[place] == _STONE:
+            tiles[place] = _CORRIDOR
+        place = came_from[place]
+    return True
