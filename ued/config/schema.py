@@ -41,6 +41,7 @@ class EvalConfig:
     curve_suite: str = "nethack-val"
     curve_points: Whole = 4
     curve_episodes: Count = 32
+    random: bool = True  # also play the random agent on each suite, for comparison
 
 
 @with_config(ConfigDict(allow_inf_nan=False))

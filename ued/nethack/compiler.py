@@ -24,7 +24,7 @@ _NAME, _SOURCE = "level", "/proc/self/fd/0"
 _VERSION_SIZE = 40  # bytes that begin every level file, and that no level's text can produce
 _SMALLEST_SHARE = 8  # levels that are worth a process
 _PIPE_SIZE, _DRAIN_MILLISECONDS = 2**18, 10
-_HEADER = re.compile(r'^([ \t]*(?:MAZE|LEVEL)[ \t]*:[ \t]*)"[^"\n]*"', re.MULTILINE)
+_HEADER = re.compile(r'(\n[ \t]*(?:MAZE|LEVEL)[ \t]*:[ \t]*)"[^"\n]*"')  # \n is found far faster than ^
 _COMPLAINT = re.compile(r"line (\d+), pos \d+: (.*)")
 
 
@@ -92,11 +92,11 @@ class Compiler:
         return self._compile(texts[: len(texts) // 2]) + self._compile(texts[len(texts) // 2 :])
 
     def _run(self, texts: list[str]) -> list[bytes] | str:
-        named = [_HEADER.subn(rf'\1"{_NAME}"', text) for text in texts]
+        named = [_HEADER.subn(rf'\1"{_NAME}"', f"\n{text}") for text in texts]
         for _, headers in named:
             if headers != 1:
                 return f"a level needs one MAZE: or LEVEL: line, such as MAZE: \"mylevel\", ' ', and has {headers}"
-        renamed, size = [text for text, _ in named], max(_SMALLEST_SHARE, math.ceil(len(texts) / self._processes))
+        renamed, size = [text[1:] for text, _ in named], max(_SMALLEST_SHARE, math.ceil(len(texts) / self._processes))
         shares = [renamed[first : first + size] for first in range(0, len(renamed), size)]
         return in_scratch(self._scratch, lambda folder: _compile_in(folder, shares))
 

@@ -5,8 +5,10 @@ import mmap
 import os
 import pickle
 import resource
+import select
 import signal
 import sys
+import time
 import traceback
 from contextlib import suppress
 from socket import socket
@@ -25,6 +27,7 @@ from ued.nethack.start import Start
 NOBODY = -1  # in the cursor, between games
 FATAL, STUCK = b"!", b"?"  # the first byte of a failure; success is an empty reply
 _SPARE_DESCRIPTORS = 16
+_AWAKE_SECONDS = 3e-4
 
 
 class Setup(NamedTuple):
@@ -102,11 +105,22 @@ class _Player:
         self._cursor[0] = NOBODY
 
 
+def _stay_awake(orders: "select.poll") -> None:
+    """An idle core is slow to wake, and the next order is often moments away. Any other process may go first."""
+    until = time.perf_counter() + _AWAKE_SECONDS
+    while not orders.poll(0) and time.perf_counter() < until:
+        os.sched_yield()
+
+
 def _serve(connection: socket) -> None:
-    player = _Player(pickle.loads(channel.receive(connection)))
+    setup = pickle.loads(channel.receive(connection))
+    player, orders = _Player(setup), select.poll()
+    orders.register(connection, select.POLLIN)
     gc.freeze()  # collections then skip everything that was imported
     while True:
         channel.send(connection, b"")
+        if setup.core is not None:
+            _stay_awake(orders)
         message = channel.receive(connection)
         order = pickle.loads(message) if message else {}
         if isinstance(order, Replay):

@@ -127,6 +127,6 @@ def _make_loop(config: Config, space: Any, initial: StoredStudent | None, origin
 def _evaluate(config: Config, run: Run, suite: Suite, progress: bool) -> None:
     protocol = suite, config.eval.episodes, "plain", config.workers, progress
     evaluation = play_with_progress(find_agent(run, config.student.network), *protocol, History(run).fingerprints())
-    if not suite.calendars:
+    if config.eval.random and not suite.calendars:
         evaluation["random"] = play_with_progress(find_agent("random"), *protocol)["summary"]
     save_evaluation(run, evaluation)

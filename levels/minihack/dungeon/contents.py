@@ -10,7 +10,9 @@ from ued.levels.minihack.level import BOULDER, CORRIDOR, FLOOR, GOLD, MONSTER, O
 from ued.nethack.start import FULL_STOMACH
 
 MAX_EXPERIENCE = 5
+_LONG_SINCE_PRAYER = 1000
 _TRAPS = ("arrow", "dart", "falling rock", "board", "bear", "sleep gas", "rust", "pit", "spiked pit", "anti magic")
+_MINERS = ("gnome",) * 6 + ("gnome lord",) * 3 + ("dwarf",) * 2 + ("gnome king", "hobbit")
 _FOOD = ("food ration", "food ration", "apple", "orange", "fortune cookie", "cram ration", "pancake", "candy bar")
 # Worthless to this action set, but NetHack is full of such things and they hide the ground.
 _CLUTTER = ("dagger", "leather armor", "rock", "tin whistle", "tripe ration", "large box")
@@ -28,6 +30,10 @@ def add_monster(draft: Draft, rng: np.random.Generator, max_difficulty: int) -> 
     if species.in_groups and rng.random() < 0.4:
         for other in [other for other in draft.beside(cell) if draft[other] == FLOOR and draft.is_free(other)][:2]:
             draft.place(MONSTER, species.name, other)
+
+
+def add_miner(draft: Draft, rng: np.random.Generator) -> None:
+    draft.place(MONSTER, pick(rng, _MINERS), draft.free_floor(rng))
 
 
 def remove_monster(draft: Draft, rng: np.random.Generator) -> None:
@@ -63,6 +69,10 @@ def change_hunger(draft: Draft, rng: np.random.Generator) -> None:
         nutrition=pick(rng, (20, 60, 150, 300, FULL_STOMACH)),
         turns_since_prayer=pick(rng, (100, 300, 500, 700, 1000, 1000)),
     )
+
+
+def grant_favour(draft: Draft) -> None:
+    draft.hero = replace(draft.hero, turns_since_prayer=_LONG_SINCE_PRAYER)
 
 
 def change_experience(draft: Draft, rng: np.random.Generator) -> None:

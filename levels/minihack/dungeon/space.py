@@ -9,6 +9,7 @@ import numpy as np
 from annotated_types import Ge, Le
 
 from ued.core import LevelError
+from ued.core.ranges import Probability
 from ued.levels.minihack.draft import Draft, NoRoom, between, pick
 from ued.levels.minihack.dungeon import contents, layout
 from ued.levels.minihack.editing import Edit, attempt, solvable_edit
@@ -16,6 +17,11 @@ from ued.levels.minihack.level import MAX_HEIGHT, MAX_WIDTH, GridLevel
 from ued.levels.minihack.measures import measure
 
 _DESIGN_EDITS = 24
+
+
+def _chance(rng: np.random.Generator, probability: float) -> bool:
+    """An option that is off draws nothing, so it leaves a seed's levels as they are."""
+    return probability > 0 and rng.random() < probability
 
 
 class Dungeon:
@@ -29,11 +35,19 @@ class Dungeon:
         height: Annotated[int, Ge(8), Le(MAX_HEIGHT)] = MAX_HEIGHT,
         max_rooms: Annotated[int, Ge(1), Le(20)] = 9,
         max_difficulty: Annotated[int, Ge(0), Le(30)] = 6,
+        min_rooms: Annotated[int, Ge(1), Le(20)] = 1,
+        mines: Probability = 0.0,
+        favour: Probability = 0.0,
     ) -> None:
-        """`max_difficulty` is NetHack's own rating of a monster: 1 a jackal, 4 a dwarf, 6 a wolf. 0 allows none."""
+        """`max_difficulty` is NetHack's own rating of a monster: 1 a jackal, 4 a dwarf, 6 a wolf. 0 allows none.
+
+        `mines` is the share of samples that are caverns of gnomes and dwarves. `favour` is the share of heroes who are
+        sure to have a prayer heard. Without it most episodes end before one can be, and a student learns not to pray.
+        """
         if width > MAX_WIDTH or height > MAX_HEIGHT:
             raise LevelError(f"a map is at most {MAX_WIDTH}×{MAX_HEIGHT}, and {width}×{height} was asked for")
         self.width, self.height, self.max_rooms, self.max_difficulty = width, height, max_rooms, max_difficulty
+        self.min_rooms, self.mines, self.favour = min(min_rooms, max_rooms), mines, favour
         weights: dict[Edit, int] = {
             layout.extend: 5,
             layout.add_room: 3,
@@ -65,13 +79,17 @@ class Dungeon:
 
     def simplest(self, rng: np.random.Generator) -> GridLevel:
         """One small, lit, empty room."""
-        return self._finish(self._first_room(rng, between(rng, 3, 8), between(rng, 2, 5)))
+        draft = self._first_room(rng, between(rng, 3, 8), between(rng, 2, 5))
+        if _chance(rng, self.favour):
+            contents.grant_favour(draft)
+        return self._finish(draft)
 
     def sample(self, rng: np.random.Generator) -> GridLevel:
         while True:
             with suppress(NoRoom):
-                rooms, danger = between(rng, 1, self.max_rooms), between(rng, 0, self.max_difficulty)
-                level = self._generate(rng, rooms, danger, secrecy=rng.random(), cavern=rng.random() < 0.2)
+                rooms, danger = between(rng, self.min_rooms, self.max_rooms), between(rng, 0, self.max_difficulty)
+                secrecy, cavern, mine = rng.random(), rng.random() < 0.2, _chance(rng, self.mines)
+                level = self._generate(rng, rooms, danger, secrecy, cavern or mine, mine)
                 if level.path_length is not None:
                     return level
 
@@ -96,7 +114,9 @@ class Dungeon:
         draft.stairs = draft.free_floor(rng)
         return draft
 
-    def _generate(self, rng: np.random.Generator, rooms: int, danger: int, secrecy: float, cavern: bool) -> GridLevel:
+    def _generate(
+        self, rng: np.random.Generator, rooms: int, danger: int, secrecy: float, cavern: bool, mine: bool
+    ) -> GridLevel:
         """`danger` is the hardest monster allowed, and `secrecy`, from 0 to 1, scales the number of hidden ways."""
         if cavern:  # one cavern with the floor space of that many rooms
             draft = self._first_room(rng, 8 + 7 * rooms, between(rng, 10, 17), cavern=True)
@@ -115,15 +135,18 @@ class Dungeon:
             (contents.add_boulder, 0.12 * rooms),
             (contents.add_trap, 0.2 * rooms),
             (contents.add_item, 0.7 * rooms),
-            (lambda draft, rng: contents.add_monster(draft, rng, danger), (1 + 0.7 * rooms) * (danger > 0)),
+            (lambda draft, rng: contents.add_monster(draft, rng, danger), 1 if mine else 1 + 0.7 * rooms),
+            (contents.add_miner, rooms * mine),
         ]
-        for edit, count in expected:
+        for edit, count in expected if danger else expected[:-2]:
             for _ in range(rng.poisson(count)):
                 draft = attempt(edit, draft, rng)
         draft.hero = replace(draft.hero, experience=between(rng, 1, min(max(danger, 1), contents.MAX_EXPERIENCE)))
         for change in (contents.change_health, contents.change_hunger, contents.switch_pet):
             if rng.random() < 0.5:
                 change(draft, rng)
+        if _chance(rng, self.favour):
+            contents.grant_favour(draft)
         return self._finish(draft)
 
     def _add_monster(self, draft: Draft, rng: np.random.Generator) -> None:
