@@ -1,9 +1,11 @@
 """PPO's settings, apart from torch and JAX so that reading a config stays quick."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
 
 from ued.core import UedError
 from ued.core.ranges import Count, NonNegative, Positive, Probability
@@ -42,10 +44,14 @@ class PpoSettings:
         return self.learning_rate * (1 - progress * self.anneal)
 
 
-def checked_losses(losses: list[float], names: Sequence[str] = LOSSES) -> dict[str, float]:
-    if not all(map(math.isfinite, losses)):
+def check_finite(arrays: Iterable[ArrayLike]) -> None:
+    if not all(np.isfinite(array).all() for array in arrays):
         raise UedError(
             "the loss became NaN or infinite, and the last checkpoint is from before that. "
             "Check the rewards, or lower student.learning_rate."
         )
+
+
+def checked_losses(losses: list[float], names: Sequence[str] = LOSSES) -> dict[str, float]:
+    check_finite([losses])
     return dict(zip(names, losses, strict=True))

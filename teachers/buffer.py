@@ -92,6 +92,14 @@ class LevelBuffer(Generic[L]):
         self._best_returns[place] = best
         self._rescore(place, score)
 
+    def hand_over(self, parent: L, child: L) -> bool:
+        """Put `child` in the place of `parent`, unless that has gone or the child has a place. It keeps the score."""
+        if parent not in self or child in self:
+            return parent == child and parent in self
+        place = self._places[child] = self._places.pop(parent)
+        self.levels[place], self._best_returns[place] = child, -np.inf
+        return True
+
     def _admit(self, level: L, score: float) -> int | None:
         if len(self) < self.capacity:
             place = len(self)

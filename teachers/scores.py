@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ued.core import Episode
+from ued.core import End, Episode
+from ued.core.episodes import discounted_sums
 
 
 def l1_value_loss(episodes: Sequence[Episode]) -> float:
@@ -21,6 +22,19 @@ def max_monte_carlo(episodes: Sequence[Episode], best_return: float = -np.inf) -
     """Mean of R* − V_t: how far the student's value is below the best return ever seen on the level."""
     best = max(best_return, *(episode.total_reward for episode in episodes))
     return float(np.mean([best - episode.values.mean() for episode in episodes]))
+
+
+def setback(episodes: Sequence[Episode]) -> float:
+    """Sum of max(V_t − G_t, 0), with G the discounted return: how much worse the level went than expected, for how long.
+
+    A death scores zero, since it is mostly luck in combat. What is left is being lost or stuck.
+    """
+
+    def of(episode: Episode) -> float:
+        errors = discounted_sums(episode.td_errors, episode.gamma)
+        return float(np.maximum(-errors, 0).sum()) * (episode.end != End.DIED)
+
+    return float(np.mean([of(episode) for episode in episodes]))
 
 
 def one_step_td_error(episodes: Sequence[Episode]) -> float:

@@ -1,31 +1,78 @@
-"""The manual's Python and YAML run as written, and its links lead somewhere."""
+"""The manual's commands, Python and YAML run as written, at a tiny size, and its links lead somewhere."""
 
+import importlib
 import re
 import runpy
+import shlex
+import shutil
+import subprocess
+from dataclasses import replace
 
 import pytest
-from helpers import ROOT, TINY
+import torch
+from helpers import ROOT, VALID_DES
 
 import ued
-from ued.config import load_config
+from ued.cli.commands import app
+from ued.config import Config, load_config
+from ued.config.layers import merge
 from ued.sweeps.plan import read_plan
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-BLOCK = re.compile(r"```(python|yaml)\n(.*?)```", re.DOTALL)
+BLOCK = re.compile(r"```(python|yaml|sh)\n(.*?)```", re.DOTALL)
+SMALL = {
+    "steps": 100,
+    "workers": 1,
+    "snapshots": 1,
+    "student": {"slots": 4, "rollout": 16, "sequence": 16, "minibatch": 64, "epochs": 1},
+    "eval": {"episodes": 1, "curve_points": 0, "suites": ["unseen"], "random": False},
+}
+
+
+@pytest.fixture
+def shrunk(tmp_path, monkeypatch):
+    """A folder with what the pages take for granted, where every config is checked as written and then made small."""
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(ROOT / "experiments", "experiments")
+    for folder in (tmp_path / "my_levels", tmp_path / "my_test_levels"):
+        folder.mkdir()
+        (folder / "a.des").write_text(VALID_DES)
+    parse, evaluate, audit = Config.parse, ued.evaluate, ued.audit
+
+    def parse_small(data):
+        small = merge(data, SMALL | ({} if torch.cuda.is_available() else {"device": "cpu"}))
+        if "capacity" in parse(data).make_teacher.settings:
+            small["teacher"]["capacity"] = 4
+        return parse(small)
+
+    def first_run(file):
+        plan = read_plan(file)
+        return replace(plan, runs=dict([next(iter(plan.runs.items()))]))
+
+    monkeypatch.setattr(Config, "parse", parse_small)
+    monkeypatch.setattr(importlib.import_module("ued.sweeps.sweep"), "read_plan", first_run)
+    monkeypatch.setattr(ued, "evaluate", lambda *given, **keys: evaluate(*given, **keys | {"episodes": 1}))
+    monkeypatch.setattr(ued, "audit", lambda *given, **keys: audit(*given, **keys | {"count": 2}))
+    return tmp_path
+
+
+def run_command(line):
+    program, *arguments = shlex.split(line, comments=True)
+    if program == "make":  # CI is itself running these, so only their recipes are checked
+        assert subprocess.run(["make", "--dry-run", *arguments], cwd=ROOT, capture_output=True).returncode == 0, line
+    else:
+        assert program == "ued" and not app(arguments, standalone_mode=False), line
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name)
-def test_snippets_run(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    train, evaluate = ued.train, ued.evaluate
-    monkeypatch.setattr(ued, "train", lambda *config, **keys: train(*config, *TINY, **keys | {"steps": 300}))
-    monkeypatch.setattr(ued, "evaluate", lambda *config, **keys: evaluate(*config, **keys | {"episodes": 1}))
+def test_commands_and_snippets_run(page, shrunk):
     for language, code in BLOCK.findall(page.read_text()):
         named = re.match(r"# (\w+\.\w+)\n", code)
-        file = tmp_path / (named[1] if named else "snippet")
+        file = shrunk / (named[1] if named else "snippet")
         file.write_text(code)
-        if file.name == "my_agent.py":
-            assert ued.evaluate("my_agent.py:Diver", "lava")["games"]
+        if language == "sh":
+            for line in code.splitlines():
+                run_command(line)
         elif language == "python":
             assert runpy.run_path(str(file))
         else:

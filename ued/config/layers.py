@@ -17,6 +17,7 @@ from ued.levels.sources import EVERY_SUFFIX
 from ued.students.files import read_header, student_file
 
 DEFAULT_PRESET = "dungeon"
+_BASE_OF_STORED_CONFIGS = "dungeon-accel"  # or a key that the default gains later would change an earlier run
 PRESETS = {path.stem: path for path in sorted((Path(__file__).parents[1] / "presets").glob("*.yaml"))}
 _NAMED_SECTIONS = {"teacher": TEACHER, "levels": SPACE}
 _CASE_FREE = (
@@ -100,7 +101,7 @@ def _source_layers(source: Source) -> list[dict[str, Any]]:
     if not path.exists():
         raise InputError(f"'{name}' is neither a file nor a preset. {suggest(name, PRESETS)}")
     data = read_yaml(path)
-    preset = str(data.pop("preset", DEFAULT_PRESET))
+    preset = str(data.pop("preset", _BASE_OF_STORED_CONFIGS if "version" in data else DEFAULT_PRESET))
     if preset.lower() not in PRESETS:
         raise InputError(f"{path}: unknown preset '{preset}'. {suggest(preset, PRESETS)}")
     return [*_source_layers(preset), expand(anchor_files(data, path.parent))]

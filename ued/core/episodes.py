@@ -8,6 +8,11 @@ from itertools import accumulate
 import numpy as np
 
 
+def discounted_sums(terms: np.ndarray, decay: float) -> np.ndarray:
+    """Σ_k decay^k terms[t + k], for each t."""
+    return np.array(list(accumulate(terms[::-1].tolist(), lambda later, term: term + decay * later)))[::-1]
+
+
 class End(IntEnum):
     """How an episode ended."""
 
@@ -47,6 +52,4 @@ class Episode:
     @cached_property
     def advantages(self) -> np.ndarray:
         """A_t = Σ_k (γλ)^k δ_{t+k}, over the whole episode and not normalised."""
-        decay = self.gamma * self.gae_lambda
-        backwards = accumulate(self.td_errors[::-1].tolist(), lambda later, delta: delta + decay * later)
-        return np.array(list(backwards))[::-1]
+        return discounted_sums(self.td_errors, self.gamma * self.gae_lambda)

@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 
 from ued.benchmarks.statistics import bootstrap_interval, interquartile_mean, mean, probability_of_improvement
+from ued.config.components import component
+from ued.config.plugins import SPACE
 from ued.config.schema import StudentConfig
 from ued.core import InputError
 from ued.levels.minihack.reward import Reward
@@ -62,14 +64,19 @@ def flatten(config: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     return flat
 
 
+def _settings(config: Mapping[str, Any]) -> dict[str, Any]:
+    """A run from an earlier release lacks the keys that came later, and behaves as their defaults do."""
+    defaults = {"student": vars(StudentConfig()), "reward": vars(Reward()), "actions": "compact", "demonstrations": []}
+    if config["levels"]["name"] == "dungeon":
+        defaults["levels"] = component(SPACE, {"name": "dungeon"}, "levels").settings
+    return flatten(defaults) | flatten({key: value for key, value in config.items() if key not in _NO_EFFECT})
+
+
 def _group(runs: list[Run]) -> dict[str, list[Run]]:
     """A method is named by its teacher, and by the keys that tell it from the others."""
     groups: dict[str, tuple[dict[str, Any], list[Run]]] = {}
-    # A run from an earlier release lacks the keys that came later, and behaves as their defaults do.
-    added = flatten({"student": vars(StudentConfig()), "reward": vars(Reward())})
-    added |= {"actions": "compact", "demonstrations": []}
     for run in runs:
-        settings = added | flatten({key: value for key, value in run.config.items() if key not in _NO_EFFECT})
+        settings = _settings(run.config)
         groups.setdefault(json.dumps(settings, sort_keys=True), (settings, []))[1].append(run)
     named = {}
     for settings, members in groups.values():

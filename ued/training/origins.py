@@ -11,16 +11,15 @@ from ued.training.history import History
 from ued.training.weights import StoredStudent
 
 
-@dataclass
+@dataclass(frozen=True)
 class Origins:
     trained_on: list[str] = field(default_factory=list)  # oldest first
     met_nethack: bool = False
     fingerprints: set[int] = field(default_factory=set)  # of the levels that were met before this run
 
-    def add(self, other: "Origins") -> None:
-        self.trained_on += other.trained_on
-        self.met_nethack |= other.met_nethack
-        self.fingerprints |= other.fingerprints
+    def __add__(self, later: "Origins") -> "Origins":
+        met_nethack = self.met_nethack or later.met_nethack
+        return Origins(self.trained_on + later.trained_on, met_nethack, self.fingerprints | later.fingerprints)
 
 
 def origins_of_space(config: Config, space: Any) -> Origins:

@@ -1,7 +1,7 @@
 """Starting and resuming a run, from the config to the report."""
 
 import os
-from contextlib import closing
+from contextlib import ExitStack
 from typing import Any
 
 from ued.benchmarks.suites import Suite, built_in_name
@@ -65,12 +65,11 @@ def _execute(config: Config, run: Run, progress: bool, resuming: bool) -> Run:
     space = make_space(config)
     suites, curve_suite = _find_suites(config, run, space)
     initial, origins = read_initial(config, run)
-    with (
-        explaining_full_disk(run.path, f"go on with: ued resume {run.path}"),
-        closing(_make_loop(config, space, initial, origins)) as loop,
-        locked(run),
-    ):
-        trainer = Trainer(config, run, space, loop, origins)
+    with explaining_full_disk(run.path, f"go on with: ued resume {run.path}"), ExitStack() as stack:
+        loop, lessons = _make_loop(config, space, initial)
+        stack.callback(loop.close)
+        stack.enter_context(locked(run))
+        trainer = Trainer(config, run, space, loop, origins + lessons)
         # A run that was killed before its first checkpoint has only a config, and begins again.
         begun = resuming and (run.metrics_file.exists() or any(run.checkpoints.glob("*.safetensors")))
         if begun:
@@ -108,20 +107,17 @@ def _find_suites(config: Config, run: Run, space: Any) -> tuple[dict[str, Suite 
     return suites, make_suite(config.eval.curve_suite, run, space, config.actions) if config.eval.curve_points else None
 
 
-def _make_loop(config: Config, space: Any, initial: StoredStudent | None, origins: Origins) -> Rounds:
-    """What the loop learns from is added to `origins`."""
+def _make_loop(config: Config, space: Any, initial: StoredStudent | None) -> tuple[Rounds, Origins]:
+    """The loop, and what it learns from."""
     weights = initial.weights if initial else None
     if config.demonstrations:
         from ued.training.imitation.loop import ImitationLoop
 
         cloning = ImitationLoop(config, space, weights)
-        origins.add(cloning.origins)
-        return cloning
+        return cloning, cloning.origins
     teacher = config.make_teacher(space, stream(config.seed, "teacher"))
     save_state(teacher, "teacher")  # refuses now what no checkpoint could hold
-    origins.add(origins_of_space(config, space))
-    loop: Rounds = backend(config.backend).make_loop(config, teacher, space, weights)
-    return loop
+    return backend(config.backend).make_loop(config, teacher, space, weights), origins_of_space(config, space)
 
 
 def _evaluate(config: Config, run: Run, suite: Suite, progress: bool) -> None:

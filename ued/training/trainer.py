@@ -6,14 +6,12 @@ import time
 from contextlib import closing
 from typing import Any
 
-import numpy as np
-
 from ued.benchmarks.play import play_suite
 from ued.benchmarks.suites import Suite
 from ued.config import Config
 from ued.core import Result, UedError
 from ued.core.signals import StopRequest
-from ued.students.settings import checked_losses
+from ued.students.settings import check_finite
 from ued.training.checkpoints import load_checkpoint, save_checkpoint
 from ued.training.chronicle import PERIODS, Chronicle
 from ued.training.files import write_atomically
@@ -63,7 +61,7 @@ class Trainer:
     def save(self) -> None:
         student = self.student()
         # The last gradient step of an update can spoil the weights while every loss is still finite.
-        checked_losses([float(np.abs(array).max(initial=0)) for array in student.weights.values()], [*student.weights])
+        check_finite(student.weights.values())
         save_checkpoint(self.run.checkpoints, self.loop.steps, self._state())
         student.save(self.run.student_file)
 

@@ -35,19 +35,20 @@ class Dungeon:
         height: Annotated[int, Ge(8), Le(MAX_HEIGHT)] = MAX_HEIGHT,
         max_rooms: Annotated[int, Ge(1), Le(20)] = 9,
         max_difficulty: Annotated[int, Ge(0), Le(30)] = 6,
-        min_rooms: Annotated[int, Ge(1), Le(20)] = 1,
         mines: Probability = 0.0,
         favour: Probability = 0.0,
+        secrecy: Annotated[float, Ge(0), Le(10)] = 1.0,
     ) -> None:
         """`max_difficulty` is NetHack's own rating of a monster: 1 a jackal, 4 a dwarf, 6 a wolf. 0 allows none.
 
         `mines` is the share of samples that are caverns of gnomes and dwarves. `favour` is the share of heroes who are
         sure to have a prayer heard. Without it most episodes end before one can be, and a student learns not to pray.
+        `secrecy` scales the number of hidden doors and passages.
         """
         if width > MAX_WIDTH or height > MAX_HEIGHT:
             raise LevelError(f"a map is at most {MAX_WIDTH}×{MAX_HEIGHT}, and {width}×{height} was asked for")
         self.width, self.height, self.max_rooms, self.max_difficulty = width, height, max_rooms, max_difficulty
-        self.min_rooms, self.mines, self.favour = min(min_rooms, max_rooms), mines, favour
+        self.mines, self.favour, self.secrecy = mines, favour, secrecy
         weights: dict[Edit, int] = {
             layout.extend: 5,
             layout.add_room: 3,
@@ -87,8 +88,8 @@ class Dungeon:
     def sample(self, rng: np.random.Generator) -> GridLevel:
         while True:
             with suppress(NoRoom):
-                rooms, danger = between(rng, self.min_rooms, self.max_rooms), between(rng, 0, self.max_difficulty)
-                secrecy, cavern, mine = rng.random(), rng.random() < 0.2, _chance(rng, self.mines)
+                rooms, danger = between(rng, 1, self.max_rooms), between(rng, 0, self.max_difficulty)
+                secrecy, cavern, mine = self.secrecy * rng.random(), rng.random() < 0.2, _chance(rng, self.mines)
                 level = self._generate(rng, rooms, danger, secrecy, cavern or mine, mine)
                 if level.path_length is not None:
                     return level
@@ -117,7 +118,7 @@ class Dungeon:
     def _generate(
         self, rng: np.random.Generator, rooms: int, danger: int, secrecy: float, cavern: bool, mine: bool
     ) -> GridLevel:
-        """`danger` is the hardest monster allowed, and `secrecy`, from 0 to 1, scales the number of hidden ways."""
+        """`danger` is the hardest monster allowed, and `secrecy` scales the number of hidden ways."""
         if cavern:  # one cavern with the floor space of that many rooms
             draft = self._first_room(rng, 8 + 7 * rooms, between(rng, 10, 17), cavern=True)
         else:

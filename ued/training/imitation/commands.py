@@ -79,11 +79,12 @@ def record(
             write_fingerprints(folder, demonstrator.fingerprints)
             # What an agent learned in NetHack reaches its pupil, wherever it then plays.
             learned_there = any(player.student and player.student.met_nethack for player in players)
+            resolved = config.resolved()
             return recorder.finish(
                 {
                     "agent": _name(agent),
                     "driver": driver and _name(driver),
-                    **{key: config.resolved()[key] for key in ("seed", "levels", "calendar", "reward")},
+                    **{key: resolved[key] for key in ("seed", "levels", "calendar", "reward")},
                     "action_set": action_set,
                     "met_nethack": learned_there or getattr(space, "plays_nethack", False),
                     "spec": describe_spec(world.spec, stored),

@@ -39,7 +39,7 @@ class ImitationLoop:
             for name in config.demonstrations:
                 source = stack.enter_context(closing(open_source(name, config.reward.score)))
                 self._check(source, config)
-                self.origins.add(source.origins)
+                self.origins += source.origins
                 self._pieces += [(source, piece) for piece in range(source.pieces)]
             self._sources = stack.pop_all()
 
