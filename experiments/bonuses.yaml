@@ -1,4 +1,5 @@
 # Plain PPO and each novelty bonus, on a maze that pays only at its far end.
+preset: dungeon-accel
 config:
   steps: 100k
   levels: {name: sparse.des, max_steps: 600}

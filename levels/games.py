@@ -1,7 +1,7 @@
 """What the worlds of MiniHack and NetHack share: a pool of real games, and their rewards."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -33,13 +33,15 @@ class GameWorld(ABC):
         self.set_aside: list[dict[str, Any]] = []  # games that crashed or hung, with all it takes to repeat them
         self._levels: dict[int, Any] = {}
         records, reward = self.pool.records, self._reward
-        counters = (
-            (reward.scout, records["cells_seen"]),
-            (reward.depth * self.plays_nethack, records["deepest"]),
-            (reward.score, records["status"][:, Status.SCORE]),
-            (reward.gold, records["status"][:, Status.GOLD]),
+        status = records["status"]
+        counters: tuple[tuple[float, Callable[[], np.ndarray]], ...] = (
+            (reward.scout, records["cells_seen"].copy),
+            (reward.depth * self.plays_nethack, records["deepest"].copy),
+            (reward.score, status[:, Status.SCORE].copy),
+            (reward.gold, status[:, Status.GOLD].copy),
+            (reward.experience, lambda: np.log2(10 + status[:, Status.EXPERIENCE_POINTS])),
         )
-        self._counters = [(rate, counter) for rate, counter in counters if rate]
+        self._counters = [(rate, read) for rate, read in counters if rate]
         self._before: list[np.ndarray] = []
 
     @abstractmethod
@@ -54,7 +56,7 @@ class GameWorld(ABC):
 
     def submit(self, actions: np.ndarray, starts: Mapping[int, tuple[Any, int]]) -> None:
         """Begin a step and return. The observations must not be read until `collect`."""
-        before = [counter.copy() for _, counter in self._counters]
+        before = [read() for _, read in self._counters]
         self.pool.submit(actions, self._starts(starts) if starts else {})
         self._before = before
         for slot, (level, _) in starts.items():
@@ -69,7 +71,7 @@ class GameWorld(ABC):
         ended = np.count_nonzero(ends)
         if not (ended or self._counters or reward.step):
             return step  # most steps pay nothing
-        gains = sum(rate * (now - then) for (rate, now), then in zip(self._counters, self._before, strict=True))
+        gains = sum(rate * (read() - then) for (rate, read), then in zip(self._counters, self._before, strict=True))
         rewards = (gains + reward.step) * self.pool.acting.astype(float)
         if ended:
             status = self.observation["status"]

@@ -25,7 +25,7 @@ def max_monte_carlo(episodes: Sequence[Episode], best_return: float = -np.inf) -
 
 
 def setback(episodes: Sequence[Episode]) -> float:
-    """Sum of max(V_t − G_t, 0), with G the discounted return: how much worse the level went than expected, for how long.
+    """Sum of max(V_t − G_t, 0), with G the discounted return: how much worse than expected it went, and how long.
 
     A death scores zero, since it is mostly luck in combat. What is left is being lost or stuck.
     """

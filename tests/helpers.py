@@ -14,7 +14,7 @@ ROOT = Path(__file__).parents[1]
 TINY = ("steps=1500", "workers=1", "student.slots=6", "student.rollout=32", "student.threads=1", "eval.episodes=0")
 
 QUICK_START = {
-    **{name: ["teacher.capacity=10"] for name in ("plr", "robust_plr", "accel", "repaired")},
+    **{name: ["teacher.capacity=10"] for name in ("plr", "robust_plr", "accel", "relay", "repaired")},
     "sfl": ["teacher.candidates=4", "teacher.episodes=2"],
     "learning_progress": ["teacher.size=4", "teacher.baseline_episodes=1"],
     "staged": ["teacher.steps=300"],

@@ -276,3 +276,13 @@ def test_the_users_nethackrc_is_not_read(tmp_path, monkeypatch):
         world.step(np.array([IDLE]), {0: (hall("@>"), 0)})
         world.step(np.array([EAST]), {})
         assert world.observation["mask"][0, Action.DESCEND]
+
+
+def test_experience_pays_for_each_doubling():
+    with closing(MiniHackWorld(1, reward=Reward(experience=2))) as world:
+        world.step(np.array([IDLE]), {0: (drawn("-----", "-@.>-", "-----", things=[("monster", "lichen", 2, 1)]), 0)})
+        status, paid = world.observation["status"][0], 0
+        while status[Status.X] == 1:
+            paid += world.step(np.array([EAST]), {}).rewards[0]
+        assert status[Status.EXPERIENCE_POINTS] == 4  # a lichen's worth
+        assert paid == pytest.approx(2 * np.log2(14 / 10))

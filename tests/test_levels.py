@@ -1,3 +1,4 @@
+import hashlib
 import json
 from contextlib import closing
 from dataclasses import replace
@@ -19,9 +20,12 @@ from ued.levels.minihack.grids import Lava, Maze
 from ued.levels.minihack.level import GridLevel
 from ued.levels.minihack.measures import measure
 from ued.levels.minihack.skills import Skills
+from ued.nethack.actions import Action
 from ued.nethack.glyphs import BLANK, SPECIES, TERRAIN, THING, Terrain, Thing
+from ued.nethack.record import Status
 
-SPACES = {"dungeon": Dungeon(), "small": Dungeon(20, 10), "lava": Lava(), "maze": Maze(), "skills": Skills()}
+SPACES = {"dungeon": Dungeon(mines=0.3, favour=0.5, secrecy=2), "small": Dungeon(20, 10)}
+SPACES |= {"lava": Lava(), "maze": Maze(), "skills": Skills()}
 ROCK = {Terrain.WALL, Terrain.UNKNOWN}  # the game draws buried walls as stone
 GROUND = {
     **dict.fromkeys("-S", ROCK),
@@ -179,3 +183,40 @@ def test_stock_minihack_plays_every_spaces_levels(table):
             observation, _ = stock.reset()
             assert tuple(observation["blstats"][:2]) == level.start
             assert np.array_equal(observation["glyphs"], table["glyphs"])
+
+
+def samples(space, count=200):
+    rng = np.random.default_rng(0)
+    return [space.sample(rng) for _ in range(count)]
+
+
+def test_a_seed_gives_the_dungeons_that_it_gave_in_earlier_releases():
+    """A stored run's suite `unseen` is drawn again from its seeds."""
+    space, rng = Dungeon(), np.random.default_rng(1)
+    levels = [level for sample in samples(space) for level in (sample, space.mutate(sample, rng))]
+    text = json.dumps([(level.to_json(), level.path_length) for level in levels])
+    assert hashlib.sha256(text.encode()).hexdigest()[:16] == "20f18201e4bf05bc"
+
+
+def test_mines_hold_gnomes_and_dwarves_within_the_difficulty():
+    def monsters(space):
+        return [thing.name for level in samples(space) for thing in level.things if thing.kind == "monster"]
+
+    assert np.mean([name.startswith(("gnome", "dwarf")) for name in monsters(Dungeon(mines=1))]) > 0.7
+    assert {name for name in monsters(Dungeon(mines=1, max_difficulty=3)) if name.endswith(("lord", "king"))} == set()
+    assert monsters(Dungeon(mines=1, max_difficulty=0)) == []
+
+
+def test_secrecy_scales_the_hidden_ways():
+    none, usual, many = (sum(measure(level)["hidden"] for level in samples(Dungeon(secrecy=s))) for s in (0, 1, 3))
+    assert none == 0 and many / usual == pytest.approx(3, rel=0.3)
+
+
+@pytest.mark.parametrize(("favour", "least", "most"), [(0, 2, 20), (1, 40, 40)])
+def test_a_favoured_heros_first_prayer_is_heard(table, favour, least, most):
+    heard = 0
+    for level in samples(Dungeon(favour=favour), 40):
+        table.start(hall("@>", hero=replace(level.hero, health=10, nutrition=900, pet=False)))
+        table.act(Action.PRAY)
+        heard += table["status"][Status.HIT_POINTS] >= table["status"][Status.MAX_HIT_POINTS]
+    assert least <= heard <= most

@@ -32,6 +32,8 @@ def test_only_a_time_out_is_bootstrapped():
         (scores.positive_value_loss, 0.92 / 3, 0.92 / 6),
         (scores.max_monte_carlo, 1 - 1.3 / 3, (1 - 1.3 / 3 + 0.5) / 2),
         (scores.one_step_td_error, 1.06 / 3, (1.06 / 3 + 1.5) / 2),
+        # G = (0.81, 0.9, 1) is never below V, and a death counts for nothing.
+        (scores.setback, 0, 0),
         (scores.policy_entropy, 0.5, 0.3),
         (scores.learnability, 0, 0.25),
     ],
@@ -62,3 +64,10 @@ def test_teacher_and_student_see_the_same_advantages(seed, steps, end):
     ends = np.array([0] * (steps - 1) + [end])
     student = rollout_advantages(rewards[:-1, None], values[:, None], ends[:, None], 0.9, 0.5)
     assert student[:, 0] == pytest.approx(episode(rewards[:-1], values[:-1], end, values[-1]).advantages)
+
+
+def test_setback_adds_up_disappointment_unless_the_hero_died():
+    # Timed out at a value of 0.5: G = (0.3645, 0.405, 0.45), and V − G = (0.4355, −0.205, 0.15).
+    lost = episode([0, 0, 0], [0.8, 0.2, 0.6], End.TIMED_OUT, final_value=0.5)
+    assert scores.setback([lost]) == pytest.approx(0.5855)
+    assert scores.setback([lost, episode([0, 0, 0], [0.8, 0.2, 0.6], End.DIED)]) == pytest.approx(0.5855 / 2)

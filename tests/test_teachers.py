@@ -106,6 +106,27 @@ def test_accel_starts_simple_and_edits_what_it_replays():
     assert all(abs(child.level - child.parent) < 0.1 for child in children)
 
 
+def test_relay_learns_from_every_task_and_starts_simple_only_until_it_replays():
+    tasks = teach(make("relay", capacity=200, replay_probability=0.7, edits=1), 0.5, 100)
+    assert all(task.learn for task in tasks)
+    assert max(task.level for task in tasks[:100]) < 0.05
+    assert np.mean([task.level for task in tasks[100:] if task.tag == "new"]) == pytest.approx(0.5, abs=0.05)
+    children = [task for task in tasks[100:] if task.tag == "edit"]
+    assert len(children) / len(tasks[100:]) == pytest.approx(0.7, abs=0.03)
+    assert all(0 < abs(child.level - child.parent) < 0.1 or child.level in (0, 1) for child in children)
+
+
+def test_a_family_holds_one_place_in_relays_buffer():
+    def lost(level, value, parent=None):
+        return Result(Task(level, parent=parent), (episode([0], [value], End.TIMED_OUT),))
+
+    teacher = make("relay", capacity=4)
+    teacher.observe([lost(0.1, 0.5), lost(0.9, 0.3), lost(0.2, 0.1, parent=0.1), lost(0.3, 0.8, parent=0.1)])
+    assert (teacher.buffer.levels, teacher.buffer.scores.tolist()) == ([0.2, 0.9], [0.1, 0.3])
+    teacher.observe([lost(0.9, 0.7, parent=0.2), lost(0.2, 0.4, parent=0.2)])  # another family's level, and no change
+    assert (teacher.buffer.levels, teacher.buffer.scores.tolist()) == ([0.2, 0.9], [0.4, 0.3])
+
+
 def test_sfl_keeps_levels_solved_about_half_the_time():
     teacher = make("sfl", candidates=400, episodes=10, keep=20)
     tasks = teach(teacher, 0.6, 40)
@@ -177,7 +198,7 @@ def test_a_mixture_follows_its_weights_and_tells_each_teacher_of_its_own_tasks()
         make("mixture", weights=[1])
 
 
-SMALL = {"plr": REPLAY, "robust_plr": REPLAY, "accel": REPLAY, "repaired": REPLAY, "staged": {"steps": 2000}}
+SMALL = dict.fromkeys(("plr", "robust_plr", "accel", "relay", "repaired"), REPLAY) | {"staged": {"steps": 2000}}
 
 
 @pytest.mark.parametrize(

@@ -13,3 +13,4 @@ class Reward:
     depth: float = 0.0  # for each floor deeper than ever before; a MiniHack level's stairs count as one
     score: float = 0.0  # for each point of the game's own score
     gold: float = 0.0  # for each piece gained, less those lost
+    experience: float = 0.0  # for each doubling of the hero's experience points plus 10, which is about a level

@@ -19,7 +19,7 @@ from ued.students.files import read_header, student_file
 DEFAULT_PRESET = "dungeon"
 _BASE_OF_STORED_CONFIGS = "dungeon-accel"  # or a key that the default gains later would change an earlier run
 PRESETS = {path.stem: path for path in sorted((Path(__file__).parents[1] / "presets").glob("*.yaml"))}
-_NAMED_SECTIONS = {"teacher": TEACHER, "levels": SPACE}
+_NAMED_SECTIONS = ("teacher", "levels")
 _CASE_FREE = (
     ("device",),
     ("calendar",),
@@ -39,7 +39,11 @@ Source = str | os.PathLike[str] | None
 def load_config(source: Source = None, /, *overrides: str, **keys: Any) -> Config:
     """`source` is a preset or a YAML file, `overrides` are "key=value", and `keys` may hold Python objects."""
     merged: dict[str, Any] = {}
+    former_teachers: list[dict[str, Any]] = []
     for layer in (*_source_layers(source), parse_overrides(overrides), expand(keys)):
+        if _replaces(TEACHER, merged.get("teacher", {}), layer.get("teacher", {}), "name"):
+            former_teachers.append(merged["teacher"])
+            merged["teacher"] = _inherited(former_teachers, layer["teacher"]["name"])
         merged = merge(_forget_replaced(merged, layer), layer)
     for *sections, key in _CASE_FREE:
         holder = merged.get(sections[0]) if sections else merged
@@ -96,7 +100,8 @@ def expand(flat: Mapping[Any, Any]) -> dict[str, Any]:
 def _source_layers(source: Source) -> list[dict[str, Any]]:
     name = DEFAULT_PRESET if source is None else os.fspath(source)
     if name.lower() in PRESETS:
-        return [expand(read_yaml(PRESETS[name.lower()]))]
+        data = read_yaml(PRESETS[name.lower()])
+        return [*(_source_layers(data.pop("preset")) if "preset" in data else ()), expand(data)]
     path = user_path(name)
     if not path.exists():
         raise InputError(f"'{name}' is neither a file nor a preset. {suggest(name, PRESETS)}")
@@ -129,17 +134,25 @@ def merge(base: Mapping[str, Any], layer: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _forget_replaced(merged: dict[str, Any], layer: Mapping[str, Any]) -> dict[str, Any]:
-    """When a layer names another plug-in, the old one's keys go. A built-in teacher keeps those it shares."""
+    """When a layer names another level space or network, the old one's keys go."""
     merged = dict(merged)
-    for section, kind in _NAMED_SECTIONS.items():
-        old, new = merged.get(section, {}), layer.get(section, {})
-        if _replaces(kind, old, new, "name"):
-            kept = _shared_keys(old["name"], new["name"]) if kind is TEACHER else set()
-            merged[section] = {key: old[key] for key in old if key.removesuffix("_options") in kept}
+    if _replaces(SPACE, merged.get("levels", {}), layer.get("levels", {}), "name"):
+        merged["levels"] = {}
     if isinstance(student := merged.get("student"), Mapping) and isinstance(layer.get("student"), Mapping):
         if _replaces(NETWORK, student, layer["student"], "network"):
             merged["student"] = {**student, "network_options": {}}
     return merged
+
+
+def _inherited(former_teachers: list[dict[str, Any]], name: Any) -> dict[str, Any]:
+    """The keys that a teacher shares with those named before it. The latest value of each wins."""
+    kept: dict[str, Any] = {}
+    for former in former_teachers:
+        shared = _shared_keys(former["name"], name)
+        if "score" in shared and "score" in former:
+            kept.pop("score_options", None)  # they were another score's
+        kept |= {key: value for key, value in former.items() if key.removesuffix("_options") in shared}
+    return kept
 
 
 def _shared_keys(*teachers: Any) -> set[str]:

@@ -28,6 +28,7 @@ class Status(IntEnum):
     GOLD = 13
     ARMOUR_CLASS = 16
     EXPERIENCE_LEVEL = 18
+    EXPERIENCE_POINTS = 19
     TURN = 20
     HUNGER = 21  # 0 satiated, 1 fed, 2 hungry, 3 weak, 4 fainting
     BURDEN = 22

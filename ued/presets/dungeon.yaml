@@ -1,16 +1,17 @@
-# The main job: about ten minutes of training on two cores.
-steps: 2.5M
+# The main job: about ten minutes on two cores. It was tuned by experiments/tuning.py.
+preset: dungeon-accel
+steps: 3.5M
 levels:
-  name: dungeon
+  mines: 0.2
+  favour: 0.8
+  secrecy: 2.5
 teacher:
-  name: accel
-  score: maxmc
-  capacity: 400
-  temperature: 1.0
-  edits: 8
+  name: relay
+student:
+  slots: 32
+  minibatch: 256
+  epochs: 1
+  learning_rate: 1.5e-3
 reward:
-  wounds: -0.5
-  death: -0.5
-  scout: 0.0005
-eval:
-  suites: [nethack, minihack, seen, unseen]
+  scout: 0.002
+  experience: 0.5

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ued.levels.minihack.bestiary import draw_species
+from ued.levels.minihack.bestiary import all_species, draw_species
 from ued.levels.minihack.draft import Draft, NoRoom, between, pick
 from ued.levels.minihack.level import BOULDER, CORRIDOR, FLOOR, GOLD, MONSTER, OBJECT, TRAP, Cell
 from ued.nethack.start import FULL_STOMACH
@@ -32,8 +32,10 @@ def add_monster(draft: Draft, rng: np.random.Generator, max_difficulty: int) -> 
             draft.place(MONSTER, species.name, other)
 
 
-def add_miner(draft: Draft, rng: np.random.Generator) -> None:
-    draft.place(MONSTER, pick(rng, _MINERS), draft.free_floor(rng))
+def add_miner(draft: Draft, rng: np.random.Generator, max_difficulty: int) -> None:
+    species = all_species()
+    name = pick(rng, [name for name in _MINERS if species[name].difficulty <= max_difficulty])
+    draft.place(MONSTER, name, draft.free_floor(rng))
 
 
 def remove_monster(draft: Draft, rng: np.random.Generator) -> None:

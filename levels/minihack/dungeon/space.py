@@ -137,7 +137,7 @@ class Dungeon:
             (contents.add_trap, 0.2 * rooms),
             (contents.add_item, 0.7 * rooms),
             (lambda draft, rng: contents.add_monster(draft, rng, danger), 1 if mine else 1 + 0.7 * rooms),
-            (contents.add_miner, rooms * mine),
+            (lambda draft, rng: contents.add_miner(draft, rng, self.max_difficulty), rooms * mine),
         ]
         for edit, count in expected if danger else expected[:-2]:
             for _ in range(rng.poisson(count)):
