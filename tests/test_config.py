@@ -1,4 +1,5 @@
 import pytest
+from helpers import ROOT
 
 from ued import InputError
 from ued.config import load_config
@@ -50,8 +51,8 @@ def test_any_teacher_fits_any_preset_and_its_resolved_config_reads_back(tmp_path
 
 
 def test_a_switched_teacher_keeps_only_the_keys_that_mean_the_same():
-    preset = load_config("dungeon").resolved()["teacher"]
-    assert load_config("dungeon", "teacher.name=plr").resolved()["teacher"]["score"] == preset["score"] == "maxmc"
+    preset = load_config("dungeon-accel").resolved()["teacher"]
+    assert load_config("dungeon-accel", "teacher.name=plr").resolved()["teacher"]["score"] == preset["score"] == "maxmc"
     assert load_config("dungeon", "teacher.name=sfl").resolved()["teacher"]["score"] == "learnability"
 
 
@@ -108,3 +109,19 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for 
 def test_bad_files_are_refused_by_line(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         resolved(tmp_path, text)
+
+
+def test_a_teacher_keeps_the_keys_that_it_shares_with_every_earlier_one():
+    def teacher(*overrides):
+        return load_config(None, *overrides).resolved()["teacher"]
+
+    assert teacher("teacher.name=accel") == load_config("dungeon-accel").resolved()["teacher"]
+    assert (teacher()["score"], teacher()["capacity"]) == ("setback", 400)
+    assert (teacher("teacher.name=plr")["score"], teacher("teacher.name=sfl")["score"]) == ("maxmc", "learnability")
+    assert teacher("teacher.name=accel").keys() == teacher().keys()  # so that overrides written for ACCEL still work
+
+
+def test_a_stored_config_gains_nothing_from_a_later_default():
+    config = load_config(ROOT / "tests" / "data" / "config-1.yaml")
+    space = config.make_space()
+    assert (space.mines, space.favour, space.secrecy, config.reward.experience) == (0, 0, 1, 0)

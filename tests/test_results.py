@@ -38,6 +38,15 @@ def study(tmp_path):
     return tmp_path
 
 
+def test_a_run_from_before_a_key_existed_joins_those_with_its_default(tmp_path):
+    for seed in (0, 1):
+        stored_run(tmp_path / str(seed), 3, f"seed={seed}", "levels={mines: 0, favour: 0, secrecy: 1}")
+    config = ued.Run(tmp_path / "0").config
+    del config["levels"]["mines"], config["levels"]["secrecy"]
+    (tmp_path / "0" / "config.yaml").write_text(dump_yaml(config))
+    assert [len(runs) for runs in ued.compare(tmp_path).methods.values()] == [2]
+
+
 @pytest.mark.filterwarnings("error")
 def test_runs_that_differ_only_in_seed_are_one_method(study):
     accel, dr = ued.compare(study).rows

@@ -21,6 +21,13 @@ def test_a_stored_run_opens_evaluates_and_resumes(stored, tmp_path):
     assert run.metrics[-1]["steps"] >= 2000 and run.metrics[-1]["learned_steps"] > rows[-1]["learned_steps"]
 
 
+def test_a_stored_jax_run_resumes(tmp_path):
+    run = ued.Run(shutil.copytree(ROOT / "tests" / "data" / "jax-run-1", tmp_path / "run"))
+    rows = run.metrics
+    ued.resume(run, steps=3000)
+    assert run.metrics[: len(rows)] == rows and run.metrics[-1]["learned_steps"] > rows[-1]["learned_steps"] > 0
+
+
 def test_the_pretrained_student_is_small_zero_shot_and_goes_down(cli):
     assert student_file("pretrained").stat().st_size < 5_000_000
     result = ued.evaluate("pretrained", "nethack-val", episodes=4)
