@@ -12,6 +12,12 @@ from ued.core.tasks import L
 from ued.teachers.replay import RobustLevelReplay
 
 
+def edited(space: LevelSpace[L], level: L, edits: int, rng: np.random.Generator) -> L:
+    for _ in range(edits):
+        level = space.mutate(level, rng)
+    return level
+
+
 class Accel(RobustLevelReplay[L]):
     """Robust PLR that also edits each level it replays, so that levels grow with the student."""
 
@@ -41,7 +47,5 @@ class Accel(RobustLevelReplay[L]):
         return simplest(self.rng) if simplest and self.start == "simplest" else super().new_level()
 
     def _child(self, parent: L) -> Task[L]:
-        level = parent
-        for _ in range(self.edits):
-            level = self.space.mutate(level, self.rng)
+        level = edited(self.space, parent, self.edits, self.rng)
         return Task(level, learn=False, episodes=self.episodes, tag="edit", parent=parent)

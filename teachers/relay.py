@@ -8,6 +8,7 @@ import numpy as np
 from ued.core import LevelSpace, Result, Score, Task
 from ued.core.ranges import Count, Probability
 from ued.core.tasks import L
+from ued.teachers.accel import edited
 from ued.teachers.replay import PrioritisedLevelReplay
 from ued.teachers.scores import setback
 
@@ -46,7 +47,5 @@ class Relay(PrioritisedLevelReplay[L]):
         return simplest(self.rng) if simplest and is_early else super().new_level()
 
     def _child(self, parent: L) -> Task[L]:
-        level = parent
-        for _ in range(self.edits):
-            level = self.space.mutate(level, self.rng)
+        level = edited(self.space, parent, self.edits, self.rng)
         return Task(level, episodes=self.episodes, tag="edit", parent=parent)
