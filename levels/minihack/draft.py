@@ -95,7 +95,11 @@ class Draft:
         return ((cell[0] + dx, cell[1] + dy) for dx, dy in STRAIGHT)
 
     def is_free(self, cell: Cell) -> bool:
-        return cell != self.start and cell != self.stairs and cell not in [thing[2:] for thing in self.things]
+        x, y = cell
+        for _, _, thing_x, thing_y in self.things:
+            if thing_x == x and thing_y == y:
+                return False
+        return cell != self.start and cell != self.stairs
 
     def free_floor(self, rng: np.random.Generator, room: Room | None = None) -> Cell:
         """An empty floor cell of `room`, or of any room."""

@@ -23,7 +23,7 @@ BOULDER = "boulder"
 _DOOR_STATES = {DOORWAY: "nodoor", OPEN_DOOR: "open", CLOSED_DOOR: "closed", LOCKED_DOOR: "locked"}
 _DOOR = re.compile(f"[{''.join(_DOOR_STATES)}]")
 _TO_DES = str.maketrans(dict.fromkeys(_DOOR_STATES, "+"))
-_WITHOUT_TILES = str.maketrans(dict.fromkeys(TILES))
+_TILE_BYTES = "".join(TILES).encode()
 _NAME = re.compile(r"[\w' -]+", re.ASCII)
 
 Cell = tuple[int, int]  # (x, y), the same on the map and in the observation
@@ -65,8 +65,8 @@ class GridLevel:
             raise LevelError(f"a map is at most {MAX_WIDTH}×{MAX_HEIGHT} and not empty; this one is {width}×{height}")
         if len(set(map(len, self.rows))) > 1:
             raise LevelError("the rows of a map must have one length")
-        if strange := set("".join(self.rows).translate(_WITHOUT_TILES)):
-            raise LevelError(f"unknown map characters {sorted(strange)}; the known ones are {sorted(TILES)}")
+        if (tiles := "".join(self.rows)).encode(errors="replace").translate(None, _TILE_BYTES):
+            raise LevelError(f"unknown map characters {sorted(set(tiles) - TILES)}; the known ones are {sorted(TILES)}")
         spots = [("the start", *self.start), ("the stairs", *self.stairs), *(thing[1:] for thing in self.things)]
         for what, x, y in spots:
             if not (0 <= x < width and 0 <= y < height and self.rows[y][x] in WALKABLE):

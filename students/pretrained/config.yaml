@@ -3,12 +3,26 @@ levels:
   width: 76
   height: 21
   max_rooms: 9
-  max_difficulty: 6
+  max_difficulty: 7
+  mines: 0.2
+  favour: 0.8
+  secrecy: 2.5
 teacher:
-  name: dr
+  name: relay
+  score: setback
+  edits: 3
+  start: simplest
+  replay_probability: 0.4
+  capacity: 400
+  temperature: 1.0
+  staleness: 0.3
+  priority: rank
+  min_fill: 0.5
+  episodes: null
+  score_options: {}
 version: 1
 seed: 0
-steps: 4000000
+steps: 12000000
 workers: 1
 device: auto
 calendar: plain
@@ -20,9 +34,9 @@ student:
   slots: 64
   rollout: 64
   sequence: 16
-  minibatch: 1024
-  epochs: 2
-  learning_rate: 0.001
+  minibatch: 512
+  epochs: 1
+  learning_rate: 0.0015
   anneal: true
   gamma: 0.99
   gae_lambda: 0.9
@@ -51,15 +65,20 @@ reward:
   goal: 1.0
   wounds: -0.5
   death: -0.5
-  scout: 0.0005
+  scout: 0.002
   step: 0.0
   depth: 0.0
   score: 0.0
   gold: 0.0
+  experience: 0.5
 eval:
-  episodes: 128
+  episodes: 0
   suites:
-  - nethack-val
+  - nethack
+  - minihack
+  - seen
+  - unseen
   curve_suite: nethack-val
-  curve_points: 0
+  curve_points: 4
   curve_episodes: 32
+  random: true

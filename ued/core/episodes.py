@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
-from itertools import accumulate
 
 import numpy as np
 
 
 def discounted_sums(terms: np.ndarray, decay: float) -> np.ndarray:
     """Σ_k decay^k terms[t + k], for each t."""
-    return np.array(list(accumulate(terms[::-1].tolist(), lambda later, term: term + decay * later)))[::-1]
+    later = 0.0
+    return np.array([later := term + decay * later for term in terms[::-1].tolist()])[::-1]
 
 
 class End(IntEnum):

@@ -39,8 +39,8 @@ class Group:
             values, entropies = np.where(theirs, other.values, values), np.where(theirs, other.entropies, entropies)
         self._watch.charge("inference")
 
-        results = roster.finish(np.flatnonzero(self._ends).tolist(), self._ends, values)
-        starts = roster.seat(np.flatnonzero(~self._playing).tolist(), self)
+        results = roster.finish(self._ends.nonzero()[0].tolist(), self._ends, values)
+        starts = roster.seat((~self._playing).nonzero()[0].tolist(), self)
         self._watch.charge("teacher")
 
         self._begun = time, starts, actions, values, entropies

@@ -61,10 +61,9 @@ def _doorstep(draft: Draft, rng: np.random.Generator, room: Room, toward: Cell) 
 
 
 def _dig(draft: Draft, rng: np.random.Generator, source: Cell, target: Cell) -> None:
-    from ued.levels.minihack.dungeon.tunnels import dig
+    from ued.levels.minihack.dungeon.tunnels import dig  # imports numba
 
-    if not dig(np.frombuffer(draft.tiles, np.uint8), draft.width, rng, *source, *target):
-        raise NoRoom
+    dig(draft, rng, source, target)
 
 
 def _centre(room: Room) -> Cell:
@@ -72,11 +71,10 @@ def _centre(room: Room) -> Cell:
 
 
 def _join(draft: Draft, rng: np.random.Generator, first: Room, second: Room) -> None:
-    doors, steps = zip(
-        _doorstep(draft, rng, first, _centre(second)), _doorstep(draft, rng, second, _centre(first)), strict=True
-    )
-    _dig(draft, rng, *steps)
-    for door in doors:
+    first_door, source = _doorstep(draft, rng, first, _centre(second))
+    second_door, target = _doorstep(draft, rng, second, _centre(first))
+    _dig(draft, rng, source, target)
+    for door in (first_door, second_door):
         if draft[door] == WALL:
             draft[door] = pick(rng, _USUAL_DOORS)
 

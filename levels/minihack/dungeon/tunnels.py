@@ -5,36 +5,46 @@ import heapq
 import numpy as np
 from numba import njit
 
-from ued.levels.minihack.draft import STRAIGHT
-from ued.levels.minihack.level import CORRIDOR, HIDDEN_PASSAGE, STONE
+from ued.levels.minihack.draft import STRAIGHT, Draft, NoRoom
+from ued.levels.minihack.level import CORRIDOR, HIDDEN_PASSAGE, STONE, Cell
 
 _STONE, _CORRIDOR, _HIDDEN_PASSAGE = (STONE + CORRIDOR + HIDDEN_PASSAGE).encode()
 _MAX_CELLS = 600  # that the search may reach before it gives up
 _UNREACHED, _SOURCE = -2, -1
 
 
-@njit(cache=True)
-def dig(tiles: np.ndarray, width: int, rng: np.random.Generator, x: int, y: int, to_x: int, to_y: int) -> bool:
+def dig(draft: Draft, rng: np.random.Generator, source: Cell, target: Cell) -> None:
     """Head for the target and slide round rooms, which gives NetHack's straight runs and staircases."""
+    # Handing numba a generator costs more than the digging. So we draw ahead, and give back what was not used.
+    state, tiles = rng.bit_generator.state, np.frombuffer(draft.tiles, np.uint8)
+    arrived, used = _dig(tiles, draft.width, rng.random(_MAX_CELLS + len(STRAIGHT)), *source, *target)
+    rng.bit_generator.state = state
+    rng.random(used)
+    if not arrived:
+        raise NoRoom
+
+
+@njit(cache=True)
+def _dig(tiles: np.ndarray, width: int, noise: np.ndarray, x: int, y: int, to_x: int, to_y: int) -> tuple[bool, int]:
     height = len(tiles) // width
     if not (0 <= x < width and 0 <= y < height and 0 <= to_x < width and 0 <= to_y < height):
-        return False
-    came_from, place, reached = np.full(len(tiles), _UNREACHED, np.int16), to_y * width + to_x, 1
+        return False, 0
+    came_from, place, used = np.full(len(tiles), _UNREACHED, np.int16), to_y * width + to_x, 0
     came_from[y * width + x] = _SOURCE
     queue = [(0.0, x, y)]
     while came_from[place] == _UNREACHED:
-        if not queue or reached > _MAX_CELLS:
-            return False
+        if not queue or used >= _MAX_CELLS:
+            return False, used
         _, from_x, from_y = heapq.heappop(queue)
         for dx, dy in STRAIGHT:
             x, y = from_x + dx, from_y + dy
             if 0 <= x < width and 0 <= y < height and came_from[y * width + x] == _UNREACHED:
                 if tiles[y * width + x] in (_STONE, _CORRIDOR, _HIDDEN_PASSAGE):
                     came_from[y * width + x] = from_y * width + from_x
-                    reached += 1
-                    heapq.heappush(queue, (np.sqrt((x - to_x) ** 2 + (y - to_y) ** 2) + 0.6 * rng.random(), x, y))
+                    heapq.heappush(queue, (np.sqrt((x - to_x) ** 2 + (y - to_y) ** 2) + 0.6 * noise[used], x, y))
+                    used += 1
     while place != _SOURCE:
         if tiles[place] == _STONE:
             tiles[place] = _CORRIDOR
         place = came_from[place]
-    return True
+    return True, used
