@@ -1,6 +1,5 @@
 # The main job: about ten minutes on two cores. It was tuned by experiments/tuning.py.
 preset: dungeon-accel
-steps: 3.5M
 levels:
   mines: 0.2
   favour: 0.8

@@ -33,6 +33,7 @@ class Trainer:
         self._chronicle.fingerprints |= origins.fingerprints
         self._seconds, self._logged = 0.0, (0, 0.0)  # and the steps and seconds at the last row
         self._unlogged: int | None = None  # the steps before the last round, until that round has been written up
+        self._is_saved = False
 
     def student(self) -> StoredStudent:
         config, loop, origins = self.config, self.loop, self._origins
@@ -59,11 +60,14 @@ class Trainer:
                 snapshot.unlink()
 
     def save(self) -> None:
+        if self._is_saved:
+            return
         student = self.student()
         # The last gradient step of an update can spoil the weights while every loss is still finite.
         check_finite(student.weights.values())
         save_checkpoint(self.run.checkpoints, self.loop.steps, self._state())
         student.save(self.run.student_file)
+        self._is_saved = True
 
     def train(self, curve_suite: Suite | None, progress: bool) -> None:
         config, loop = self.config, self.loop
@@ -94,7 +98,7 @@ class Trainer:
             write_atomically(self.run.set_aside_file, json.dumps(games, indent=1))
         self._tally.add(this_round.seconds | {"logs": time.perf_counter() - played}, SECONDS)
         self._seconds += time.perf_counter() - began
-        self._unlogged = before
+        self._unlogged, self._is_saved = before, False
 
     def _write_up(self, log: MetricsLog, display: Display, curve_suite: Suite | None) -> None:
         config, loop, before = self.config, self.loop, self._unlogged or 0

@@ -1,0 +1,6 @@
+# The default run, and the same run with domain randomisation.
+config:
+  snapshots: 0
+  eval: {suites: [nethack, minihack], curve_points: 0, random: false}
+teachers: [relay, dr]
+seeds: 5
