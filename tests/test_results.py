@@ -56,7 +56,7 @@ def test_runs_that_differ_only_in_seed_are_one_method(study):
 
 
 def test_unequal_budgets_and_protocols_warn(study):
-    stored_run(study / "longer", 9, "steps=200", episodes=8)
+    stored_run(study / "longer", 9, "teacher.name=accel", "steps=200", episodes=8)
     with pytest.warns(UserWarning) as caught:
         comparison = ued.compare(study)
     said = " ".join(str(warning.message) for warning in caught)
