@@ -1,6 +1,6 @@
 """Kills a run at random moments, resumes it each time, and compares the result with that of an unbroken run.
 
-python experiments/kills.py dungeon steps=200k checkpoint_every=8k --out runs/kills [--kills 20] [--workers-only]
+python experiments/kills.py dungeon steps=150k checkpoint_every=2k --out runs/kills [--kills 20] [--workers-only]
 """
 
 import argparse
