@@ -1,26 +1,16 @@
-"""How a benchmark calls an agent, and the simplest agent."""
+"""Agents that are no network, as policies: a user's class, and the simplest of all."""
 
 from collections.abc import Callable
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
 from ued.core import InputError
-from ued.core.world import Observation, Spec
+from ued.core.policies import Decision, Situation, Unweighted
+from ued.core.world import Spec, no_actions
 
 
-class Policy(Protocol):
-    def begin(self, slot: int, rng: np.random.Generator) -> None:
-        """A new game starts in this slot. `rng` is that game's own."""
-
-    def act(self, observation: Observation, slots: np.ndarray) -> np.ndarray:
-        """One action for each of `slots`."""
-
-
-MakePolicy = Callable[[Spec, int], Policy]  # for this many slots
-
-
-class OnePerGame:
+class OnePerGame(Unweighted):
     """Runs an agent that knows one game at a time: a fresh object for each, asked to `act(observation)`."""
 
     def __init__(
@@ -29,16 +19,15 @@ class OnePerGame:
         self._build, self._spec, self._explain = build, spec, explain
         self._agents: dict[int, Any] = {}
 
-    def begin(self, slot: int, rng: np.random.Generator) -> None:
-        self._agents[slot] = self._call(self._build, rng)
-
-    def act(self, observation: Observation, slots: np.ndarray) -> np.ndarray:
-        actions = []
-        for slot in slots.tolist():
+    def decide(self, situation: Situation) -> Decision:
+        actions = no_actions(self._spec, len(situation.first))
+        for slot, rng in situation.rngs.items():
+            if situation.first[slot]:
+                self._agents[slot] = self._call(self._build, rng)
             # Copies, since the agent may keep them or write to them.
-            action = self._call(self._agents[slot].act, {key: array[slot].copy() for key, array in observation.items()})
-            actions.append(self._checked(action))
-        return np.array(actions)
+            seen = {key: array[slot].copy() for key, array in situation.observation.items()}
+            actions[slot] = self._checked(self._call(self._agents[slot].act, seen))
+        return Decision(actions)
 
     def _checked(self, action: Any) -> Any:
         count = self._spec.actions
@@ -57,20 +46,20 @@ class OnePerGame:
             raise InputError(self._explain(error)) from error
 
 
-class RandomPolicy:
+class RandomPolicy(Unweighted):
     """Uniform over the actions that the mask allows."""
 
     def __init__(self, spec: Spec) -> None:
-        self._actions, self._continuous = spec.actions, spec.continuous
-        self._rngs: dict[int, np.random.Generator] = {}
+        self._spec = spec
 
-    def begin(self, slot: int, rng: np.random.Generator) -> None:
-        self._rngs[slot] = rng
-
-    def act(self, observation: Observation, slots: np.ndarray) -> np.ndarray:
-        if self._continuous:
-            return np.array([self._rngs[slot].uniform(-1, 1, self._actions) for slot in slots.tolist()])
-        allowed = observation["mask"][slots] if "mask" in observation else np.ones((len(slots), self._actions))
-        counts = allowed.cumsum(-1)
-        uniforms = np.array([self._rngs[slot].random() for slot in slots.tolist()])
-        return (counts > uniforms[:, None] * counts[:, -1:]).argmax(-1)
+    def decide(self, situation: Situation) -> Decision:
+        actions = no_actions(self._spec, len(situation.first))
+        slots, rngs, count = list(situation.rngs), situation.rngs.values(), self._spec.actions
+        if slots and self._spec.continuous:
+            actions[slots] = [rng.uniform(-1, 1, count) for rng in rngs]
+        elif slots:
+            mask = situation.observation.get("mask")
+            counts = (np.ones((len(slots), count)) if mask is None else mask[slots]).cumsum(-1)
+            uniforms = np.array([rng.random() for rng in rngs])
+            actions[slots] = (counts > uniforms[:, None] * counts[:, -1:]).argmax(-1)
+        return Decision(actions)

@@ -4,7 +4,8 @@ import numpy as np
 
 from ued.levels.minihack.draft import Draft, between, pick
 from ued.levels.minihack.grids import carve_maze
-from ued.levels.minihack.level import FLOOR, LAVA, GridLevel, Room
+from ued.levels.minihack.level import GridLevel, Room
+from ued.levels.minihack.tiles import FLOOR, LAVA
 
 SIZE, MAX_STEPS, MIN_PATH = 9, 60, 7
 

@@ -4,10 +4,10 @@ import functools
 import warnings
 from unittest import mock
 
-from ued.core.text import read_text
-from ued.levels.minihack.des.files import DesLevel
+from ued.io.text import read_text
+from ued.levels.minihack.des.loading import DesLevel
 from ued.levels.minihack.des.source import read_source
-from ued.nethack.compiler import package_folder
+from ued.nethack.native.compiler import package_folder
 
 TASKS = (
     *(f"Room-{kind}-15x15" for kind in ("Random", "Dark", "Monster", "Trap", "Ultimate")),

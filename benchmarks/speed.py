@@ -18,13 +18,13 @@ import numpy as np
 
 from ued.core.seeds import stream
 from ued.core.world import IDLE, RUNNING
+from ued.levels.games import MiniHackWorld
 from ued.levels.minihack.dungeon import Dungeon
 from ued.levels.minihack.level import GridLevel
-from ued.levels.minihack.world import MiniHackWorld
 from ued.nethack.actions import DIRECTION_KEYS
-from ued.nethack.characters import VALKYRIE
-from ued.nethack.compiler import Compiler, build_minihack_data
-from ued.nethack.game import LEVEL_FILE, options_for
+from ued.nethack.native.compiler import Compiler, build_minihack_data
+from ued.nethack.play.characters import VALKYRIE
+from ued.nethack.play.options import LEVEL_FILE, options_for
 from ued.nethack.start import Hero, Start
 
 STEPS_PER_LEVEL = 100

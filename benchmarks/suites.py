@@ -3,22 +3,23 @@
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
 
 from ued.benchmarks.minihack_tasks import TASKS, task_level
 from ued.core import InputError
+from ued.core.abilities import abilities_of
 from ued.core.errors import suggest
-from ued.core.paths import user_path
 from ued.core.seeds import stream
-from ued.core.world import World
-from ued.levels.minihack.des.files import load_levels
+from ued.io.paths import user_path
+from ued.levels.fullgame import FullGame, NetHack
+from ued.levels.minihack.des.loading import load_levels
 from ued.levels.sources import space_for
-from ued.levels.worlds import make_world
+from ued.levels.traits import has_des
+from ued.levels.worlds import WorldRecipe
 from ued.nethack.actions import ActionSet
-from ued.nethack.calendars import DAYS
-from ued.nethack.characters import VALKYRIE, check_character
+from ued.nethack.play.calendars import DAYS
+from ued.nethack.play.characters import VALKYRIE, check_character
 
 MAX_EPISODES = 1_000_000  # the width of a suite's range of seeds
 TEST_SEEDS, VALIDATION_SEEDS = 1 * MAX_EPISODES, 2 * MAX_EPISODES
@@ -56,13 +57,16 @@ class Training(Protocol):
 class Suite:
     name: str
     level: Callable[[int], Any]  # of the game with this seed
-    make_world: Callable[..., World]  # (slots, workers, calendar)
+    space: Any  # whose world plays it; None for MiniHack
     episodes: int = 256
     headline: str = "solved"  # the figure to quote
     calendars: tuple[str, ...] = ()  # if any, each game is played under all of them
     character: str = VALKYRIE
     source: str | None = None  # the path of a user's suite
     action_set: ActionSet = "compact"
+
+    def recipe(self, calendar: str = "plain") -> WorldRecipe:
+        return WorldRecipe(self.space, calendar=calendar, action_set=self.action_set)
 
     def seed(self, index: int) -> int:
         is_validation = self.name.endswith(VALIDATION) and self.source is None
@@ -89,8 +93,7 @@ def domain_of(suite: Any) -> str | None:
 
 def find_suite(suite: Any, training: Training, character: str = VALKYRIE, action_set: ActionSet = "compact") -> Suite:
     """`suite` is a name, a level file, a folder of them or a LevelGenerator."""
-    found = _find(suite, training, character)
-    return replace(found, make_world=partial(found.make_world, action_set=action_set), action_set=action_set)
+    return replace(_find(suite, training, character), action_set=action_set)
 
 
 def _find(suite: Any, training: Training, character: str) -> Suite:
@@ -98,10 +101,8 @@ def _find(suite: Any, training: Training, character: str) -> Suite:
     name, character = built_in_name(suite) or "", check_character(character)
     base = name.removesuffix(VALIDATION)
     if base.startswith("nethack"):
-        from ued.benchmarks.nethack import FullGame, NetHackWorld
-
         episodes, calendars = (256, ()) if base == "nethack" else (128, tuple(DAYS))
-        return Suite(name, lambda _: FullGame(character), NetHackWorld, episodes, "depth", calendars, character)
+        return Suite(name, lambda _: FullGame(character), NetHack(), episodes, "depth", calendars, character)
     if character != VALKYRIE:
         raise InputError("only the NetHack suites take another character")
     if domain_of(suite) in _COMPILED:
@@ -109,22 +110,22 @@ def _find(suite: Any, training: Training, character: str) -> Suite:
     if base == "lava":
         from ued.benchmarks.lava import lava_level
 
-        return Suite(name, lava_level, _world_of(None), episodes=300)
+        return Suite(name, lava_level, None, episodes=300)
     if base == "unseen":
         space = training.space()
-        level = getattr(space, "held_out", lambda seed: space.sample(stream(seed, "unseen")))
-        return Suite(name, level, _world_of(space), headline=getattr(space, "headline", "solved"))
+        level = abilities_of(space).held_out or (lambda seed: space.sample(stream(seed, "unseen")))
+        return Suite(name, level, space, headline=abilities_of(space).headline)
     if base == "seen":
         levels = training.recent_levels()
-        space = None if hasattr(levels[0], "to_des") else training.space()
-        return Suite(name, _in_turn(levels), _world_of(space), headline=getattr(space, "headline", "solved"))
+        space = None if has_des(levels[0]) else training.space()
+        return Suite(name, _in_turn(levels), space, headline=abilities_of(space).headline)
     if base:
         levels = [task_level(task) for task in (TASKS if base == "minihack" else [_SINGLE_TASKS[base]])]
-        return Suite(name, _in_turn(levels), _world_of(None), max(100, 20 * len(levels)))
+        return Suite(name, _in_turn(levels), None, max(100, 20 * len(levels)))
     levels = load_levels(suite)
     path = user_path(suite).absolute() if isinstance(suite, str | os.PathLike) else Path("generator")
     episodes = len(levels) * -(-100 // len(levels))  # each level equally often
-    return Suite(f"files-{path.stem}", _in_turn(levels), _world_of(None), episodes, source=str(path))
+    return Suite(f"files-{path.stem}", _in_turn(levels), None, episodes, source=str(path))
 
 
 def _testbed(suite: Any, name: str, training: Training) -> Suite:
@@ -141,7 +142,7 @@ def _testbed(suite: Any, name: str, training: Training) -> Suite:
     return Suite(
         name,
         lambda seed: found.level(seed % MAX_EPISODES),
-        _world_of(found),
+        found,
         found.episodes,
         found.headline,
         source=source,
@@ -150,7 +151,3 @@ def _testbed(suite: Any, name: str, training: Training) -> Suite:
 
 def _in_turn(levels: Sequence[Any]) -> Callable[[int], Any]:
     return lambda seed: levels[seed % MAX_EPISODES % len(levels)]
-
-
-def _world_of(space: Any) -> Callable[..., World]:
-    return lambda slots, workers, calendar, action_set: make_world(space, slots, workers, None, calendar, action_set)

@@ -13,7 +13,7 @@ import numpy as np
 
 import ued
 from ued.config import load_config
-from ued.training.rounds import backend
+from ued.core.rounds import backend
 
 CAPACITIES, ROUNDS = (4000, 40_000), 40
 

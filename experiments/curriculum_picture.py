@@ -10,10 +10,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
 import ued
+from ued.analysis.charts import colour
 from ued.nethack.glyphs import BLANK
-from ued.nethack.pictures import as_image
+from ued.nethack.observe.pictures import as_image
 from ued.nethack.record import HEIGHT, WIDTH
-from ued.results.charts import colour
 
 MEASURES = {"path_length": "moves to the stairs", "hidden": "hidden doors and passages", "solve_rate": "share solved"}
 TAGS = {"edit": "edited by the teacher", "new": "new levels"}

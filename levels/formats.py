@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, ClassVar, Self, TypeVar
 
 from ued.core import InputError, LevelError
-from ued.core.paths import user_path
-from ued.core.text import read_text
+from ued.io.paths import user_path
+from ued.io.text import read_text
 
 FORMAT_VERSION = 1
 L = TypeVar("L")

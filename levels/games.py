@@ -1,23 +1,75 @@
-"""What the worlds of MiniHack and NetHack share: a pool of real games, and their rewards."""
+"""MiniHack and NetHack as worlds: real games in a pool of workers."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
-from dataclasses import asdict
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from ued.core import End, LevelError
+from ued.core import InputError, LevelError
 from ued.core.world import Step
-from ued.levels.minihack.reward import Reward
+from ued.levels.fullgame.space import FullGame
+from ued.levels.traits import des_of, start_without_level
 from ued.nethack.actions import ActionSet
-from ued.nethack.pool import GamePool, SetAside
-from ued.nethack.record import Status
-from ued.nethack.start import Start
+from ued.nethack.native.compiler import Compiler
+from ued.nethack.play.rewards import Reward
+from ued.nethack.play.statistics import game_statistics
+from ued.nethack.pool.games import GamePool
+from ued.nethack.start import Hero, Start
 
 
-class GameWorld(ABC):
-    plays_nethack: bool  # the game's own dungeon, which a zero-shot student has never met
+@dataclass(frozen=True)
+class GameOrder:
+    """A game whose level is still text, so that whoever plays it can compile it."""
+
+    start: Start
+    des: str | None  # None for NetHack's own dungeon
+
+    @property
+    def culprit(self) -> str | Start:
+        """What is refused once this game has kept crashing. NetHack's dungeon is no level, so there it is the game."""
+        return self.start if self.des is None else self.des
+
+    def compiled(self, compiler: Compiler) -> Start:
+        return self.start if self.des is None else replace(self.start, level=compiler.compile(self.des))
+
+
+def order_for(level: Any, seed: int, plays_nethack: bool = False, calendar: str = "plain") -> GameOrder:
+    if not plays_nethack:
+        return GameOrder(start_without_level(level, seed, calendar), des_of(level))
+    if not isinstance(level, FullGame):
+        raise InputError(f"NetHack plays the levels of its own space, not a {type(level).__name__}")
+    start = Start(
+        seed if level.seed is None else level.seed,
+        level.max_steps,
+        hero=Hero(pet=True),
+        calendar=calendar,
+        character=level.character,
+        goal_depth=level.goal_depth,
+    )
+    return GameOrder(start, None)
+
+
+def describe_crash(level: Any, order: GameOrder, actions: Sequence[int], reason: str) -> dict[str, Any]:
+    """An entry of set-aside.json."""
+    return ({"game": level.to_json()} if order.des is None else {"des": order.des}) | {
+        "seed": int(order.start.seed),
+        "hero": {key: np.asarray(value).item() for key, value in asdict(order.start.hero).items()},
+        "calendar": order.start.calendar,
+        "actions": list(actions),
+        "reason": reason,
+    }
+
+
+def order_of_crash(game: Mapping[str, Any]) -> GameOrder:
+    is_nethack = "game" in game
+    level = FullGame.from_json(game["game"]) if is_nethack else game["des"]
+    return order_for(level, game["seed"], is_nethack, game["calendar"])
+
+
+class MiniHackWorld:
+    plays_nethack = False  # the game's own dungeon, which a zero-shot student has never met
 
     def __init__(
         self,
@@ -27,72 +79,61 @@ class GameWorld(ABC):
         calendar: str = "plain",
         action_set: ActionSet = "compact",
     ) -> None:
-        self.slots, self._reward, self._calendar = slots, reward or Reward(), calendar
-        self.pool = GamePool(slots, workers, minihack=not self.plays_nethack, action_set=action_set)
+        self.slots, self._calendar = slots, calendar
+        self.pool = GamePool(slots, workers, minihack=not self.plays_nethack, action_set=action_set, reward=reward)
         self.spec, self.observation = self.pool.spec, self.pool.observation
         self.set_aside: list[dict[str, Any]] = []  # games that crashed or hung, with all it takes to repeat them
-        self._levels: dict[int, Any] = {}
-        records, reward = self.pool.records, self._reward
-        status = records["status"]
-        counters: tuple[tuple[float, Callable[[], np.ndarray]], ...] = (
-            (reward.scout, records["cells_seen"].copy),
-            (reward.depth * self.plays_nethack, records["deepest"].copy),
-            (reward.score, status[:, Status.SCORE].copy),
-            (reward.gold, status[:, Status.GOLD].copy),
-            (reward.experience, lambda: np.log2(10 + status[:, Status.EXPERIENCE_POINTS])),
-        )
-        self._counters = [(rate, read) for rate, read in counters if rate]
-        self._before: list[np.ndarray] = []
+        self._games: dict[int, tuple[Any, GameOrder]] = {}
 
-    @abstractmethod
-    def _starts(self, starts: Mapping[int, tuple[Any, int]]) -> Mapping[int, Start | LevelError]: ...
+    @cached_property
+    def _compiler(self) -> Compiler:
+        return Compiler(self.pool.scratch, processes=len(self.pool.worker_ids))
 
-    @abstractmethod
-    def _describe_level(self, level: Any) -> dict[str, Any]: ...
+    def prepare(self, levels: Sequence[Any]) -> None:
+        if not self.plays_nethack:
+            self._compiler.prepare(map(des_of, levels))
 
     def step(self, actions: np.ndarray, starts: Mapping[int, tuple[Any, int]]) -> Step:
         self.submit(actions, starts)
         return self.collect()
 
     def submit(self, actions: np.ndarray, starts: Mapping[int, tuple[Any, int]]) -> None:
-        """Begin a step and return. The observations must not be read until `collect`."""
-        before = [read() for _, read in self._counters]
-        self.pool.submit(actions, self._starts(starts) if starts else {})
-        self._before = before
-        for slot, (level, _) in starts.items():
-            self._levels[slot] = level
+        if starts:
+            self.prepare([level for level, _ in starts.values()])
+        compiled: dict[int, Start | LevelError] = {}
+        for slot, (level, seed) in starts.items():
+            order = order_for(level, seed, self.plays_nethack, self._calendar)
+            self._games[slot] = level, order
+            try:
+                compiled[slot] = order.compiled(self._compiler)
+            except LevelError as error:
+                compiled[slot] = error
+        self.pool.submit(actions, compiled)
 
     def collect(self) -> Step:
-        """Wait for the step that `submit` began."""
-        step, reward = self.pool.collect(), self._reward
+        step = self.pool.collect()
         while self.pool.set_aside:
-            self.set_aside.append(self._describe(self.pool.set_aside.pop(0)))
-        ends = step.ends
-        ended = np.count_nonzero(ends)
-        if not (ended or self._counters or reward.step):
-            return step  # most steps pay nothing
-        gains = sum(rate * (read() - then) for (rate, read), then in zip(self._counters, self._before, strict=True))
-        rewards = (gains + reward.step) * self.pool.acting.astype(float)
-        if ended:
-            status = self.observation["status"]
-            wounds = 1 - status[:, Status.HIT_POINTS] / np.maximum(status[:, Status.MAX_HIT_POINTS], 1)
-            goal = reward.goal + reward.depth * (not self.plays_nethack) + reward.wounds * wounds
-            rewards += goal * (ends == End.SOLVED) + reward.death * (ends == End.DIED)
-        return Step(rewards.astype(np.float32), ends, step.refused)
+            game = self.pool.set_aside.pop(0)
+            self.set_aside.append(describe_crash(*self._games[game.slot], game.actions, game.reason))
+        return step
+
+    def keep_aside(self, games: Sequence[dict[str, Any]]) -> None:
+        self.set_aside = list(games)
+        for game in games:
+            start = order_of_crash(game).compiled(self._compiler)
+            self.pool.ban(start.level or start, game["reason"])
 
     def draw(self, slot: int) -> np.ndarray:
-        from ued.nethack.pictures import as_image
+        from ued.nethack.observe.pictures import as_image
 
         return np.asarray(as_image(self.observation["glyphs"][slot]))
 
-    def _describe(self, game: SetAside) -> dict[str, Any]:
-        return self._describe_level(self._levels[game.slot]) | {
-            "seed": int(game.start.seed),
-            "hero": {key: np.asarray(value).item() for key, value in asdict(game.start.hero).items()},
-            "calendar": game.start.calendar,
-            "actions": list(game.actions),
-            "reason": game.reason,
-        }
-
     def close(self) -> None:
         self.pool.close()
+
+
+class NetHackWorld(MiniHackWorld):
+    plays_nethack = True
+
+    def statistics(self, slot: int) -> dict[str, Any]:
+        return game_statistics(self.pool.records[slot])

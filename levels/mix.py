@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 
 from ued.core import InputError
+from ued.core.abilities import abilities_of
 from ued.core.ranges import Positive
-from ued.levels.worlds import has_own_world
+from ued.core.saved import saved_as
 
 
+@saved_as("mixed-level")
 @dataclass(frozen=True)
 class Mixed:
     """A level, and the number of the space that made it. It has all the level's attributes."""
@@ -35,12 +37,15 @@ class Mix:
     ) -> None:
         if weights is not None and len(weights) != len(spaces):
             raise InputError(f"a mix of {len(spaces)} spaces needs as many weights, and has {len(weights)}")
-        if any(map(has_own_world, spaces)):
+        self._abilities = [abilities_of(space) for space in spaces]
+        if not all(abilities.plays_minihack for abilities in self._abilities):
             raise InputError("only MiniHack spaces can be mixed: one of these brings a world of its own")
         self.spaces = spaces
         self.odds = np.array(weights or [1] * len(spaces)) / sum(weights or [1] * len(spaces))
         # A designer picks a space, and then makes the choices of every space that has any; one set is used.
-        self._designs = [tuple(getattr(space, "design_choices", (4096,))) for space in spaces]
+        self._designs = [
+            (4096,) if each.design_choices is None else tuple(each.design_choices) for each in self._abilities
+        ]
         self.design_choices = (len(spaces), *(count for design in self._designs for count in design))
 
     def sample(self, rng: np.random.Generator) -> Mixed:
@@ -49,17 +54,18 @@ class Mix:
 
     def simplest(self, rng: np.random.Generator) -> Mixed:
         index = int(rng.choice(len(self.spaces), p=self.odds))
-        return Mixed(index, getattr(self.spaces[index], "simplest", self.spaces[index].sample)(rng))
+        return Mixed(index, (self._abilities[index].simplest or self.spaces[index].sample)(rng))
 
     def mutate(self, level: Mixed, rng: np.random.Generator) -> Mixed:
         return Mixed(level.space, self.spaces[level.space].mutate(level.level, rng))
 
     def build(self, choices: Sequence[int]) -> Mixed:
         index, first = choices[0], 1 + sum(map(len, self._designs[: choices[0]]))
-        space, own = self.spaces[index], choices[first : first + len(self._designs[index])]
-        return Mixed(index, space.build(own) if hasattr(space, "build") else space.sample(np.random.default_rng(own)))
+        own = choices[first : first + len(self._designs[index])]
+        if build := self._abilities[index].build:
+            return Mixed(index, build(own))
+        return Mixed(index, self.spaces[index].sample(np.random.default_rng(own)))
 
     def measure(self, level: Mixed) -> dict[str, float]:
-        space = self.spaces[level.space]
         shares = {f"share_of_space_{index}": float(index == level.space) for index in range(len(self.spaces))}
-        return shares | (space.measure(level.level) if hasattr(space, "measure") else {})
+        return shares | dict(self._abilities[level.space].measure(level.level))

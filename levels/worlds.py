@@ -1,40 +1,50 @@
 """Which world plays a space's levels."""
 
+from contextlib import closing
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from ued.core import InputError
-from ued.core.world import World
-from ued.levels.minihack.reward import Reward
+from ued.core.abilities import SpaceAbilities, abilities_of
+from ued.core.world import Spec, World
 from ued.nethack.actions import ActionSet
+from ued.nethack.play.rewards import Reward
+from ued.nethack.record import SPECS
 
 
-def has_own_world(space: Any) -> bool:
-    """Whether its levels are anything but MiniHack's."""
-    return hasattr(space, "make_world") or hasattr(space, "make_rules") or getattr(space, "plays_nethack", False)
+@dataclass(frozen=True)
+class WorldRecipe:
+    """All that decides how a space's levels are played. They are MiniHack's, unless it brings a world of its own."""
 
+    space: Any = None
+    reward: Reward = Reward()
+    calendar: str = "plain"
+    action_set: ActionSet = "compact"
 
-def make_world(
-    space: Any,
-    slots: int,
-    workers: int,
-    reward: Reward | None = None,
-    calendar: str = "plain",
-    action_set: ActionSet = "compact",
-) -> World:
-    """MiniHack, unless the space brings a world of its own."""
-    if not has_own_world(space):
-        from ued.levels.minihack.world import MiniHackWorld
+    @cached_property
+    def abilities(self) -> SpaceAbilities:
+        return abilities_of(self.space)
 
-        return MiniHackWorld(slots, workers, reward, calendar, action_set)
-    if hasattr(space, "make_world") or hasattr(space, "make_rules"):
-        if action_set != "compact":
-            raise InputError(f"actions={action_set} is for MiniHack and NetHack, and this world has its own actions")
-        if hasattr(space, "make_world"):
-            world: World = space.make_world(slots)
-            return world
-        from ued.levels.stepped import SteppedWorld
+    def spec(self) -> Spec:
+        if self.abilities.plays_games:
+            return SPECS[self.action_set]
+        with closing(self.open(1)) as world:
+            return world.spec
 
-        return SteppedWorld(space.make_rules(), slots)
-    from ued.levels.fullgame.world import NetHackWorld
+    def open(self, slots: int, workers: int = 1) -> World:
+        abilities = self.abilities
+        if not abilities.plays_games and self.action_set != "compact":
+            raise InputError(
+                f"actions={self.action_set} is for MiniHack and NetHack, and this world has its own actions"
+            )
+        if abilities.make_world:
+            return abilities.make_world(slots)
+        if abilities.make_rules:
+            from ued.levels.stepped import SteppedWorld
 
-    return NetHackWorld(slots, workers, reward, calendar, action_set)
+            return SteppedWorld(abilities.make_rules(), slots)
+        from ued.levels.games import MiniHackWorld, NetHackWorld
+
+        kind = NetHackWorld if abilities.plays_nethack else MiniHackWorld
+        return kind(slots, workers, self.reward, self.calendar, self.action_set)

@@ -1,18 +1,9 @@
-"""What is asked of any network, in torch or in JAX."""
+"""What is asked of any network, in torch or in JAX, and the one place where a network is probed for it."""
 
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import Any
 
 from ued.core import InputError
 from ued.core.world import Spec
-
-
-class Decision(NamedTuple):
-    actions: np.ndarray  # [slot]
-    log_probabilities: np.ndarray
-    values: np.ndarray
-    entropies: np.ndarray  # as a fraction of the maximum
 
 
 def check_network(network: Any, spec: Spec) -> None:
@@ -21,3 +12,13 @@ def check_network(network: Any, spec: Spec) -> None:
         raise InputError(f"the network {name} needs `keys`, the observations it reads, and `memory_size`, an int")
     if strange := [key for key in keys if key not in spec.observation]:
         raise InputError(f"the network {name} reads {strange}, but this world shows {list(spec.observation)}")
+
+
+def takes_any_size(kind: Any) -> bool:
+    """Whether its weights suit a picture of any height and width."""
+    return bool(getattr(kind, "any_size", False))
+
+
+def shows_attention(kind: Any) -> bool:
+    """Whether it has `attention(observation)`, for the report."""
+    return hasattr(kind, "attention")

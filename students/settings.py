@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
+from annotated_types import Ge, Le
 from numpy.typing import ArrayLike
 
 from ued.core import UedError
@@ -28,6 +29,7 @@ class PpoSettings:
     entropy: NonNegative = 0.01
     value_weight: NonNegative = 0.5
     max_gradient_norm: Positive = 0.5
+    lag: Annotated[int, Ge(0), Le(1)] = 0  # 1: play the next chunk while the last is learned from
     threads: Count = 1  # torch threads during an update; another number rounds differently
     groups: Count = 1  # shares of the slots that take turns, so that one plays while another's actions are inferred
     precision: Literal["float32", "bf16"] = "float32"

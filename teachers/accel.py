@@ -7,7 +7,9 @@ from typing import Any, Literal
 import numpy as np
 
 from ued.core import LevelSpace, Result, Task
+from ued.core.abilities import abilities_of
 from ued.core.ranges import Count, Probability
+from ued.core.saved import saved_as
 from ued.core.tasks import L
 from ued.teachers.replay import RobustLevelReplay
 
@@ -18,6 +20,7 @@ def edited(space: LevelSpace[L], level: L, edits: int, rng: np.random.Generator)
     return level
 
 
+@saved_as("accel", "edits", "start", "parents")
 class Accel(RobustLevelReplay[L]):
     """Robust PLR that also edits each level it replays, so that levels grow with the student."""
 
@@ -43,7 +46,7 @@ class Accel(RobustLevelReplay[L]):
         self.parents.extend(result.task.level for result in results if result.task.tag == "replay")
 
     def new_level(self) -> L:
-        simplest = getattr(self.space, "simplest", None)
+        simplest = abilities_of(self.space).simplest
         return simplest(self.rng) if simplest and self.start == "simplest" else super().new_level()
 
     def _child(self, parent: L) -> Task[L]:

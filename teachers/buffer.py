@@ -10,6 +10,7 @@ from typing import Generic, Literal
 import numpy as np
 
 from ued.core import Episode, Score
+from ued.core.saved import saved_as
 from ued.core.tasks import L
 
 Priority = Literal["rank", "proportional"]
@@ -19,6 +20,22 @@ _NOT_FINITE = (
 )
 
 
+@saved_as(
+    "level-buffer",
+    "score",
+    "temperature",
+    "staleness",
+    "priority",
+    "levels",
+    places="_places",
+    scores="_scores",
+    best_returns="_best_returns",
+    ranks="_ranks",
+    drawn_at="_drawn_at",
+    draws="_draws",
+    rank_weights="_rank_weights",
+    wants_best_return="_wants_best_return",
+)
 class LevelBuffer(Generic[L]):
     """Level i is drawn with probability (1 − ρ) P_score(i) + ρ P_stale(i).
 

@@ -8,12 +8,15 @@ import torch
 from torch import Tensor, nn
 
 from ued.core import LevelSpace
+from ued.core.abilities import abilities_of
+from ued.core.saved import saved_as
 from ued.core.tasks import L
 
 _NOISE, _WIDTH, _EPOCHS, _CLIP = 16, 64, 4, 0.2
 _SEED_CHOICES = (16, 16, 16)  # for a space that does not say how its levels are built
 
 
+@saved_as("design")
 @dataclass(frozen=True, eq=False)
 class Design(Generic[L]):
     level: L
@@ -22,6 +25,7 @@ class Design(Generic[L]):
     log_probabilities: np.ndarray  # [step]
 
 
+@saved_as("designer-network")
 class _Network(nn.Module):
     def __init__(self, options: tuple[int, ...]) -> None:
         super().__init__()
@@ -38,6 +42,7 @@ class _Network(nn.Module):
         return self.policies[step](memory).log_softmax(-1), memory
 
 
+@saved_as("designer", "space", "rng", "entropy", "batch", "options", "network", "optimiser", "paid")
 class Designer(Generic[L]):
     """Recurrent PPO over `space.design_choices`, the number of options at each step, ending in `space.build`."""
 
@@ -46,7 +51,7 @@ class Designer(Generic[L]):
     ) -> None:
         self.space: Any = space
         self.rng, self.entropy, self.batch = rng, entropy, batch
-        self.options = tuple(getattr(space, "design_choices", _SEED_CHOICES))
+        self.options = tuple(_SEED_CHOICES if (own := abilities_of(space).design_choices) is None else own)
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(int(rng.integers(2**63)))
             self.network = _Network(self.options)
@@ -72,15 +77,15 @@ class Designer(Generic[L]):
             self.paid = []
 
     def _build(self, choices: list[int]) -> L:
-        if hasattr(self.space, "design_choices"):
+        if abilities_of(self.space).design_choices is not None:
             return self.space.build(choices)
         return self.space.sample(np.random.default_rng(choices))
 
     def _update(self) -> None:
-        noise, choices, old = (
-            torch.from_numpy(np.stack([getattr(design, name) for design, _ in self.paid]))
-            for name in ("noise", "choices", "log_probabilities")
-        )
+        designs = [design for design, _ in self.paid]
+        noise = torch.from_numpy(np.stack([design.noise for design in designs]))
+        choices = torch.from_numpy(np.stack([design.choices for design in designs]))
+        old = torch.from_numpy(np.stack([design.log_probabilities for design in designs]))
         rewards, advantages = torch.tensor([reward for _, reward in self.paid])[:, None], None
         for _ in range(_EPOCHS):
             log_probabilities, entropies, values = self._score(noise, choices)

@@ -10,6 +10,7 @@ import numpy as np
 
 from ued.core import LevelSpace, Result, Task
 from ued.core.ranges import Count, Positive, Probability
+from ued.core.saved import saved_as
 from ued.core.tasks import L
 
 
@@ -18,6 +19,19 @@ def stretch(success: np.ndarray, theta: float = 0.1) -> np.ndarray:
     return success * (1 - theta) / (success + theta * (1 - 2 * success))
 
 
+@saved_as(
+    "learning-progress",
+    "rng",
+    "smoothing",
+    "baseline_episodes",
+    "sharpness",
+    "levels",
+    "places",
+    "baseline",
+    "fast",
+    "slow",
+    "proposed",
+)
 class LearningProgress(Generic[L]):
     """Prefers the levels whose solve rate is changing."""
 

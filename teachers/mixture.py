@@ -7,10 +7,12 @@ import numpy as np
 
 from ued.core import InputError, LevelSpace, Result, Task, Teacher
 from ued.core.ranges import Positive
+from ued.core.saved import saved_as
 from ued.core.tasks import L
 from ued.teachers.pending import Pending
 
 
+@saved_as("committee", "members", "owners")
 class Committee(Generic[L]):
     """Teachers, each of which hears only of its own tasks. `makers` are called as `maker(space, rng)`."""
 
@@ -33,6 +35,7 @@ class Committee(Generic[L]):
         return by_member
 
 
+@saved_as("mixture", "rng", "committee", "weights")
 class Mixture(Generic[L]):
     """Each task comes from one of several teachers, chosen by weight."""
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from ued.core import LevelSpace, Result, Task
 from ued.core.ranges import Count, NonNegative, Positive
+from ued.core.saved import saved_as
 from ued.core.tasks import L
 from ued.teachers.designer import Design, Designer
 from ued.teachers.pending import Pending
@@ -14,6 +15,7 @@ from ued.teachers.pending import Pending
 PROTAGONIST, ANTAGONIST = 0, 1
 
 
+@saved_as("paired", "episodes", "designer", "pending")
 class Paired(Generic[L]):
     """A designer is paid the regret between two students that both train on its levels."""
 
@@ -55,6 +57,7 @@ class Paired(Generic[L]):
         return max(best - results[PROTAGONIST].mean_return, 0.0)
 
 
+@saved_as("minimax")
 class Minimax(Paired[L]):
     """A designer is paid minus the student's mean return, so nothing keeps its levels solvable."""
 

@@ -4,10 +4,12 @@ from collections import deque
 from typing import Any, Generic, TypeVar
 
 from ued.core import Task
+from ued.core.saved import saved_as
 
 T = TypeVar("T")
 
 
+@saved_as("pending", "notes")
 class Pending(Generic[T]):
     """Equal tasks are interchangeable, so their notes come back in the order they were added."""
 

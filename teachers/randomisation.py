@@ -6,9 +6,11 @@ from typing import Generic
 import numpy as np
 
 from ued.core import LevelSpace, Result, Task
+from ued.core.saved import saved_as
 from ued.core.tasks import L
 
 
+@saved_as("randomisation", "space", "rng")
 class DomainRandomisation(Generic[L]):
     """A fresh random level for every episode."""
 

@@ -6,13 +6,16 @@ from typing import Any, Literal
 import numpy as np
 
 from ued.core import LevelSpace, Result, Score, Task
+from ued.core.abilities import abilities_of
 from ued.core.ranges import Count, Probability
+from ued.core.saved import saved_as
 from ued.core.tasks import L
 from ued.teachers.accel import edited
 from ued.teachers.replay import PrioritisedLevelReplay
 from ued.teachers.scores import setback
 
 
+@saved_as("relay", "edits", "start")
 class Relay(PrioritisedLevelReplay[L]):
     """Trains on new levels and on edits of those with the highest score. A child takes its parent's place."""
 
@@ -42,9 +45,10 @@ class Relay(PrioritisedLevelReplay[L]):
 
     def new_level(self) -> L:
         """The simplest ones only until replay begins, so that the first rewards come early."""
-        simplest = getattr(self.space, "simplest", None)
         is_early = self.start == "simplest" and not self.can_replay
-        return simplest(self.rng) if simplest and is_early else super().new_level()
+        if is_early and (simplest := abilities_of(self.space).simplest):
+            return simplest(self.rng)
+        return super().new_level()
 
     def _child(self, parent: L) -> Task[L]:
         level = edited(self.space, parent, self.edits, self.rng)

@@ -7,12 +7,14 @@ import numpy as np
 
 from ued.core import LevelSpace, Result, Score, Task
 from ued.core.ranges import Count, Positive, Probability
+from ued.core.saved import saved_as
 from ued.core.tasks import L
 from ued.teachers.buffer import LevelBuffer
 from ued.teachers.paired import Paired
 from ued.teachers.scores import positive_value_loss
 
 
+@saved_as("repaired", "rng", "replay_probability", "warm_up", "buffers", "results_seen")
 class Repaired(Paired[L]):
     """PAIRED's designs are only measured and put in buffers; the students learn from replays alone."""
 

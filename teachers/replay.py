@@ -10,11 +10,13 @@ import numpy as np
 
 from ued.core import LevelSpace, Result, Score, Task
 from ued.core.ranges import Count, Positive, Probability
+from ued.core.saved import saved_as
 from ued.core.tasks import L
 from ued.teachers.buffer import LevelBuffer, Priority
 from ued.teachers.scores import positive_value_loss
 
 
+@saved_as("plr", "space", "rng", "replay_probability", "min_fill", "episodes", "buffer", "results_seen")
 class PrioritisedLevelReplay(Generic[L]):
     """Replays the levels with the highest score, and learns from new levels too."""
 
@@ -62,6 +64,7 @@ class PrioritisedLevelReplay(Generic[L]):
         return self.space.sample(self.rng)
 
 
+@saved_as("robust-plr")
 class RobustLevelReplay(PrioritisedLevelReplay[L]):
     """Replays the levels with the highest score. New levels are only measured."""
 

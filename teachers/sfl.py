@@ -11,10 +11,25 @@ import numpy as np
 
 from ued.core import LevelSpace, Result, Score, Task
 from ued.core.ranges import Count, Probability
+from ued.core.saved import saved_as
 from ued.core.tasks import L
 from ued.teachers.scores import learnability
 
 
+@saved_as(
+    "sfl",
+    "space",
+    "rng",
+    "score",
+    "episodes",
+    "keep",
+    "candidates",
+    "train_tasks",
+    "replay_probability",
+    "proposed",
+    "searched",
+    "kept",
+)
 class SamplingForLearnability(Generic[L]):
     """Searches random levels for those solved about half the time, and trains on them."""
 

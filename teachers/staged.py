@@ -8,10 +8,12 @@ import numpy as np
 
 from ued.core import InputError, LevelSpace, Result, Task
 from ued.core.ranges import Count, Probability
+from ued.core.saved import saved_as
 from ued.core.tasks import L
 from ued.teachers.mixture import Committee
 
 
+@saved_as("staged", "limits", "committee", "solve_rate", "stage", "steps_in_stage", "recent")
 class Staged(Generic[L]):
     """One teacher after another. A stage lasts `steps`, or until `solve_rate` holds over `window` episodes."""
 

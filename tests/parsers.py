@@ -9,7 +9,7 @@ from helpers import VALID_DES
 
 from ued import InputError
 from ued.config import load_config
-from ued.core.text import decode
+from ued.io.text import decode
 from ued.levels.maze.text import parse_mazes
 from ued.levels.minihack.des.source import read_source
 from ued.levels.racing.centre_lines import parse_track

@@ -11,8 +11,10 @@ import pytest
 from helpers import TINY, VALID_DES, drawn, hall, needs
 
 import ued
+from ued.analysis.evaluation import find_agent
+from ued.analysis.playing import play_games
+from ued.analysis.replay import Recording, frames
 from ued.benchmarks.minihack_tasks import TASKS, task_level
-from ued.benchmarks.play import play_games
 from ued.benchmarks.progression import progression
 from ued.benchmarks.scripted import Scripted
 from ued.benchmarks.speed import measure_speed
@@ -23,14 +25,12 @@ from ued.levels.content import fingerprint
 from ued.levels.minihack.des import load_levels
 from ued.levels.minihack.world import MiniHackWorld
 from ued.nethack.actions import Action
-from ued.nethack.calendars import DAYS, day_of
-from ued.nethack.characters import ALL_CHARACTERS, check_character
 from ued.nethack.glyphs import THING, Thing
-from ued.nethack.pool import GamePool
+from ued.nethack.play.calendars import DAYS, day_of
+from ued.nethack.play.characters import ALL_CHARACTERS, check_character
+from ued.nethack.pool.games import GamePool
 from ued.nethack.record import Milestone, Status
 from ued.nethack.start import Hero, Start
-from ued.results.replay import Recording, frames
-from ued.training.evaluation import find_agent
 
 
 def message(pool, slot):
@@ -64,7 +64,7 @@ def test_every_calendar_starts_in_the_same_dungeon_and_the_game_announces_it():
 
 
 def test_the_day_is_checked_against_the_game(monkeypatch):
-    from ued.nethack.game import Game
+    from ued.nethack.play.game import Game
     from ued.nethack.record import RECORD
 
     monkeypatch.setitem(DAYS, "plain", (DAYS["night"][0], DAYS["plain"][1]))

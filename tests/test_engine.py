@@ -12,13 +12,13 @@ from ued import End, LevelError
 from ued.benchmarks.speed import stock_minihack
 from ued.core.world import IDLE, RUNNING
 from ued.levels.minihack.dungeon import Dungeon
-from ued.levels.minihack.reward import Reward
 from ued.levels.minihack.world import MiniHackWorld
 from ued.nethack.actions import Action
-from ued.nethack.calendars import DAYS
-from ued.nethack.compiler import Compiler
 from ued.nethack.glyphs import IS_FOOD, OPENS_LOCKS, THING, Terrain, Thing
-from ued.nethack.pool import GamePool
+from ued.nethack.native.compiler import Compiler
+from ued.nethack.play.calendars import DAYS
+from ued.nethack.play.rewards import Reward
+from ued.nethack.pool.games import GamePool
 from ued.nethack.record import Status
 from ued.nethack.start import Hero, Start
 

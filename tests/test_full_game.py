@@ -10,10 +10,10 @@ import ued
 from ued.benchmarks.scripted import Scripted
 from ued.core.world import IDLE
 from ued.levels.fullgame import FullGame, NetHack
-from ued.levels.minihack.reward import Reward
 from ued.levels.worlds import make_world
 from ued.nethack.actions import Action
-from ued.nethack.keyboard import KEYS
+from ued.nethack.play.keyboard import KEYS
+from ued.nethack.play.rewards import Reward
 from ued.nethack.record import Status
 
 

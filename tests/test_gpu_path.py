@@ -13,7 +13,7 @@ from torch.utils._pytree import tree_leaves
 import ued
 from ued.config import load_config
 from ued.config.plugins import load
-from ued.nethack.pool import GamePool
+from ued.nethack.pool.games import GamePool
 from ued.nethack.record import KEYBOARD_SPEC, SPEC
 from ued.students import NETWORKS
 from ued.students.settings import PpoSettings

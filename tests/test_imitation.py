@@ -8,9 +8,9 @@ from helpers import TINY, VALID_DES
 from safetensors.numpy import load_file
 
 import ued
-from ued.students.torch.anchor import divergence
+from ued.imitation.sources import open_source
 from ued.students.torch.cloning import returns_to_go
-from ued.training.imitation.sources import open_source
+from ued.students.torch.reference import divergence
 
 ROOMS = ("levels.max_rooms=1", "levels.max_difficulty=0", "levels.width=16", "workers=1")
 CLONING = (*ROOMS, "student.minibatch=128", "eval.episodes=0")
@@ -60,7 +60,7 @@ def test_a_clone_plays_like_its_teacher_and_is_zero_shot(clone):
 
 
 def test_cloning_resumes_exactly(games, tmp_path, monkeypatch):
-    from ued.training.imitation.loop import ImitationLoop
+    from ued.imitation.loop import ImitationLoop
 
     keys = {"steps": 6000, "checkpoint_every": 1}
     whole, run_round = ued.imitate(games, None, *CLONING, **keys, out=tmp_path / "whole"), ImitationLoop.run_round

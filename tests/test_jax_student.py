@@ -9,11 +9,14 @@ from helpers import QUICK_START, ROOT
 from safetensors.numpy import load_file
 
 import ued
+from ued.analysis.audit import judge
 from ued.config import load_config
 from ued.core.seeds import stream
 from ued.core.world import Spec
 from ued.levels.maze import Maze
 from ued.levels.maze.text import parse_mazes
+from ued.rollouts.repeating import PATIENCE
+from ued.rollouts.scan import CompiledLoop
 from ued.students.jax.distributions import Gaussian
 from ued.students.jax.lstm import recur
 from ued.students.jax.model import Model
@@ -22,10 +25,7 @@ from ued.students.jax.recurrent import Lstm, Small
 from ued.students.jax.relational import Relational, Resnet
 from ued.students.jax.rollout import Trace
 from ued.teachers import TEACHERS
-from ued.training.audit import judge
-from ued.training.compiled_loop import CompiledLoop
 from ued.training.jax_backend import make_loop
-from ued.training.lanes import PATIENCE
 
 CUSTOM = f"{ROOT}/examples/frontier_teacher.py:Frontier"
 TINY = {
@@ -223,7 +223,7 @@ def test_racing_is_learned_from_pixels_too(tmp_path):
 
 
 def test_a_continuous_game_is_stored_and_replays(tmp_path):
-    from ued.results.replay import find_game, frames
+    from ued.analysis.replay import find_game, frames
 
     class Straight:
         def act(self, observation):

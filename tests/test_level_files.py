@@ -8,7 +8,7 @@ from PIL import Image
 import ued
 from ued.levels.minihack.des import LevelFiles, load_levels
 from ued.levels.minihack.des.trial import Trial
-from ued.nethack.pictures import as_text, trim
+from ued.nethack.observe.pictures import as_text, trim
 
 AS_PEOPLE_SAVE_IT = {
     "another name": VALID_DES.replace("mylevel", "my room #2").encode(),

@@ -9,7 +9,7 @@ from helpers import TINY, Dial
 
 import ued
 from ued.config import load_config
-from ued.snapshot import load_state, save_state
+from ued.io.state import load_state, save_state
 from ued.testing import check_teacher
 
 PLUGINS = """

@@ -8,12 +8,12 @@ import re
 import typer
 from helpers import ROOT
 
+from ued.analysis.comparison import flatten
 from ued.cli.commands import app
 from ued.config import load_config
 from ued.config.arguments import arguments_of
 from ued.config.layers import PRESETS
 from ued.config.plugins import NETWORK_KINDS, SCORE, SPACE, TEACHER, find
-from ued.results.comparison import flatten
 
 MODULES = ("ued", "ued.envs", "ued.testing")
 DATA = (

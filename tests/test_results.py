@@ -11,10 +11,10 @@ from helpers import TINY, VALID_DES, needs
 from PIL import Image
 
 import ued
+from ued.analysis.replay import find_game, frames
+from ued.analysis.tables import as_csv, as_latex, as_markdown
 from ued.config import load_config
 from ued.config.reading import dump_yaml
-from ued.results.replay import find_game, frames
-from ued.results.tables import as_csv, as_latex, as_markdown
 
 SCRIPT = "<script>alert(1)<"
 

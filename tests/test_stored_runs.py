@@ -6,7 +6,7 @@ import pytest
 from helpers import ROOT
 
 import ued
-from ued.students.files import student_file
+from ued.students.headers import student_file
 
 
 @pytest.mark.parametrize("stored", sorted((ROOT / "tests" / "data").glob("run-*")), ids=lambda folder: folder.name)

@@ -7,8 +7,8 @@ from ued import End, InputError
 from ued.core.world import Spec
 from ued.nethack.record import SPEC
 from ued.students.settings import PpoSettings
-from ued.students.torch.actor import Actor, Brain
 from ued.students.torch.devices import pick_device
+from ued.students.torch.masked import Actor, MaskedNetwork
 from ued.students.torch.ppo import Ppo
 from ued.students.torch.small import Small
 
@@ -19,7 +19,7 @@ def test_masked_actions_are_never_taken():
     rng = np.random.default_rng(0)
     observation = noise(rng, 200)
     uniforms = np.concatenate([[0.0, 1 - 1e-16], rng.random(198)])
-    actor = Actor(Brain(Small(SPEC)), 200, CPU)
+    actor = Actor(MaskedNetwork(Small(SPEC)), 200, CPU)
     actions = actor.act(actor.inputs(observation), np.ones(200, bool), uniforms)[0].actions
     assert observation["mask"][np.arange(200), actions].all()
 

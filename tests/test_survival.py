@@ -15,9 +15,9 @@ import torch
 from helpers import QUICK_START, ROOT, TINY, VALID_DES, hall
 
 import ued
-from ued.nethack.compiler import _Call
+from ued.nethack.native.compiler import _Call
+from ued.rollouts.scan import CompiledLoop
 from ued.teachers import TEACHERS
-from ued.training.compiled_loop import CompiledLoop
 from ued.training.loop import Loop
 
 LAVA = ("lava", *TINY, "steps=6000", "teacher.capacity=10", "checkpoint_every=500")
@@ -78,7 +78,7 @@ def test_signals_to_every_process_and_kills_change_nothing(unbroken, tmp_path):
 def test_every_teacher_resumes_exactly(tmp_path, monkeypatch, teacher):
     # The Gymnasium world starts no process, which keeps this quick.
     config = ("gymnasium", *TINY, "steps=2500", f"teacher.name={teacher}", *QUICK_START.get(teacher, ()))
-    monkeypatch.setattr("ued.results.report.write_report", lambda *_, **__: None)
+    monkeypatch.setattr("ued.analysis.report.write_report", lambda *_, **__: None)
     whole = ued.train(*config, out=tmp_path / "whole")
     with monkeypatch.context() as patch, pytest.raises(SystemExit, match=str(128 + signal.SIGUSR1)):
         signal_after(patch, Loop, 1000)

@@ -18,8 +18,8 @@ from ued.levels.maze.text import parse_mazes
 from ued.levels.racing import Racing, Track
 from ued.levels.racing.space import LONGEST, TIGHTEST
 from ued.levels.stepped import SteppedWorld
-from ued.training.folder import Run
-from ued.training.history import History
+from ued.runs.folder import Run
+from ued.runs.trained_levels import TrainedLevels
 
 LEFT, RIGHT, FORWARD = range(3)
 NORTH, EAST, SOUTH, WEST = range(4)
@@ -42,7 +42,7 @@ class Game:
 
 
 def suite(name):
-    return find_suite(name, History(Run("no run")))
+    return find_suite(name, TrainedLevels(Run("no run")))
 
 
 def levels_of(name, count):

@@ -10,11 +10,11 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import ued
 from ued.levels.minihack.world import MiniHackWorld
+from ued.runs.folder import locked
 from ued.students.settings import PpoSettings
 from ued.students.torch.ppo import Ppo
 from ued.students.torch.small import Small
 from ued.teachers import TEACHERS
-from ued.training.folder import locked
 from ued.training.loop import Loop
 from ued.training.trainer import Trainer
 
@@ -149,7 +149,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, monkeypatch, teacher):
 
 
 def test_training_plays_no_nethack_and_validation_changes_nothing(tmp_path, monkeypatch):
-    from ued.nethack.pool import GamePool
+    from ued.nethack.pool.games import GamePool
 
     starts, step = [], GamePool.submit
     monkeypatch.setattr(GamePool, "submit", lambda pool, a, new: (starts.extend(new.values()), step(pool, a, new)))

@@ -25,15 +25,15 @@ from ued import End, UedError
 from ued.benchmarks.nethack import FullGame, NetHackWorld
 from ued.benchmarks.scripted import Scripted
 from ued.core.world import IDLE, RUNNING
+from ued.io.scratch import make_scratch, remove_scratch
 from ued.levels.minihack.dungeon import Dungeon
-from ued.levels.minihack.reward import Reward
 from ued.levels.minihack.world import MiniHackWorld, start_of
 from ued.nethack.actions import Action
-from ued.nethack.compiler import Compiler
-from ued.nethack.history import History
-from ued.nethack.pool import GamePool, WorkerError
+from ued.nethack.native.compiler import Compiler
+from ued.nethack.play.rewards import Reward
+from ued.nethack.pool.action_log import ActionLog
+from ued.nethack.pool.games import GamePool, WorkerError
 from ued.nethack.record import Status
-from ued.nethack.scratch import make_scratch, remove_scratch
 from ued.nethack.start import Start
 
 pytestmark = pytest.mark.filterwarnings("ignore:A worker is being replaced")
@@ -163,7 +163,7 @@ def test_a_game_that_hangs_is_set_aside():
 
 
 def test_a_long_history_is_kept_whole():
-    history, played = History(2), np.random.default_rng(0).integers(IDLE, len(Action), (3000, 2))
+    history, played = ActionLog(2), np.random.default_rng(0).integers(IDLE, len(Action), (3000, 2))
     for tick, actions in enumerate(played):
         if tick == 1500:
             history.begin(1, Start(0, 10))
@@ -268,7 +268,7 @@ def test_nothing_outlives_a_killed_parent(temporary):
 
 FEW_DESCRIPTORS = """
 import resource, numpy as np, ued
-from ued.nethack.pool import GamePool
+from ued.nethack.pool.games import GamePool
 from ued.nethack.start import Start
 resource.setrlimit(resource.RLIMIT_NOFILE, (32, 100))
 with GamePool(40, 1, minihack=False) as pool:

@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING, Any
 from ued.core import End, Episode, InputError, LevelError, LevelSpace, Result, Task, Teacher, UedError
 
 if TYPE_CHECKING:
-    from ued.results.comparison import compare
-    from ued.results.report import write_report
+    from ued.analysis.audit import audit
+    from ued.analysis.comparison import compare
+    from ued.analysis.evaluation import evaluate
+    from ued.analysis.report import write_report
+    from ued.imitation.record import record
+    from ued.runs.folder import Run
     from ued.sweeps.sweep import sweep
-    from ued.training.audit import audit
-    from ued.training.evaluation import evaluate
-    from ued.training.folder import Run
-    from ued.training.imitation.commands import imitate, record
-    from ued.training.runs import resume, train
+    from ued.training.imitate import imitate
+    from ued.training.launch import resume, train
 
 __version__ = "0.1.0"
 __all__ = [
@@ -40,16 +41,16 @@ __all__ = [
 
 # Imported on first use, so that `import ued` stays quick.
 _LAZY = {
-    "Run": "ued.training.folder",
-    "compare": "ued.results.comparison",
+    "Run": "ued.runs.folder",
+    "compare": "ued.analysis.comparison",
     "sweep": "ued.sweeps.sweep",
-    "write_report": "ued.results.report",
-    "audit": "ued.training.audit",
-    "evaluate": "ued.training.evaluation",
-    "imitate": "ued.training.imitation.commands",
-    "record": "ued.training.imitation.commands",
-    "resume": "ued.training.runs",
-    "train": "ued.training.runs",
+    "write_report": "ued.analysis.report",
+    "audit": "ued.analysis.audit",
+    "evaluate": "ued.analysis.evaluation",
+    "imitate": "ued.training.imitate",
+    "record": "ued.imitation.record",
+    "resume": "ued.training.launch",
+    "train": "ued.training.launch",
 }
 
 

@@ -1,6 +1,7 @@
 """Gymnasium environments whose levels come from a teacher, for training your own learner."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from functools import partial
 from typing import Any, ClassVar
 
 import gymnasium
@@ -11,14 +12,18 @@ from gymnasium.vector.utils import batch_space
 
 from ued.config import load_config
 from ued.config.layers import Source
-from ued.core import End, InputError
+from ued.config.spaces import make_space
+from ued.core import End, InputError, Task
+from ued.core.chunks import Chunk, ChunkShape
 from ued.core.errors import unknown
-from ued.core.seeds import stream
-from ued.core.world import IDLE
-from ued.levels.worlds import make_world
-from ued.snapshot import load_state, save_state
-from ued.training.assembly import make_space
-from ued.training.roster import Roster
+from ued.core.plans import Plan
+from ued.core.seeds import stream, training_seed
+from ued.core.world import IDLE, RUNNING
+from ued.io.state import load_state, save_state
+from ued.rollouts.queued import QueuedSlots
+from ued.rollouts.scheduler import TaskScheduler
+from ued.rollouts.shard import Shard
+from ued.rollouts.sources import TeacherTasks
 
 __all__ = ["CurriculumEnv", "CurriculumVectorEnv"]
 
@@ -49,7 +54,7 @@ class CurriculumVectorEnv(VectorEnv):
         self.num_envs, self._config = num_envs, load_config(source, **keys)
         config = self._config
         self._space = make_space(config)
-        self._world = make_world(self._space, num_envs, config.workers, config.reward, config.calendar, config.actions)
+        self._world = config.world_recipe(self._space).open(num_envs, config.workers)
         if self._world.spec.continuous:
             raise InputError("these environments take discrete actions, and this world's are continuous")
         shown = self._world.spec.observation
@@ -62,7 +67,6 @@ class CurriculumVectorEnv(VectorEnv):
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
         self._values, self._entropies = np.full((2, num_envs), np.nan)
-        self._last_values = self._values.copy()
         self._ends = np.zeros(num_envs, np.int64)
         self._begun = False
         self._start_curriculum(config.seed)
@@ -85,13 +89,18 @@ class CurriculumVectorEnv(VectorEnv):
         """With a seed, the curriculum starts afresh from it. Without, the teacher keeps what it has learned."""
         super().reset(seed=seed)
         if seed is None:
-            self._finish_episodes()
+            self._finish_step()
+            for play in self._shard.plays.values():
+                play.restart(training_seed(self._rng))
+            self._shard = Shard(self._world)
         else:
             if self._initial_state:
                 load_state(*self._initial_state, self.teacher)
             self._start_curriculum(seed)
         self._begun = True
-        self._advance(np.full(self.num_envs, IDLE), list(range(self.num_envs)))
+        self._start_episodes()
+        self._forget_reports()
+        self._ends[:] = RUNNING
         return self._observation(), self._info()
 
     def step(self, actions: Any) -> tuple[Arrays, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
@@ -100,10 +109,10 @@ class CurriculumVectorEnv(VectorEnv):
         actions = np.asarray(actions)
         if not self.action_space.contains(actions):
             raise InputError(f"actions must be in {self.action_space}, and are {actions!r}")
-        finished = self._finish_episodes()
-        actions = actions.astype(np.int64)
-        actions[finished] = IDLE
-        rewards = self._advance(actions, finished)
+        self._finish_step()
+        actions = np.where(self._ends == RUNNING, actions.astype(np.int64), IDLE)
+        self._start_episodes()
+        rewards = self._act(actions)
         terminated = (self._ends == End.SOLVED) | (self._ends == End.DIED)
         return self._observation(), rewards, terminated, self._ends == End.TIMED_OUT, self._info()
 
@@ -113,34 +122,50 @@ class CurriculumVectorEnv(VectorEnv):
     def _start_curriculum(self, seed: int) -> None:
         student = self._config.student
         self.teacher = self._config.make_teacher(self._space, stream(seed, "teacher"))
-        self._roster = Roster(self.teacher, self.num_envs, stream(seed, "games"), student.gamma, student.gae_lambda)
+        self._rng = stream(seed, "games")
+        make_batch = partial(QueuedSlots, self.num_envs, 0, student.gamma, student.gae_lambda)
+        self._scheduler = TaskScheduler(TeacherTasks(self.teacher, self._rng, self.num_envs), make_batch)
+        self._shard = Shard(self._world)
+        self._last_step: tuple[Plan, Chunk] | None = None
+        self._tasks: dict[int, Task[Any]] = {}
 
-    def _finish_episodes(self) -> list[int]:
-        finished = np.flatnonzero(self._ends).tolist()
-        final_values = np.where(np.isnan(self._values), self._last_values, self._values)
-        self._roster.finish(finished, self._ends, final_values)
-        return finished
+    def _next_chunk(self) -> tuple[Plan, Chunk]:
+        plan, chunk = self._scheduler.plan(), Chunk.blank(self._world.spec, ChunkShape(self.num_envs, 1, 1))
+        assert plan is not None  # a teacher never runs dry
+        self._shard.follow(plan, chunk)
+        return plan, chunk
 
-    def _advance(self, actions: np.ndarray, starting: list[int]) -> np.ndarray:
-        roster, world = self._roster, self._world
-        step = world.step(actions, roster.seat(starting, world))
-        roster.record(np.flatnonzero(actions != IDLE), actions, step.rewards, self._values, self._entropies)
-        # A game that crashed is cut short. Its level is refused from then on.
-        crashed = [slot for slot in step.refused if actions[slot] != IDLE]
-        refused: Mapping[int, str] = {slot: reason for slot, reason in step.refused.items() if slot not in crashed}
-        while refused:
-            roster.refuse(refused)
-            refused = world.step(np.full(self.num_envs, IDLE), roster.seat(list(refused), world)).refused
-        self._ends[:], self._last_values[:] = step.ends, self._values
-        self._ends[crashed] = End.TIMED_OUT
+    def _start_episodes(self) -> None:
+        while len(self._shard.plays) < self.num_envs:  # again, where a level was refused
+            plan, chunk = self._next_chunk()
+            self._shard.start_idle_slots()
+            self._scheduler.finish(plan, chunk)
+        self._tasks = {slot: play.task for slot, play in self._shard.plays.items()}
+
+    def _act(self, actions: np.ndarray) -> np.ndarray:
+        """A step is a chunk of one row. It is whole only once the values of its next states have been reported."""
+        _, chunk = self._last_step = self._next_chunk()
+        chunk.actions[0], chunk.values[0, :, 0], chunk.entropies[0] = actions, self._values, self._entropies
+        self._shard.submit(actions, may_start=False)
+        self._shard.collect(0)
+        self._forget_reports()
+        self._ends[:] = chunk.ends[0]  # a game that crashed is cut short, as by a time-out
+        return chunk.rewards[0].astype(np.float64)
+
+    def _finish_step(self) -> None:
+        if self._last_step:
+            (plan, chunk), self._last_step = self._last_step, None
+            chunk.values[1, :, 0] = np.where(np.isnan(self._values), chunk.values[0, :, 0], self._values)
+            self._scheduler.finish(plan, chunk)
+
+    def _forget_reports(self) -> None:
         self._values[:] = self._entropies[:] = np.nan
-        return step.rewards.astype(np.float64)
 
     def _observation(self) -> Arrays:
         return {key: self._world.observation[key].copy() for key in self._keys}
 
     def _info(self) -> dict[str, Any]:
-        tasks = [self._roster.seats[slot].task for slot in range(self.num_envs)]
+        tasks = [self._tasks[slot] for slot in range(self.num_envs)]
         info = {
             "learn": np.array([task.learn for task in tasks]),
             "student": np.array([task.student for task in tasks]),

@@ -13,8 +13,8 @@ import numpy as np
 from ued.config.components import as_section, component, is_instance
 from ued.config.plugins import SPACE, TEACHER
 from ued.core import End, Episode, InputError, Result, Task
-from ued.snapshot import load_state, save_state
-from ued.training.roster import blamed_on, checked_tasks
+from ued.io.state import load_state, save_state
+from ued.rollouts.sources import blamed_on, checked_tasks
 
 __all__ = ["StandInStudent", "check_teacher"]
 

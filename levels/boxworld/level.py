@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ued.core import LevelError
+from ued.core.saved import saved_as
 from ued.levels.formats import JsonLevel
 
 COLOURS = 20
@@ -39,6 +40,7 @@ class Box(NamedTuple):
         return ((self.x, self.y),) if self.lock == NO_LOCK else ((self.x, self.y), (self.x + 1, self.y))
 
 
+@saved_as("boxworld-level")
 @dataclass(frozen=True)
 class BoxLevel(JsonLevel):
     size: int  # of the room, inside its wall

@@ -7,11 +7,13 @@ import numpy as np
 from annotated_types import Ge
 
 from ued.core.ranges import Count
+from ued.core.saved import saved_as
 from ued.core.seeds import FIRST_TRAINING_SEED, training_seed
 from ued.levels.formats import JsonLevel
-from ued.nethack.characters import VALKYRIE, check_character
+from ued.nethack.play.characters import VALKYRIE, check_character
 
 
+@saved_as("nethack-game")
 @dataclass(frozen=True)
 class FullGame(JsonLevel):
     character: str = VALKYRIE

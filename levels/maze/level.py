@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from ued.core import LevelError
+from ued.core.saved import saved_as
 from ued.levels.formats import JsonLevel
 
 WALL, FLOOR, GOAL, ARROWS = "#", ".", "G", ">v<^"
@@ -24,6 +25,7 @@ def steps_for(size: int) -> int:
     return STANDARD_STEPS if size <= STANDARD_SIZE + 2 else 2 * (size + 2) ** 2
 
 
+@saved_as("maze-level")
 @dataclass(frozen=True)
 class MazeLevel(JsonLevel):
     """Everything outside `rows` is wall."""

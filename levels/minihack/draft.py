@@ -7,7 +7,8 @@ from typing import Self, TypeVar
 
 import numpy as np
 
-from ued.levels.minihack.level import FLOOR, STONE, WALL, Cell, GridLevel, Placed, Room
+from ued.levels.minihack.level import Cell, GridLevel, Placed, Room
+from ued.levels.minihack.tiles import FLOOR, STONE, WALL
 from ued.nethack.start import Hero
 
 T = TypeVar("T")

@@ -6,16 +6,13 @@ from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 from ued.core import LevelError
+from ued.core.saved import saved_as
+from ued.levels.minihack.tiles import CLOSED_DOOR, DOORWAY, LOCKED_DOOR, OPEN_DOOR, TILES, WALKABLE, Cell
 from ued.nethack.start import Hero
 
 FORMAT_VERSION = 1
 MAX_WIDTH, MAX_HEIGHT = 76, 21
 DEFAULT_MAX_STEPS = 200
-
-STONE, WALL, FLOOR, CORRIDOR, HIDDEN_PASSAGE, LAVA, WATER = " -.#HL}"
-DOORWAY, OPEN_DOOR, CLOSED_DOOR, LOCKED_DOOR, HIDDEN_DOOR = DOORS = ":'+=S"
-WALKABLE = FLOOR + CORRIDOR + HIDDEN_PASSAGE + DOORS
-TILES = frozenset(WALKABLE + STONE + WALL + LAVA + WATER)
 
 MONSTER, OBJECT, TRAP, GOLD = KINDS = ("monster", "object", "trap", "gold")
 BOULDER = "boulder"
@@ -26,9 +23,8 @@ _TO_DES = str.maketrans(dict.fromkeys(_DOOR_STATES, "+"))
 _TILE_BYTES = "".join(TILES).encode()
 _NAME = re.compile(r"[\w' -]+", re.ASCII)
 
-Cell = tuple[int, int]  # (x, y), the same on the map and in the observation
 
-
+@saved_as("room")
 class Room(NamedTuple):
     """The floor of a room. Its walls lie one cell further out."""
 
@@ -42,6 +38,7 @@ class Room(NamedTuple):
         return -margin <= x - self.x < self.width + margin and -margin <= y - self.y < self.height + margin
 
 
+@saved_as("placed-thing")
 class Placed(NamedTuple):
     kind: str  # one of KINDS
     name: str  # NetHack's name for it; for gold, the amount
@@ -49,6 +46,7 @@ class Placed(NamedTuple):
     y: int
 
 
+@saved_as("grid-level")
 @dataclass(frozen=True)
 class GridLevel:
     rows: tuple[str, ...]
@@ -96,9 +94,10 @@ class GridLevel:
     @cached_property
     def path_length(self) -> int | None:
         """Moves from the start to the stairs, or None if the level cannot be solved."""
-        from ued.levels.minihack.solver import shortest_path
+        from ued.levels.minihack.solver import shortest_path  # imports numba
 
-        return shortest_path(self)
+        boulders = [(x, y) for _, name, x, y in self.things if name == BOULDER]
+        return shortest_path(self.rows, boulders, self.start, self.stairs)
 
     def to_des(self) -> str:
         """Text that stock MiniHack plays. The format has no words for `hero` and `max_steps`."""

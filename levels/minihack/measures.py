@@ -1,7 +1,8 @@
 """Numbers that describe how hard a level is, for logs and reports. No teacher reads them."""
 
 from ued.levels.minihack.bestiary import all_species
-from ued.levels.minihack.level import HIDDEN_DOOR, HIDDEN_PASSAGE, LAVA, MONSTER, TRAP, GridLevel
+from ued.levels.minihack.level import MONSTER, TRAP, GridLevel
+from ued.levels.minihack.tiles import HIDDEN_DOOR, HIDDEN_PASSAGE, LAVA
 
 
 def measure(level: GridLevel) -> dict[str, float]:

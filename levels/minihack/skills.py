@@ -12,8 +12,9 @@ from ued.levels.minihack.bestiary import draw_species
 from ued.levels.minihack.draft import Draft, NoRoom, between, pick
 from ued.levels.minihack.dungeon import contents, layout
 from ued.levels.minihack.editing import Edit, solvable_edit
-from ued.levels.minihack.level import BOULDER, FLOOR, LOCKED_DOOR, MONSTER, OBJECT, WALL, WATER, GridLevel, Room
+from ued.levels.minihack.level import BOULDER, MONSTER, OBJECT, GridLevel, Room
 from ued.levels.minihack.measures import measure
+from ued.levels.minihack.tiles import FLOOR, LOCKED_DOOR, WALL, WATER
 
 Skill = Literal["key", "food", "river", "fight"]
 _SECTION = 7  # columns for each skill: six to act in, and one for its barrier

@@ -4,10 +4,12 @@ Hidden and locked doors count as open, since the hero can search and kick. Monst
 A route that is found is real, but a boulder puzzle that needs the hero to retrace steps is called unsolvable.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from numba import njit
 
-from ued.levels.minihack.level import BOULDER, DOORS, DOORWAY, STONE, WALKABLE, WATER, GridLevel
+from ued.levels.minihack.tiles import DOORS, DOORWAY, STONE, WALKABLE, WATER, Cell
 
 # Bits of a cell. No diagonal move enters or leaves a framed one.
 _WALKABLE, _FRAMED, _TAKES_BOULDER, _WATER, _BOULDER = 1, 2, 4, 8, 16
@@ -16,18 +18,17 @@ _TO_BITS = bytes(sum(bit for bit, tiles in _TILES_WITH.items() if chr(code) in t
 _ENTERED = 16  # in `seen`, above one bit for each direction in which a boulder was pushed from the cell
 
 
-def shortest_path(level: GridLevel) -> int | None:
-    stride = level.width + 1
+def shortest_path(rows: Sequence[str], boulders: Sequence[Cell], start: Cell, stairs: Cell) -> int | None:
+    stride = len(rows[0]) + 1
     border = STONE * (2 * stride)
-    cells = bytearray(border + STONE.join(level.rows) + STONE + border, "ascii").translate(_TO_BITS)
+    cells = bytearray(border + STONE.join(rows) + STONE + border, "ascii").translate(_TO_BITS)
 
     def index(x: int, y: int) -> int:
         return (y + 2) * stride + x
 
-    for _, name, x, y in level.things:
-        if name == BOULDER:
-            cells[index(x, y)] |= _BOULDER
-    length = _search(np.frombuffer(cells, np.uint8), stride, index(*level.start), index(*level.stairs))
+    for x, y in boulders:
+        cells[index(x, y)] |= _BOULDER
+    length = _search(np.frombuffer(cells, np.uint8), stride, index(*start), index(*stairs))
     return length if length >= 0 else None
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ued.core import LevelError
+from ued.core.saved import saved_as
 from ued.levels.formats import JsonLevel
 
 HALF_WIDTH, TILE = 6.0, 4.0
@@ -31,6 +32,7 @@ def _bezier(points: np.ndarray) -> np.ndarray:
     return (_BERNSTEIN @ handles).T.ravel()
 
 
+@saved_as("racing-track")
 @dataclass(frozen=True)
 class Track(JsonLevel):
     """The car starts at the first point and heads for the second."""

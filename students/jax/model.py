@@ -28,6 +28,11 @@ def pick_device(name: str) -> Any:
         ) from None
 
 
+def placed(arrays: Any, device: Any) -> Any:
+    # Through the host, so that restored arrays and new ones have the same types and share one compilation.
+    return jax.device_put(jax.device_get(arrays), device)
+
+
 class Model:
     """`build(spec, rngs)` makes the network."""
 
@@ -46,6 +51,10 @@ class Model:
 
     def initial_weights(self, rng: np.random.Generator) -> Weights:
         return dict(zip(self.shapes, self._initial(jax.random.key(int(rng.integers(2**31)))), strict=True))
+
+    def check_fit(self, weights: Mapping[str, Any]) -> None:
+        if self.shapes != {name: array.shape for name, array in weights.items()}:
+            raise InputError("the stored weights do not fit the network")
 
     def network(self, weights: Weights) -> Any:
         return nnx.merge(self._graph, jax.tree.unflatten(self._structure, [weights[name] for name in self.shapes]))

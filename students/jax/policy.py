@@ -1,45 +1,42 @@
 """A trained JAX network with frozen weights, as a benchmark plays it."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 import jax
 import numpy as np
 
+from ued.core.policies import Decision, Situation
 from ued.core.world import Observation
 from ued.students.jax.model import Model, Weights
-from ued.students.networks import Decision
 
 
 class JaxPolicy:
     """Samples its actions, from a stream of its own for each game. It runs on the CPU, where games repeat exactly."""
 
-    def __init__(self, model: Model, weights: Weights, slots: int) -> None:
-        # Always the same batch size, since another one may round differently and so change a game.
-        self._model, self._weights = model, jax.device_put(weights, jax.devices("cpu")[0])
-        self._memory: Any = np.zeros((slots, model.memory_size), np.float32)
-        self._first = np.zeros(slots, bool)
-        self._rngs: dict[int, np.random.Generator] = {}
+    value_heads = 1
+
+    def __init__(self, model: Model) -> None:
+        self._model, self.memory_size = model, model.memory_size
         self._decide = jax.jit(partial(_decide, model))
 
-    def begin(self, slot: int, rng: np.random.Generator) -> None:
-        self._first[slot], self._rngs[slot] = True, rng
+    def load(self, weights: Sequence[Any], memories: np.ndarray) -> None:
+        self._model.check_fit(weights[0])
+        self._weights = jax.device_put(weights[0], jax.devices("cpu")[0])
+        self._memory: Any = jax.device_put(memories.copy(), jax.devices("cpu")[0])
 
-    def act(self, observation: Observation, slots: np.ndarray) -> np.ndarray:
-        return self.decide(observation, slots).actions
+    def memories(self) -> np.ndarray:
+        return np.asarray(self._memory)
 
-    def decide(self, observation: Observation, slots: np.ndarray) -> Decision:
-        model, inputs = self._model, {}
-        for key in model.keys:
-            inputs[key] = np.zeros((1, len(self._first), *observation[key].shape[1:]), observation[key].dtype)
-            inputs[key][0, slots] = observation[key][slots]
-        noise = np.zeros((1, len(self._first), model.spec.actions), np.float32)
-        noise[0, slots] = [
-            model.distribution.host_noise(self._rngs[slot], model.spec.actions) for slot in slots.tolist()
-        ]
-        decision, self._memory = self._decide(self._weights, inputs, self._memory, self._first[None].copy(), noise)
-        self._first[slots] = False
-        return Decision(*(column[0, slots] for column in jax.device_get(decision)))
+    def decide(self, situation: Situation) -> Decision:
+        model, first = self._model, situation.first[None].copy()
+        inputs = {key: situation.observation[key][None].copy() for key in model.keys}
+        noise = np.zeros((*first.shape, model.spec.actions), np.float32)
+        for slot, rng in situation.rngs.items():
+            noise[0, slot] = model.distribution.host_noise(rng, model.spec.actions)
+        decision, self._memory = self._decide(self._weights, inputs, self._memory, first, noise)
+        return Decision(*(column[0] for column in jax.device_get(decision)))
 
     def attention(self, observation: Observation, slot: int) -> tuple[np.ndarray, np.ndarray, int]:
         """What the network's own `attention` gives for this slot."""
@@ -51,4 +48,4 @@ class JaxPolicy:
 def _decide(model: Model, weights: Weights, observation: Any, memory: Any, first: Any, noise: Any) -> Any:
     policy, values, memory = model(weights, observation, memory, first)
     actions = policy.sample(noise)
-    return (actions, policy.log_probability(actions), values, policy.indecision()), memory
+    return (actions, policy.log_probability(actions), values[..., None], policy.indecision()), memory

@@ -1,6 +1,5 @@
 """Recurrent PPO (Schulman et al., 2017) in JAX. Each function is compiled once, and serves every student of a run."""
 
-from functools import partial
 from typing import Any, NamedTuple
 
 import jax
@@ -10,10 +9,9 @@ import optax
 from jax import Array
 
 from ued.core import End
-from ued.core.rules import Rules
 from ued.core.world import RUNNING
 from ued.students.jax.model import Model, Weights
-from ued.students.jax.rollout import Experience, Trace, roll_out
+from ued.students.jax.rollout import Experience, Trace
 from ued.students.settings import PpoSettings
 
 
@@ -36,13 +34,12 @@ def advantages(trace: Trace, gamma: float, gae_lambda: float) -> Array:
 
 
 class Ppo:
-    def __init__(self, rules: Rules, model: Model, settings: PpoSettings) -> None:
+    def __init__(self, model: Model, settings: PpoSettings) -> None:
         self.model, self.settings = model, settings
         self._optimiser = optax.chain(
             optax.clip_by_global_norm(settings.max_gradient_norm), optax.scale_by_adam(eps=1e-5)
         )
         parts = settings.rollout // settings.sequence
-        self.roll_out = jax.jit(partial(roll_out, rules, model, (parts, settings.sequence)))
         self.update = jax.jit(self._update)
         # Shapes are fixed, so the minibatches must be equal.
         self._sequences, wanted = parts * settings.slots, settings.rollout * settings.slots / settings.minibatch

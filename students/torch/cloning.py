@@ -8,8 +8,8 @@ import torch
 from torch import Tensor
 
 from ued.students.settings import PpoSettings, checked_losses
-from ued.students.torch.actor import Brain
 from ued.students.torch.devices import adam, threads, upload
+from ued.students.torch.masked import MaskedNetwork
 
 Games = Mapping[str, np.ndarray]  # [step, ...], one game after another: observations, "action", "reward" and "first"
 
@@ -25,10 +25,10 @@ def returns_to_go(rewards: np.ndarray, first: np.ndarray, gamma: float) -> np.nd
 class Cloner:
     def __init__(self, network: Any, settings: PpoSettings, rng: np.random.Generator, device: torch.device) -> None:
         self.network, self.settings, self.rng, self.device = network, settings, rng, device
-        self.brain = Brain(network, settings.precision).to(device)
+        self.masked = MaskedNetwork(network, settings.precision).to(device)
         if settings.compile:
-            self.brain.compile()
-        self.optimiser = adam(list(self.brain.parameters()), settings.learning_rate)
+            self.masked.compile()
+        self.optimiser = adam(list(self.masked.parameters()), settings.learning_rate)
 
     def learn(self, games: Games, done: int, budget: int) -> tuple[int, dict[str, float]]:
         """One pass over the games, or as much of one as the budget has left. Returns its steps and mean losses."""
@@ -59,8 +59,8 @@ class Cloner:
         yield from np.resize(rows, (streams, sequences, sequence)).transpose(1, 2, 0).copy()
 
     def _gradient_step(self, batch: dict[str, Tensor], memory: Tensor) -> tuple[Tensor, ...]:
-        observation, actions = {key: batch[key] for key in self.brain.keys(batch)}, batch["action"].long()[..., None]
-        log_policy, values, memory = self.brain(observation, memory, batch["first"])
+        observation, actions = {key: batch[key] for key in self.masked.keys(batch)}, batch["action"].long()[..., None]
+        log_policy, values, memory = self.masked(observation, memory, batch["first"])
         # An action that the student cannot take, because it is masked or no key of ours, teaches nothing.
         allowed, actions = actions >= 0, actions.clamp(min=0)
         if "mask" in batch:
@@ -70,7 +70,7 @@ class Cloner:
         value_loss = (values[..., 0] - batch["return"]).square().mean()
         self.optimiser.zero_grad()
         (cloning_loss + self.settings.value_weight * value_loss).backward()
-        torch.nn.utils.clip_grad_norm_(self.brain.parameters(), self.settings.max_gradient_norm)
+        torch.nn.utils.clip_grad_norm_(self.masked.parameters(), self.settings.max_gradient_norm)
         self.optimiser.step()
         agreement = (weights * (log_policy.argmax(-1, keepdim=True) == actions)).sum()
         return memory.detach(), cloning_loss.detach(), value_loss.detach(), agreement

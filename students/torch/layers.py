@@ -7,8 +7,7 @@ from torch import Tensor, nn
 
 from ued.core import InputError
 from ued.core.world import Spec
-
-_TRIPLES = 2048
+from ued.students.compiled.layout import TRIPLES
 
 
 def scaled(array: Tensor) -> Tensor:
@@ -47,12 +46,12 @@ class TextLine(nn.Module):
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.triples = nn.EmbeddingBag(_TRIPLES, width, mode="sum", padding_idx=0)
+        self.triples = nn.EmbeddingBag(TRIPLES, width, mode="sum", padding_idx=0)
         nn.init.normal_(self.triples.weight[1:].data, std=0.03)
 
     def forward(self, message: Tensor) -> Tensor:
         letters = message.flatten(0, 1).long()
-        triples = (letters[:, :-2] * 961 + letters[:, 1:-1] * 31 + letters[:, 2:]) % _TRIPLES
+        triples = (letters[:, :-2] * 961 + letters[:, 1:-1] * 31 + letters[:, 2:]) % TRIPLES
         return self.triples(triples).unflatten(0, message.shape[:2])
 
 

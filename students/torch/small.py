@@ -1,4 +1,4 @@
-"""The default network, sized for a CPU."""
+"""The default network, sized for a CPU. Actors run it without torch, as `ued.students.compiled`."""
 
 import math
 from collections.abc import Mapping
@@ -9,10 +9,8 @@ from torch import Tensor, nn
 from ued.core import InputError
 from ued.core.ranges import Count
 from ued.core.world import Spec
+from ued.students.compiled.layout import DIRECTION_WIDTH, SPECIES, SYMBOLS
 from ued.students.torch.layers import MinGru, TextLine, linear, scaled
-
-_SPECIES, _SYMBOLS = 384, 80
-_DIRECTION_WIDTH = 32
 
 
 class _Directions(nn.Module):
@@ -20,12 +18,12 @@ class _Directions(nn.Module):
 
     def __init__(self, features: int, context: int) -> None:
         super().__init__()
-        self.describe = linear(features, _DIRECTION_WIDTH)
-        self.species, self.symbols = nn.Embedding(_SPECIES, _DIRECTION_WIDTH), nn.Embedding(_SYMBOLS, _DIRECTION_WIDTH)
+        self.describe = linear(features, DIRECTION_WIDTH)
+        self.species, self.symbols = nn.Embedding(SPECIES, DIRECTION_WIDTH), nn.Embedding(SYMBOLS, DIRECTION_WIDTH)
         # Starting at zero, a species never met in training is judged by its properties alone.
         nn.init.zeros_(self.species.weight)
         nn.init.zeros_(self.symbols.weight)
-        self.query = linear(context, _DIRECTION_WIDTH, gain=0.05)
+        self.query = linear(context, DIRECTION_WIDTH, gain=0.05)
 
     def forward(self, features: Tensor, neighbours: Tensor) -> Tensor:
         species, symbols = neighbours.long().unbind(-1)
@@ -53,7 +51,7 @@ class Small(nn.Module):
             self.directions = _Directions(shapes["directions"][-1], width)
         else:
             self.keys = self._flat = [name for name in shapes if name != "mask"]
-        inputs = sum(math.prod(shapes[name]) for name in self._flat) + (8 * _DIRECTION_WIDTH if self.directions else 0)
+        inputs = sum(math.prod(shapes[name]) for name in self._flat) + (8 * DIRECTION_WIDTH if self.directions else 0)
         self.encode = linear(inputs, width)
         self.memory = MinGru(width, memory_size)
         self.combine = linear(width + memory_size, width)

@@ -23,7 +23,7 @@ from ued.cli.options import (
 )
 from ued.cli.tables import print_evaluation, print_installed, print_run, print_step_time, print_table
 from ued.core import InputError
-from ued.nethack.characters import VALKYRIE
+from ued.nethack.play.characters import VALKYRIE
 
 app = typer.Typer(
     help="Teachers make MiniHack levels, a student learns them, and full NetHack is the test.",
@@ -67,8 +67,8 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Play an agent on a held-out suite."""
-    from ued.training.evaluation import run_of
-    from ued.training.folder import locked, save_evaluation
+    from ued.analysis.evaluation import run_of
+    from ued.runs.folder import locked, save_evaluation
 
     run = run_of(agent)
     if save and not run.report_file.exists():

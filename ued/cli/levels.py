@@ -7,7 +7,8 @@ from typing import Annotated, Any
 import typer
 
 from ued.core import InputError
-from ued.core.text import read_text
+from ued.io.text import read_text
+from ued.levels.traits import des_of, has_des, has_picture
 
 app = typer.Typer(help="Check, show and export levels.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -47,14 +48,14 @@ def show(
     from PIL import Image
 
     from ued.levels.minihack.des.trial import Trial
-    from ued.nethack.pictures import as_image, as_text, trim
+    from ued.nethack.observe.pictures import as_image, as_text, trim
 
     if file.is_dir():
         raise InputError(f"{file} is a folder; name one file in it")
     if png and png.suffix.lower() != ".png":
         raise InputError(f"the picture's name must end in .png, and is {png}")
     levels = _load([file])
-    if hasattr(levels[0], "to_des"):
+    if has_des(levels[0]):
         with Trial() as trial:
             glyphs = trim(trial.reveal(levels[0], seed))
         print(as_text(glyphs))
@@ -81,6 +82,6 @@ def sample(
 
     given = parse_overrides([f"levels.{key.removeprefix('levels.')}" for key in keys or ()]).get("levels", {})
     level = component(SPACE, given | {"name": space}, "levels")().sample(stream(seed, "sample"))
-    if not hasattr(level, "to_des") and not hasattr(level, "picture"):
+    if not (has_des(level) or has_picture(level)):
         raise InputError(f"the levels of '{space}' have no text form")
-    print(level.to_des() if hasattr(level, "to_des") else f"{level}\n", end="")
+    print(des_of(level) if has_des(level) else f"{level}\n", end="")

@@ -13,7 +13,7 @@ from ued.cli.options import Calendar, Character, Json, Levels, Network
 from ued.cli.tables import print_comparison, print_table
 from ued.core import InputError, UedError
 from ued.core.errors import unknown
-from ued.nethack.characters import VALKYRIE
+from ued.nethack.play.characters import VALKYRIE
 
 app = typer.Typer()
 Folders = Annotated[list[Path], typer.Argument(metavar="DIR ...", help="Run folders, or folders that hold them.")]
@@ -34,8 +34,8 @@ def compare(
     baseline: Annotated[str | None, typer.Option(help="The method that the others are measured against.")] = None,
 ) -> None:
     """Compare methods, with intervals over training seeds."""
-    from ued.results.tables import FORMATS, SUFFIXES
-    from ued.training.files import write_atomically
+    from ued.analysis.tables import FORMATS, SUFFIXES
+    from ued.io.atomic import write_atomically
 
     if out and not form and not (form := SUFFIXES.get(out.suffix.lower())):
         raise InputError(f"name a file that ends in {', '.join(SUFFIXES)}, or give --format")
@@ -67,9 +67,9 @@ def audit(
     as_json: Json = False,
 ) -> None:
     """Show how well each score ranks levels by true regret and by learnability, through training."""
-    from ued.results.audits import audit_tables, describe_audit
-    from ued.training.files import write_atomically
-    from ued.training.folder import locked
+    from ued.analysis.audit_tables import audit_tables, describe_audit
+    from ued.io.atomic import write_atomically
+    from ued.runs.folder import locked
 
     if save and not (run := ued.Run(folder)).report_file.exists():
         raise InputError("--save needs a finished run. For any other, redirect the output of --json.")
@@ -117,8 +117,8 @@ def replay(
     levels: Levels = None,
 ) -> None:
     """Show a game in the terminal, or write it as a GIF. Off a terminal, print its last screen."""
-    from ued.nethack.pictures import as_text
-    from ued.results.replay import find_game, frames, write_gif
+    from ued.analysis.replay import find_game, frames, write_gif
+    from ued.nethack.observe.pictures import as_text
 
     if gif and gif.suffix.lower() != ".gif":
         raise InputError(f"the name of the GIF must end in .gif, and is {gif}")

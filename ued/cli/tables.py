@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from ued.results.figures import LABELS, calendar_table, figure, generalisation_gap, transfer_label
+from ued.analysis.figures import LABELS, calendar_table, figure, generalisation_gap, transfer_label
 
 _REMEDIES = {
     "network": "Try a GPU, a smaller network or fewer epochs.",
@@ -53,7 +53,7 @@ def print_step_time(profile: Mapping[str, Any]) -> None:
 
 
 def print_comparison(comparison: Any) -> None:
-    from ued.results.tables import HEADER, cells
+    from ued.analysis.tables import HEADER, cells
 
     print("Brackets are 95% intervals over training seeds.")
     print_table(HEADER, cells(comparison))

@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 
 from ued.config.arguments import REQUIRED, Arguments, arguments_of
-from ued.config.plugins import SCORE, SPACE, TEACHER, Kind, describe, explain, find, load
+from ued.config.plugins import SCORE, SPACE, TEACHER, Kind, describe, find, load
 from ued.core import InputError, UedError
-from ued.core.paths import user_path
+from ued.core.errors import explain
+from ued.io.paths import user_path
 from ued.levels.sources import SUFFIXES, space_for
 
 

@@ -12,9 +12,9 @@ from ued.config.reading import MAX_DEPTH, parse_yaml, read_yaml
 from ued.config.schema import Config
 from ued.core import InputError
 from ued.core.errors import suggest
-from ued.core.paths import user_path
+from ued.io.paths import user_path
 from ued.levels.sources import EVERY_SUFFIX
-from ued.students.files import read_header, student_file
+from ued.students.headers import read_header, student_file
 
 DEFAULT_PRESET = "dungeon"
 _BASE_OF_STORED_CONFIGS = "dungeon-accel"  # or a key that the default gains later would change an earlier run

@@ -6,8 +6,6 @@ import importlib.metadata
 import inspect
 import os
 import sys
-import sysconfig
-import traceback
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,8 +13,8 @@ from types import ModuleType
 from typing import Any
 
 from ued.core import InputError
-from ued.core.errors import suggest
-from ued.core.paths import user_path
+from ued.core.errors import explain, suggest
+from ued.io.paths import user_path
 from ued.levels import SPACES
 from ued.students import JAX_NETWORKS, NETWORKS
 from ued.teachers import SCORES, TEACHERS
@@ -101,18 +99,6 @@ def load(reference: str) -> Any:
             raise InputError(f"{where} has no '{name}'. {suggest(part, own)}")
         found = getattr(found, part)
     return found
-
-
-def user_frames(error: BaseException) -> list[traceback.FrameSummary]:
-    not_theirs = ("<", f"{Path(__file__).parents[1]}{os.sep}", *map(sysconfig.get_path, ("stdlib", "purelib")))
-    return [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith(not_theirs)]
-
-
-def explain(error: BaseException) -> str:
-    """An error in a user's code, and where it happened, on one line."""
-    frames = user_frames(error)
-    place = f" ({frames[-1].filename}, line {frames[-1].lineno})" if frames else ""
-    return f"{type(error).__name__}: {error}{place}"
 
 
 def _search_last(folder: str) -> None:

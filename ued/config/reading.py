@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from ued.core import InputError
-from ued.core.text import read_text
+from ued.io.text import read_text
 
 MAX_VALUES, MAX_DEPTH = 100_000, 32
 _NUMBER = re.compile(r"[-+]?(\d[\d_]*(\.[\d_]*)?|\.\d[\d_]*)([eE][-+]?\d{1,3}|[kKmMgGbB])?$")

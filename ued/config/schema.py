@@ -13,17 +13,19 @@ from ued.config.arguments import refuse_yes_or_no
 from ued.config.components import Component, component
 from ued.config.plugins import NETWORK_KINDS, SPACE, TEACHER
 from ued.core import InputError
+from ued.core.abilities import abilities_of
 from ued.core.errors import unknown
-from ued.core.paths import user_path
 from ued.core.ranges import Count, Whole
-from ued.levels.minihack.reward import Reward
+from ued.io.paths import user_path
+from ued.levels.worlds import WorldRecipe
 from ued.nethack.actions import ActionSet
-from ued.nethack.calendars import check_calendar
-from ued.students.files import is_pretrained
+from ued.nethack.play.calendars import check_calendar
+from ued.nethack.play.rewards import Reward
+from ued.students.headers import is_pretrained
 from ued.students.settings import PpoSettings
 
 _NOT_FOR_CLONING = ("bonus", "drift_penalty")
-_TORCH_ONLY = ("groups", "precision", "compile", *_NOT_FOR_CLONING)
+_TORCH_ONLY = ("lag", "groups", "precision", "compile", *_NOT_FOR_CLONING)
 
 
 @dataclass(frozen=True)
@@ -107,7 +109,7 @@ class Config:
 
     @cached_property
     def backend(self) -> str:
-        compiled = hasattr(self.make_space.target, "make_rules")
+        compiled = abilities_of(self.make_space.target).make_rules is not None
         if self.student.backend == "jax" and not compiled:
             raise InputError("student.backend=jax needs a compiled world, such as maze, racing or boxworld")
         return "jax" if compiled and self.student.backend != "torch" else "torch"
@@ -116,6 +118,9 @@ class Config:
     def make_network(self) -> Component:
         section = self.student.network_options | {"name": self.student.network}
         return component(NETWORK_KINDS[self.backend], section, "student.network_options")
+
+    def world_recipe(self, space: Any) -> WorldRecipe:
+        return WorldRecipe(space, self.reward, self.calendar, self.actions)
 
     def resolved(self) -> dict[str, Any]:
         """Plain data with every default written out, as config.yaml holds it."""

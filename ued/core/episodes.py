@@ -6,6 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
+from ued.core.saved import saved_as
+
 
 def discounted_sums(terms: np.ndarray, decay: float) -> np.ndarray:
     """Σ_k decay^k terms[t + k], for each t."""
@@ -13,6 +15,7 @@ def discounted_sums(terms: np.ndarray, decay: float) -> np.ndarray:
     return np.array([later := term + decay * later for term in terms[::-1].tolist()])[::-1]
 
 
+@saved_as("end")
 class End(IntEnum):
     """How an episode ended."""
 
@@ -21,6 +24,7 @@ class End(IntEnum):
     TIMED_OUT = 3
 
 
+@saved_as("episode")
 @dataclass(frozen=True, eq=False)
 class Episode:
     rewards: np.ndarray  # [time] the task's reward for each action

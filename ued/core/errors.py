@@ -1,7 +1,11 @@
 """Errors whose message is written for the user."""
 
 import difflib
+import os
+import sysconfig
+import traceback
 from collections.abc import Iterable
+from pathlib import Path
 
 
 class UedError(Exception):
@@ -29,3 +33,15 @@ def suggest(word: str, known: Iterable[str]) -> str:
 
 def unknown(what: str, word: str, known: Iterable[str]) -> InputError:
     return InputError(f"unknown {what} '{word}'. {suggest(word, known)}")
+
+
+def user_frames(error: BaseException) -> list[traceback.FrameSummary]:
+    not_theirs = ("<", f"{Path(__file__).parents[1]}{os.sep}", *map(sysconfig.get_path, ("stdlib", "purelib")))
+    return [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith(not_theirs)]
+
+
+def explain(error: BaseException) -> str:
+    """An error in a user's code, and where it happened, on one line."""
+    frames = user_frames(error)
+    place = f" ({frames[-1].filename}, line {frames[-1].lineno})" if frames else ""
+    return f"{type(error).__name__}: {error}{place}"

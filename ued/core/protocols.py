@@ -23,9 +23,7 @@ class Teacher(Protocol[L]):
 class LevelSpace(Protocol[L]):
     """Levels are immutable and hashable by content.
 
-    A space may also offer `simplest(rng)` for ACCEL to start from, `measure(level)` for the logs,
-    `design_choices` and `build(choices)` for a learned designer, `best_return(level)` for an audit,
-    and `make_world(slots)` or `make_rules()` for a world of its own.
+    `ued.core.abilities.SpaceAbilities` declares what else a space may offer.
     """
 
     def sample(self, rng: np.random.Generator) -> L: ...

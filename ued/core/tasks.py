@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from ued.core.episodes import Episode
+from ued.core.saved import saved_as
 
 L = TypeVar("L")
 
 
+@saved_as("task")
 @dataclass(frozen=True)
 class Task(Generic[L]):
     level: L
@@ -18,6 +20,7 @@ class Task(Generic[L]):
     parent: L | None = None  # the level that this one is an edit of
 
 
+@saved_as("result")
 @dataclass(frozen=True)
 class Result(Generic[L]):
     task: Task[L]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -60,3 +60,35 @@ class World(Protocol):
         """Start (level, seed) in the slots of `starts`, and act in every slot that is not IDLE."""
 
     def close(self) -> None: ...
+
+
+@runtime_checkable
+class BackgroundWorld(Protocol):
+    """A world whose `step` can be taken in two halves, with other work between them."""
+
+    def submit(self, actions: np.ndarray, starts: Mapping[int, tuple[Any, int]]) -> None:
+        """Begin a step and return. The observations must not be read until `collect`."""
+
+    def collect(self) -> Step: ...
+
+
+@runtime_checkable
+class DrawnWorld(Protocol):
+    def draw(self, slot: int) -> np.ndarray:
+        """A picture [row, column, RGB] for people."""
+
+
+@runtime_checkable
+class DescribedWorld(Protocol):
+    def statistics(self, slot: int) -> dict[str, Any]:
+        """The figures of the episode that has just ended. A suite reports them in place of its return."""
+
+
+@runtime_checkable
+class CrashingWorld(Protocol):
+    """A world whose games can crash, and which refuses their levels from then on."""
+
+    set_aside: list[dict[str, Any]]
+
+    def keep_aside(self, games: Sequence[dict[str, Any]]) -> None:
+        """Go on refusing the games that were set aside before a run was resumed."""

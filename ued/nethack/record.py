@@ -9,6 +9,8 @@ from ued.nethack.actions import KEYBOARD_SIZE, Action, ActionSet
 
 HEIGHT, WIDTH = 21, 79
 CROP = 7  # side of the square around the hero
+RADAR_CHANNELS = 8
+NOBODY = -1  # in a worker's cursor, between games
 REFUSED = 4  # in "end", beside the values of `End`: the level was not started
 
 
@@ -66,7 +68,7 @@ OBSERVATION = {
     "terrain": ((HEIGHT, WIDTH), "uint8"),
     "visits": ((HEIGHT, WIDTH), "uint8"),
     "searched": ((HEIGHT, WIDTH), "uint8"),
-    # The same facts centred on the hero, with 255 for 1.0. See ued.nethack.features.
+    # The same facts centred on the hero, with 255 for 1.0. See ued.nethack.observe.features.
     "crop": ((CROP, CROP, 8), "uint8"),
     "directions": ((8, 56), "uint8"),
     "vitals": ((32,), "uint8"),
@@ -95,6 +97,8 @@ SPECS: dict[ActionSet, Spec] = {"compact": SPEC, "keyboard": KEYBOARD_SPEC}
 _OUTCOME = {
     "action": ((), "int16"),
     "end": ((), "int8"),
+    "reward": ((), "float32"),  # of the last step
+    "species": ((), "int16"),  # of the hero, as the game began
     "cause": ((), "S160"),  # of death, or of refusal
     "steps": ((), "int32"),
     "deepest": ((), "int32"),
@@ -103,7 +107,6 @@ _OUTCOME = {
     "cells_seen": ((), "int32"),
 }
 _MEMORY = {
-    "pending": ((), "bool"),  # the game has moved since it was last encoded
     "heard": ((), "uint8"),
     "prayed_at": ((), "int64"),
     "discovered_at": ((), "int32"),
@@ -116,6 +119,11 @@ _MEMORY = {
     "frontier": ((HEIGHT, WIDTH), "bool"),
     "futile": ((len(Action),), "bool"),  # tried, and nothing has happened since
 }
+_WORKING = {
+    "radar": ((8, RADAR_CHANNELS), "float32"),
+    "nearest": ((RADAR_CHANNELS, 3), "float32"),
+    "unrounded": (OBSERVATION["directions"][0][1:], "float32"),
+}
 # Numba's records cannot hold arrays of booleans, so those are stored as bytes.
-_FIELDS = OBSERVATION | _OUTCOME | _MEMORY | TERMINAL
+_FIELDS = OBSERVATION | _OUTCOME | _MEMORY | _WORKING | TERMINAL
 RECORD = np.dtype([(name, kind.replace("bool", "uint8"), shape) for name, (shape, kind) in _FIELDS.items()], align=True)

@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass
 
-from ued.nethack.characters import VALKYRIE
+from ued.core.saved import saved_as
+from ued.nethack.play.characters import VALKYRIE
 
 # The gods' patience at the start of a game is about what it is this many turns after a prayer.
 TURNS_SINCE_PRAYER_AT_START = 500
 FULL_STOMACH = 900
 
 
+@saved_as("hero")
 @dataclass(frozen=True)
 class Hero:
     """The state in which the hero enters a level. The defaults are those of a new game."""

@@ -7,6 +7,7 @@ levels:
 teacher:
   name: relay
 student:
+  lag: 1
   slots: 32
   minibatch: 256
   epochs: 1

@@ -5,6 +5,8 @@ levels:
   max_steps: 2000
 teacher:
   name: dr
+student:
+  lag: 1
 reward:
   depth: 0.5
   death: -0.5

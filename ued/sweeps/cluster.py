@@ -10,10 +10,10 @@ from typing import Any
 
 from ued.config.reading import dump_yaml
 from ued.core import InputError, UedError
+from ued.io.atomic import write_atomically
 from ued.levels.sources import EVERY_SUFFIX
+from ued.runs.folder import Run
 from ued.sweeps.local import Outcome
-from ued.training.files import write_atomically
-from ued.training.folder import Run
 
 RETRIES = 3  # of a run whose node dies
 _SENT_SUFFIXES = (*EVERY_SUFFIX, ".npz", ".bz2", ".xlogfile")
@@ -58,8 +58,8 @@ def _relocate(value: Any, inputs: Files, root: Path) -> Any:
 
 def _train_on_node(name: str, config: dict[str, Any], inputs: Files, started: Files) -> Files | str:
     """The run folder's files, or why the run failed."""
-    import ued
-    from ued.results.report import write_report
+    from ued.analysis.report import write_report
+    from ued.training.launch import resume, train
 
     with tempfile.TemporaryDirectory(prefix="ued-run-") as scratch:
         run, root = Run(Path(scratch, "runs", name)), Path(scratch, "inputs")
@@ -68,7 +68,7 @@ def _train_on_node(name: str, config: dict[str, Any], inputs: Files, started: Fi
         here = run.config_file if started else Path(scratch, "config.yaml")
         write_atomically(here, dump_yaml(_relocate(config, inputs, root)))
         try:
-            ued.resume(run, progress=False) if started else ued.train(here, out=run, progress=False)
+            resume(run, progress=False) if started else train(here, out=run, progress=False)
         except Exception as error:
             return f"{type(error).__name__}: {error}"
         if inputs:  # name the user's own paths again, not this node's copies

@@ -11,8 +11,8 @@ from typing import Any
 
 from ued.config.reading import dump_yaml
 from ued.core import InputError
-from ued.training.files import write_atomically
-from ued.training.folder import Run
+from ued.io.atomic import write_atomically
+from ued.runs.folder import Run
 
 Outcome = tuple[str, str | None]  # a run's name, and why it failed
 

@@ -5,17 +5,17 @@ import sys
 import warnings
 from dataclasses import dataclass
 
+from ued.analysis.comparison import Comparison, compare
+from ued.analysis.report import write_report
+from ued.analysis.tables import FORMATS, SUFFIXES
 from ued.core import InputError
-from ued.core.paths import user_path
-from ued.results.comparison import Comparison, compare
-from ued.results.report import write_report
-from ued.results.tables import FORMATS, SUFFIXES
+from ued.io.atomic import write_atomically
+from ued.io.paths import user_path
+from ued.runs.folder import Run, locked
 from ued.sweeps.cluster import run_on_ray
 from ued.sweeps.local import run_locally
 from ued.sweeps.plan import read_plan
-from ued.training.files import write_atomically
-from ued.training.folder import Run, locked
-from ued.training.runs import differs
+from ued.training.launch import differs
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,1 @@
-"""The one training loop, and the run folder that it writes."""
+"""The training loop, and how a config is wired to it."""

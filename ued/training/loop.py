@@ -1,97 +1,96 @@
-"""The training loop's rounds in worlds that are stepped from the host. It names no teacher and no world."""
+"""The training loop. It names no teacher, no world and no library of networks."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from ued.core import Teacher
-from ued.core.world import World
-from ued.students.settings import PpoSettings
-from ued.students.torch.devices import threads, weights_of
-from ued.students.torch.ppo import Ppo
-from ued.training.group import Group
-from ued.training.roster import Roster
-from ued.training.rounds import Round
-from ued.training.stopwatch import Stopwatch
+from ued.core.chunks import Collector, Learner, Weights
+from ued.core.plans import Plan
+from ued.core.rounds import Round
+from ued.core.stopwatch import Stopwatch
+from ued.rollouts.scheduler import TaskScheduler
+from ued.rollouts.sources import TeacherTasks
 
 
-class Loop:
-    """Each of `worlds` plays one group of the slots."""
+class TrainingLoop:
+    """With a `lag` of 1, the next chunk is played while the last is learned from, so by weights one update old.
+
+    The lag is never more or less than that, whichever side is quicker, or a seed would not give one student.
+    """
 
     def __init__(
-        self,
-        teacher: Teacher[Any],
-        worlds: Sequence[World],
-        make_student: Callable[[int], Ppo],
-        settings: PpoSettings,
-        rng: np.random.Generator,
+        self, tasks: TeacherTasks, scheduler: TaskScheduler, collector: Collector, learner: Learner, lag: int
     ) -> None:
-        self.teacher, self._make_student, self._settings, self._watch = teacher, make_student, settings, Stopwatch()
-        self.groups: list[Group] = []
-        for world in worlds:
-            first = self.groups[-1].part.stop if self.groups else 0
-            roster = Roster(teacher, world.slots, rng, settings.gamma, settings.gae_lambda)
-            self.groups.append(Group(world, roster, slice(first, first + world.slots), self._watch))
-        self.students = [make_student(0)]
-        self.spec, self.keys = worlds[0].spec, list(self.students[0].network.keys)
-        self.steps = self.learned_steps = 0  # every step played, and those of them learned from
+        self.tasks, self.scheduler, self.collector, self.learner, self._lag = tasks, scheduler, collector, learner, lag
+        self.teacher, self.spec, self.keys = tasks.teacher, collector.spec, list(learner.keys)
+        self.steps = 0  # every step played
+        self.learned_steps = 0
+        self._under_way: tuple[Sequence[Weights], Plan] | None = None
+        self._watch = Stopwatch()
 
     def run_round(self, budget: int) -> Round:
-        results, progress = [], self.steps / budget
         self._watch.start()
-        with threads(1):  # the workers need the other cores
-            for time in range(self._settings.rollout):
-                for group in self.groups:
-                    self._end_tick(group)
-                    results += group.begin_tick(time, self.students)
-            for group in self.groups:
-                self._end_tick(group)
-                for student in self.students:
-                    student.look_back(group.world.observation, group.first, group.part)
-            losses = [student.update(progress) for student in self.students]
+        _, plan = self._under_way or self._submit()
+        chunk, self._under_way = self.collector.collect(), None
+        self._watch.charge("collecting")
+
+        finished = self.scheduler.finish(plan, chunk)
+        self._watch.charge("teacher")
+        if self._lag:
+            self._submit()
+
+        losses = self.learner.update(plan, chunk, self.steps / budget)
+        self.steps += int(chunk.acted.sum())
+        self.learned_steps += sum(int(chunk.steps_to_learn(plan, student).sum()) for student in range(plan.students))
         self._watch.charge("update")
-        return Round(results, losses[0], self._watch.take())
+        results = [assignment.result() for assignment in finished if assignment.refusal is None]
+        return Round(results, losses, self._watch.take() | chunk.seconds)
 
-    def _end_tick(self, group: Group) -> None:
-        played, learned = group.end_tick(self.students)
-        self.steps += played
-        self.learned_steps += learned
-        self._enrol(group.owners.max() + 1)
-
-    def _enrol(self, students: int) -> None:
-        self.students += [self._make_student(index) for index in range(len(self.students), students)]
+    def _submit(self) -> tuple[Sequence[Weights], Plan]:
+        plan = self.scheduler.plan()
+        assert plan is not None  # a teacher never runs dry
+        self._watch.charge("teacher")
+        self._under_way = self.learner.acting_weights(plan.students), plan
+        self.collector.submit(*self._under_way)
+        self._watch.charge("submitting")
+        return self._under_way
 
     @property
     def refused(self) -> int:
-        return sum(group.roster.refused for group in self.groups)
+        return self.tasks.refused
 
     @property
     def set_aside(self) -> list[dict[str, Any]]:
-        return [game for group in self.groups for game in group.set_aside]
+        return self.collector.set_aside
 
     def weights(self) -> dict[str, np.ndarray]:
-        return weights_of(self.students[0].network)
+        return self.learner.weights()
 
     def levels_in_play(self) -> list[Any]:
-        return [seat.task.level for group in self.groups for seat in group.roster.seats.values()]
+        return [each.task.level for each in self.scheduler.assignments() if any(play.steps for play in each.plays)]
 
     def close(self) -> None:
-        for group in self.groups:
-            group.world.close()
+        self.collector.close()
 
     def state_dict(self) -> dict[str, Any]:
-        # The first group's state lies at the top, where a checkpoint of format 1 has it.
-        return self.groups[0].state_dict() | {
-            "other_groups": self.groups[1:],
-            "students": [student.state_dict() for student in self.students],
+        """A chunk that is under way is saved as its weights and its plan, and is played again on resuming."""
+        return {
+            "tasks": self.tasks.state_dict(),
+            "scheduler": self.scheduler.state_dict(),
+            "collector": self.collector.state_dict(),
+            "learner": self.learner.state_dict(),
             "steps": self.steps,
             "learned_steps": self.learned_steps,
+            "under_way": self._under_way,
         }
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
+        self.tasks.load_state_dict(state["tasks"])
+        self.scheduler.load_state_dict(state["scheduler"])
+        self.collector.load_state_dict(state["collector"])
+        self.learner.load_state_dict(state["learner"])
         self.steps, self.learned_steps = state["steps"], state["learned_steps"]
-        self._enrol(len(state["students"]))
-        for student, saved in zip(self.students, state["students"], strict=True):
-            student.load_state_dict(saved)
-        self.groups[0].load_state_dict(state)
+        self._under_way = state["under_way"]
+        if self._under_way:
+            self.collector.submit(*self._under_way)

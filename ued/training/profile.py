@@ -1,37 +1,41 @@
-"""Where the time of a training step goes."""
+"""Where the time of a training step goes, and how little each part could take."""
 
+import time
 from collections import Counter
 from contextlib import closing
 from typing import Any
 
 from ued.config import Config
+from ued.config.spaces import make_space
 from ued.core.seeds import stream
-from ued.training.assembly import make_space
-from ued.training.rounds import backend
+from ued.training.wiring import make_loop, pick_device
 
 _WARM_UP = 2  # rounds, in which code is compiled
-SIDES = {"inference": "network", "update": "network", "games": "games", "compiling": "games"}
+SIDES = {"inference": "network", "update": "network", "games": "games", "starting": "games", "compiling": "games"}
+WAITING = "collecting"  # the learner's own time in the collector, where the parts that a chunk reports are spent
 
 
 def profile_steps(config: Config, rounds: int) -> dict[str, Any]:
-    """Microseconds of each part in a step, from the config's first rounds, and the side that limits the run."""
-    device, space, seconds = backend(config.backend).pick_device(config.device), make_space(config), Counter[str]()
+    """Microseconds of each part in a step, from the config's first rounds, and the side that takes the most."""
+    space, seconds = make_space(config), Counter[str]()
     teacher = config.make_teacher(space, stream(config.seed, "teacher"))
-    with closing(backend(config.backend).make_loop(config, teacher, space)) as loop:
+    with closing(make_loop(config, teacher, space)) as loop:
         # Some teachers only measure at first, which would leave the update out.
         while not loop.learned_steps and loop.steps < config.steps:
             loop.run_round(config.steps)
         for _ in range(_WARM_UP):
             loop.run_round(config.steps)
-        before = loop.steps
+        before, began = loop.steps, time.perf_counter()
         for _ in range(rounds):
             seconds.update(loop.run_round(config.steps).seconds)
+        elapsed = time.perf_counter() - began
+    del seconds[WAITING]
     steps, sides = max(loop.steps - before, 1), Counter[str]()
     for part, spent in seconds.items():
         sides[SIDES.get(part, "host")] += spent
     return {
-        "device": str(device),
-        "steps_per_second": round(steps / seconds.total()),
+        "device": str(pick_device(config)),
+        "steps_per_second": round(steps / elapsed),
         "microseconds": {part: round(1e6 * spent / steps, 1) for part, spent in seconds.most_common()},
         "shares": {side: round(spent / seconds.total(), 3) for side, spent in sides.most_common()},
         "limited_by": sides.most_common(1)[0][0],

@@ -6,55 +6,65 @@ import time
 from contextlib import closing
 from typing import Any
 
-from ued.benchmarks.play import play_suite
+from ued.analysis.playing import play_suite
 from ued.benchmarks.suites import Suite
 from ued.config import Config
 from ued.core import Result, UedError
-from ued.core.signals import StopRequest
+from ued.core.abilities import abilities_of
+from ued.core.rounds import Rounds
+from ued.io.atomic import write_atomically
+from ued.io.formats import versioned
+from ued.io.progress import Display, describe_row
+from ued.io.signals import StopRequest
+from ued.runs.checkpoints import load_checkpoint, save_checkpoint
+from ued.runs.curriculum_log import PERIODS, CurriculumLog
+from ued.runs.folder import Run
+from ued.runs.metrics import SECONDS, MetricMeans, MetricsLog
+from ued.runs.stored_student import StoredStudent, describe_spec
+from ued.runs.training_sources import TrainingSources
 from ued.students.settings import check_finite
-from ued.training.checkpoints import load_checkpoint, save_checkpoint
-from ued.training.chronicle import PERIODS, Chronicle
-from ued.training.files import write_atomically
-from ued.training.folder import Run
-from ued.training.metrics import SECONDS, MetricsLog, Tally
-from ued.training.origins import Origins
-from ued.training.progress import Display, describe_row
-from ued.training.rounds import Rounds
-from ued.training.weights import StoredStudent, describe_spec
 
 ROWS = 200  # of metrics, at most
-SET_ASIDE_VERSION = 1
 
 
 class Trainer:
-    def __init__(self, config: Config, run: Run, space: Any, loop: Rounds, origins: Origins) -> None:
-        self.config, self.run, self.space, self.loop, self._origins = config, run, space, loop, origins
-        self._tally, self._chronicle, self._stop = Tally(), Chronicle(), StopRequest()
-        self._chronicle.fingerprints |= origins.fingerprints
+    def __init__(self, config: Config, run: Run, space: Any, loop: Rounds, sources: TrainingSources) -> None:
+        self.config, self.run, self.space, self.loop, self._sources = config, run, space, loop, sources
+        self._means, self.curriculum, self._stop = MetricMeans(), CurriculumLog(), StopRequest()
+        self.curriculum.fingerprints |= sources.fingerprints
         self._seconds, self._logged = 0.0, (0, 0.0)  # and the steps and seconds at the last row
         self._unlogged: int | None = None  # the steps before the last round, until that round has been written up
         self._is_saved = False
+        self._measure = abilities_of(space).measure
 
     def student(self) -> StoredStudent:
-        config, loop, origins = self.config, self.loop, self._origins
-        described = config.make_network.settings, describe_spec(loop.spec, loop.keys), origins.trained_on
-        return StoredStudent(loop.weights(), *described, config.backend, origins.met_nethack)
+        config, loop = self.config, self.loop
+        return StoredStudent(
+            loop.weights(),
+            config.make_network.settings,
+            describe_spec(loop.spec, loop.keys),
+            self._sources.trained_on,
+            config.backend,
+            self._sources.met_nethack,
+            config.actions,
+        )
 
     def _state(self) -> dict[str, Any]:
         return {
             "teacher": self.loop.teacher,
-            "loop": self.loop,
-            "tally": self._tally,
-            "chronicle": self._chronicle,
+            "loop": self.loop.state_dict(),
+            "means": self._means,
+            "curriculum": self.curriculum,
             "seconds": self._seconds,
             "logged": self._logged,
             "unlogged": self._unlogged,
         }
 
     def restore(self) -> None:
-        state = load_checkpoint(self.run.checkpoints, self._state())
-        self._seconds, self._unlogged = state["seconds"], state.get("unlogged")
-        self._logged = state.get("logged", (self.loop.steps, self._seconds))
+        state = load_checkpoint(self.run.checkpoints, self.loop.teacher)
+        self.loop.load_state_dict(state["loop"])
+        self._means, self.curriculum = state["means"], state["curriculum"]
+        self._seconds, self._logged, self._unlogged = state["seconds"], state["logged"], state["unlogged"]
         for snapshot in self.run.snapshots.glob("*.safetensors"):
             if snapshot.stem > f"{self.loop.steps:012d}":
                 snapshot.unlink()
@@ -80,7 +90,7 @@ class Trainer:
                 self._stop_if_asked()
             self.save()
             self._stop_if_asked()
-        self._chronicle.write(self.run, self.space, loop.levels_in_play())
+        self.curriculum.write(self.run, self.space, loop.levels_in_play())
 
     def _play_round(self) -> None:
         before, began, set_aside = self.loop.steps, time.perf_counter(), len(self.loop.set_aside)
@@ -88,15 +98,15 @@ class Trainer:
         played = time.perf_counter()
         # A compiled world repeats a level for a whole rollout. Counting each repeat would favour the easiest.
         results = [Result(each.task, each.episodes[: each.task.episodes]) for each in this_round.results]
-        self._tally.add_results(results, self.space)
-        self._tally.add(this_round.losses)
-        self._chronicle.add(results)
+        self._means.add_results(results, self._measure)
+        self._means.add(this_round.losses)
+        self.curriculum.add(results)
         if self._passed(before, PERIODS):
-            self._chronicle.close_period(self.loop.steps)
+            self.curriculum.close_period(self.loop.steps)
         if len(self.loop.set_aside) > set_aside:
-            games = {"version": SET_ASIDE_VERSION, "games": self.loop.set_aside}
+            games = versioned("set-aside", {"games": self.loop.set_aside})
             write_atomically(self.run.set_aside_file, json.dumps(games, indent=1))
-        self._tally.add(this_round.seconds | {"logs": time.perf_counter() - played}, SECONDS)
+        self._means.add(this_round.seconds | {"logs": time.perf_counter() - played}, SECONDS)
         self._seconds += time.perf_counter() - began
         self._unlogged, self._is_saved = before, False
 
@@ -112,7 +122,7 @@ class Trainer:
                 "steps_per_second": round((loop.steps - self._logged[0]) / (self._seconds - self._logged[1])),
                 "refused": loop.refused,
                 "set_aside": len(loop.set_aside),
-                **self._tally.take(),
+                **self._means.take(),
                 **curve,
             }
             self._logged = loop.steps, self._seconds
@@ -137,10 +147,10 @@ class Trainer:
     def _validate(self, suite: Suite) -> dict[str, float]:
         """Plays a copy of the student. Nothing flows back to the teacher or the weights."""
         config, episodes = self.config, self.config.eval.curve_episodes
-        make_policy = self.student().policy_maker(config.student.network)
+        player = self.student().player(config.student.network)
         self._stop_if_asked()
         try:
-            played = play_suite(make_policy, suite, episodes, "plain", config.workers, on_game=self._stop_if_asked)
+            played = play_suite(player, suite, episodes, "plain", config.workers, lambda _: self._stop_if_asked())
         except UedError:
             self._stop_if_asked()  # the signal may have killed a worker that was too young to ignore it
             raise

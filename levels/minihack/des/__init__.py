@@ -1,5 +1,5 @@
 """Users' own levels, in NetHack's .des format."""
 
-from ued.levels.minihack.des.files import DesLevel, LevelFiles, load_levels
+from ued.levels.minihack.des.loading import DesLevel, LevelFiles, load_levels
 
 __all__ = ["DesLevel", "LevelFiles", "load_levels"]

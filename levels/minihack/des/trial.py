@@ -10,11 +10,11 @@ import numpy as np
 from ued.core import LevelError
 from ued.core.errors import suggest
 from ued.core.world import IDLE, RUNNING
+from ued.levels.games import order_for
 from ued.levels.minihack.bestiary import all_species
-from ued.levels.minihack.world import start_of
 from ued.nethack.actions import Action
-from ued.nethack.compiler import Compiler
-from ued.nethack.pool import GamePool, WorkerError
+from ued.nethack.native.compiler import Compiler
+from ued.nethack.pool.games import GamePool, WorkerError
 
 PATIENCE_SECONDS = 5
 SEEDS = 4  # a level with random parts may fail on some seeds only
@@ -64,7 +64,7 @@ class Trial:
 
     def _start(self, level: Any, seed: int, reveal: bool) -> GamePool:
         try:
-            start = start_of(level, seed, self.compiler)
+            start = order_for(level, seed).compiled(self.compiler)
         except LevelError as error:
             raise LevelError(_with_advice(str(error), level.to_des())) from None
         return self._step(IDLE, {0: replace(start, reveal=reveal)})

@@ -6,7 +6,8 @@ import numpy as np
 
 from ued.levels.minihack.bestiary import all_species, draw_species
 from ued.levels.minihack.draft import Draft, NoRoom, between, pick
-from ued.levels.minihack.level import BOULDER, CORRIDOR, FLOOR, GOLD, MONSTER, OBJECT, TRAP, Cell
+from ued.levels.minihack.level import BOULDER, GOLD, MONSTER, OBJECT, TRAP, Cell
+from ued.levels.minihack.tiles import CORRIDOR, FLOOR
 from ued.nethack.start import FULL_STOMACH
 
 MAX_EXPERIENCE = 5

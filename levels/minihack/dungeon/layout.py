@@ -3,7 +3,8 @@
 import numpy as np
 
 from ued.levels.minihack.draft import Draft, NoRoom, between, pick
-from ued.levels.minihack.level import (
+from ued.levels.minihack.level import Cell, Room
+from ued.levels.minihack.tiles import (
     CLOSED_DOOR,
     CORRIDOR,
     DOORS,
@@ -16,8 +17,6 @@ from ued.levels.minihack.level import (
     STONE,
     WALKABLE,
     WALL,
-    Cell,
-    Room,
 )
 
 PASSAGES = CORRIDOR + HIDDEN_PASSAGE

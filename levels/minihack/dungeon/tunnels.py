@@ -6,7 +6,8 @@ import numpy as np
 from numba import njit
 
 from ued.levels.minihack.draft import STRAIGHT, Draft, NoRoom
-from ued.levels.minihack.level import CORRIDOR, HIDDEN_PASSAGE, STONE, Cell
+from ued.levels.minihack.level import Cell
+from ued.levels.minihack.tiles import CORRIDOR, HIDDEN_PASSAGE, STONE
 
 _STONE, _CORRIDOR, _HIDDEN_PASSAGE = (STONE + CORRIDOR + HIDDEN_PASSAGE).encode()
 _MAX_CELLS = 600  # that the search may reach before it gives up

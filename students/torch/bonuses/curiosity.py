@@ -13,7 +13,7 @@ from ued.students.settings import PpoSettings
 from ued.students.torch.bonuses.methods import BONUSES
 from ued.students.torch.bonuses.states import States, count_visits
 from ued.students.torch.devices import adam, upload
-from ued.students.torch.rollout import Rollout
+from ued.students.torch.sequences import Sequences
 
 _LEARNING_RATE = 3e-4
 
@@ -37,7 +37,7 @@ class ReturnScale:
 class Curiosity:
     def __init__(self, spec: Spec, settings: PpoSettings, device: torch.device) -> None:
         self._states = States(spec)
-        self.keys, self.identify = self._states.keys, self._states.identify
+        self.keys = self._states.keys
         self.bonus: Any = BONUSES[settings.bonus](self._states.size, spec.actions, settings).to(device)
         learned = [parameter for parameter in self.bonus.parameters() if parameter.requires_grad]
         self._optimiser = adam(learned, _LEARNING_RATE) if learned else None
@@ -45,11 +45,14 @@ class Curiosity:
         self._scale = ReturnScale(settings.slots, settings.gamma)
 
     @torch.no_grad()
-    def pay(self, rollout: Rollout) -> np.ndarray:
+    def pay(self, sequences: Sequences, learn: np.ndarray) -> np.ndarray:
         """[time, slot]"""
-        visits = upload(count_visits(self._visits, rollout.identities, rollout.first), rollout.device)
-        states, first = self._states.describe(rollout.observations), upload(rollout.first, rollout.device)
-        return self._scale.normalise(self.bonus(states, visits, first).cpu().numpy(), rollout.first[:-1], rollout.learn)
+        first = sequences.chunk.first
+        seen = {key: sequences.chunk.observations[key] for key in self.keys}
+        identities = self._states.identify({key: array.reshape(-1, *array.shape[2:]) for key, array in seen.items()})
+        visits = upload(count_visits(self._visits, identities.reshape(first.shape), first), sequences.device)
+        bonuses = self.bonus(self._states.describe(sequences.observations), visits, sequences.first)
+        return self._scale.normalise(bonuses.cpu().numpy(), first[:-1], learn)
 
     def learn(
         self, observation: Mapping[str, Tensor], actions: Tensor, following: Mapping[str, Tensor], weights: Tensor

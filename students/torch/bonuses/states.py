@@ -19,7 +19,7 @@ class States:
     def __init__(self, spec: Spec) -> None:
         shapes = {key: shape for key, (shape, _) in spec.observation.items() if key != "mask"}
         self._map = shapes["glyphs"] if {"glyphs", "crop", "status", "inventory"} <= shapes.keys() else None
-        self.keys = ["crop", "status"] if self._map else list(shapes)
+        self.keys = ["crop", "status", "inventory"] if self._map else list(shapes)
         self.size = sum(map(math.prod, shapes.values()))
         if self._map:
             self.size = math.prod(shapes["crop"][:2]) * _LASTING + sum(self._map)

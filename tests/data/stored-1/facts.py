@@ -56,6 +56,8 @@ def of_teacher(teacher):
     if "stage" in held:
         facts["stage"] = [teacher.stage, teacher.steps_in_stage, list(teacher.recent)]
     if "notes" in held:
-        facts["notes"] = [[fingerprint(level), note.visits, note.last_end.name] for level, note in teacher.notes.items()]
+        facts["notes"] = [
+            [fingerprint(level), note.visits, note.last_end.name] for level, note in teacher.notes.items()
+        ]
         facts["latest"] = [[of_task(result.task), result.mean_return] for result in teacher.latest]
     return facts

@@ -1,0 +1,107 @@
+"""A .des file, a folder of them or a MiniHack `LevelGenerator`, checked and ready to play."""
+
+import os
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from ued.core import InputError, LevelError
+from ued.core.ranges import Count
+from ued.core.saved import saved_as
+from ued.core.seeds import FIRST_TRAINING_SEED
+from ued.io.paths import user_path
+from ued.io.text import decode, read_text
+from ued.levels.formats import files_in
+from ued.levels.minihack.des.source import read_source
+from ued.levels.minihack.level import DEFAULT_MAX_STEPS
+from ued.levels.traits import is_generator
+from ued.nethack.start import Hero
+
+
+@saved_as("des-level")
+@dataclass(frozen=True)
+class DesLevel:
+    text: str
+    name: str = field(default="", compare=False)
+    max_steps: int = DEFAULT_MAX_STEPS
+    seed: int | None = None  # fixes the level's random parts; None draws them anew for each episode
+    hero: Hero = Hero()
+
+    def to_des(self) -> str:
+        return self.text
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def _texts(source: Any) -> Iterator[tuple[str, str]]:
+    """The name and the text of each level."""
+    if isinstance(source, list | tuple):
+        for part in source:
+            yield from _texts(part)
+    elif is_generator(source):
+        yield type(source).__name__, source.get_des()
+    elif isinstance(source, str) and "\n" in source:
+        yield "level text", decode(source.encode())
+    elif not isinstance(source, str | os.PathLike):
+        raise InputError(f"levels come from a .des file, a folder or a LevelGenerator, not a {type(source).__name__}")
+    elif (path := user_path(source)).is_dir():
+        files = files_in(path, (".des",))
+        if not files:
+            raise InputError(f"{path} holds no .des file")
+        yield from _texts(files)
+    else:
+        yield str(path), read_text(path)
+
+
+def load_levels(source: Any, max_steps: int = DEFAULT_MAX_STEPS) -> list[DesLevel]:
+    """Every level compiles whole and starts in a child process, or a LevelError names each file that does not."""
+    from ued.levels.minihack.des.trial import Trial
+
+    levels, problems = [], []
+    with Trial() as trial:
+        for name, text in _texts(source):
+            lines: list[int] = []
+            try:
+                tidy = read_source(text)
+                lines = [line for line, *_ in tidy.maps or tidy.find("BRANCH")]
+                levels.append(DesLevel(tidy.text, name, max_steps))
+                trial.check(levels[-1])
+            except LevelError as error:
+                where = f"line {lines[0]}: " if lines and str(error).startswith("the hero") else ""
+                problems.append(f"{name}: {where}{error}")
+                continue
+            for warning in tidy.warnings:
+                warnings.warn(f"{name}: {warning}", stacklevel=2)
+    if problems:
+        raise LevelError("\n".join(problems))
+    if not levels:
+        raise InputError("the list of levels is empty")
+    return levels
+
+
+class LevelFiles:
+    """Your own levels: a .des file, a folder of them, a MiniHack LevelGenerator, or a list of those."""
+
+    def __init__(self, path: Any, max_steps: Count = DEFAULT_MAX_STEPS, variants: Count | None = None) -> None:
+        """With `variants`, each file gives that many levels, each with its random parts fixed by a seed."""
+        self.levels, self.variants = load_levels(path, max_steps), variants
+        self.design_choices = (len(self.levels), min(variants or 1, 1024))
+
+    def sample(self, rng: np.random.Generator) -> DesLevel:
+        return self.build([int(rng.integers(len(self.levels))), int(rng.integers(self.variants or 1))])
+
+    def mutate(self, level: DesLevel, rng: np.random.Generator) -> DesLevel:
+        """Free-form text cannot be edited safely, so an edit is a new draw."""
+        return self.sample(rng)
+
+    def build(self, choices: Sequence[int]) -> DesLevel:
+        level = self.levels[choices[0]]
+        return replace(level, seed=FIRST_TRAINING_SEED + choices[1]) if self.variants else level
+
+    def held_out(self, seed: int) -> DesLevel:
+        """The same files, with their random parts drawn from the suite's seeds."""
+        return self.levels[seed % len(self.levels)]

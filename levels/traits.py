@@ -1,0 +1,51 @@
+"""What a level may have, and the one place where a level is asked for it."""
+
+from typing import Any
+
+import numpy as np
+
+from ued.core import InputError
+from ued.levels.minihack.level import DEFAULT_MAX_STEPS
+from ued.nethack.start import Hero, Start
+
+
+def has_des(level: Any) -> bool:
+    """Whether MiniHack can play it: it is .des text, or has `to_des()`."""
+    return isinstance(level, str) or hasattr(level, "to_des")
+
+
+def des_of(level: Any) -> str:
+    if not has_des(level):
+        kind = type(level).__name__
+        raise InputError(f"MiniHack cannot play a {kind}: a level is .des text, or has a to_des() method")
+    return level if isinstance(level, str) else level.to_des()
+
+
+def settings_of(level: Any) -> dict[str, Any]:
+    """What a MiniHack level says for itself of `max_steps`, `seed` and `hero`, which its text cannot."""
+    return {name: getattr(level, name) for name in ("max_steps", "seed", "hero") if hasattr(level, name)}
+
+
+def start_without_level(level: Any, seed: int, calendar: str) -> Start:
+    """All of a MiniHack game's start but the compiled level. A level's own seed comes before the episode's."""
+    settings = {"max_steps": DEFAULT_MAX_STEPS, "seed": None, "hero": Hero()} | settings_of(level)
+    if settings["seed"] is None:
+        settings["seed"] = seed
+    return Start(**settings, position=getattr(level, "start", None), calendar=calendar)
+
+
+def name_of(level: Any) -> str:
+    return getattr(level, "name", "")
+
+
+def has_picture(level: Any) -> bool:
+    return hasattr(level, "picture")
+
+
+def picture_of(level: Any) -> np.ndarray:
+    return level.picture()
+
+
+def is_generator(source: Any) -> bool:
+    """Whether it is a MiniHack `LevelGenerator`."""
+    return hasattr(source, "get_des")

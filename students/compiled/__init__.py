@@ -1,0 +1,1 @@
+"""The small network without torch, for actors on a CPU."""

@@ -1,0 +1,127 @@
+"""The small network's weights, laid out for `ued.students.compiled.forward`. A matrix is [input, output]."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ued.core import InputError
+from ued.core.world import Spec
+
+SPECIES, SYMBOLS, TRIPLES = 384, 80, 2048  # rows of the embeddings
+DIRECTIONS, DIRECTION_WIDTH = 8, 32
+BONUS_HEAD = "bonus_value"  # the name of a second value head among a student's weights
+_LANES = 32  # outputs that are computed together, so a narrow layer is padded to a multiple
+
+
+class SmallWeights(NamedTuple):
+    encode: np.ndarray
+    gates: np.ndarray
+    combine: np.ndarray
+    heads: np.ndarray  # the query of the moves, the logits, and the values
+    describe: np.ndarray
+    species: np.ndarray
+    symbols: np.ndarray
+    triples: np.ndarray  # empty unless the message is read
+    encode_bias: np.ndarray
+    gates_bias: np.ndarray
+    combine_bias: np.ndarray
+    heads_bias: np.ndarray
+    describe_bias: np.ndarray
+
+
+@dataclass(frozen=True)
+class SmallLayout:
+    actions: int
+    flat_inputs: int  # of the crop and the vitals
+    direction_inputs: int
+    width: int
+    memory_size: int
+    message: bool
+    value_heads: int
+
+    @classmethod
+    def of(cls, spec: Spec, options: Mapping[str, Any], value_heads: int = 1) -> "SmallLayout":
+        """`options` are the network's keys."""
+        shapes = {key: shape for key, (shape, _) in spec.observation.items()}
+        flat_inputs = math.prod(shapes["crop"]) + math.prod(shapes["vitals"])
+        sizes = options["width"], options["memory_size"], options.get("message", False)
+        return cls(spec.actions, flat_inputs, shapes["directions"][-1], *sizes, value_heads)
+
+    @property
+    def multiplications(self) -> int:
+        """In one step, if every input were used."""
+        layers = self._layers().items()
+        return sum(math.prod(shape) * (DIRECTIONS if name.endswith("describe") else 1) for name, shape in layers)
+
+    def _layers(self) -> dict[str, tuple[int, int]]:
+        """The (outputs, inputs) of each linear layer, by its name in torch."""
+        width, memory = self.width, self.memory_size
+        return {
+            "encode": (width, self.flat_inputs + DIRECTIONS * DIRECTION_WIDTH),
+            "memory.project": (2 * memory, width),
+            "combine": (width, width + memory),
+            "directions.describe": (DIRECTION_WIDTH, self.direction_inputs),
+            "directions.query": (DIRECTION_WIDTH, width),
+            "policy": (self.actions, width),
+            "value": (1, width),
+        } | ({BONUS_HEAD: (1, width)} if self.value_heads > 1 else {})
+
+    def _embeddings(self) -> dict[str, tuple[int, int]]:
+        return {
+            "directions.species": (SPECIES, DIRECTION_WIDTH),
+            "directions.symbols": (SYMBOLS, DIRECTION_WIDTH),
+        } | ({"message.triples": (TRIPLES, self.width)} if self.message else {})
+
+    def check(self, weights: Mapping[str, np.ndarray]) -> None:
+        """Compiled code checks no index, so a file must not lie about its sizes."""
+        expected: dict[str, tuple[int, ...]] = {f"{name}.bias": shape[:1] for name, shape in self._layers().items()}
+        expected |= {f"{name}.weight": shape for name, shape in (self._layers() | self._embeddings()).items()}
+        found = {name: array.shape for name, array in weights.items()}
+        if odd := {name for name in expected | found if expected.get(name) != found.get(name)}:
+            raise InputError(f"the stored weights do not fit the network: see {min(odd)}")
+
+    @cached_property
+    def dtype(self) -> np.dtype:
+        """One student's `SmallWeights`, in one block of memory."""
+        layers = self._layers()
+        heads = _LANES * math.ceil((DIRECTION_WIDTH + self.actions + self.value_heads) / _LANES)
+        matrices = {
+            "encode": layers["encode"][::-1],
+            "gates": layers["memory.project"][::-1],
+            "combine": layers["combine"][::-1],
+            "heads": (self.width, heads),
+            "describe": layers["directions.describe"][::-1],
+        }
+        shapes: dict[str, tuple[int, ...]] = matrices | {
+            "species": (SPECIES, DIRECTION_WIDTH),
+            "symbols": (SYMBOLS, DIRECTION_WIDTH),
+            "triples": (TRIPLES * self.message, self.width),
+            **{f"{name}_bias": shape[1:] for name, shape in matrices.items()},
+        }
+        return np.dtype([(name, np.float32, shapes[name]) for name in SmallWeights._fields])
+
+    @staticmethod
+    def view(block: np.void) -> SmallWeights:
+        return SmallWeights(*(block[name] for name in SmallWeights._fields))
+
+    def pack(self, weights: Mapping[str, np.ndarray], block: np.void) -> None:
+        """Write torch's weights into a block of `dtype`."""
+        self.check(weights)
+        heads = ["directions.query", "policy", "value", BONUS_HEAD][: 2 + self.value_heads]
+        layers = {
+            "encode": ["encode"],
+            "gates": ["memory.project"],
+            "combine": ["combine"],
+            "heads": heads,
+            "describe": ["directions.describe"],
+        }
+        for field, names in layers.items():
+            bias = np.concatenate([weights[f"{name}.bias"] for name in names])
+            block[f"{field}_bias"][: len(bias)] = bias
+            block[field][:, : len(bias)] = np.concatenate([weights[f"{name}.weight"] for name in names]).T
+        for name in self._embeddings():
+            block[name.partition(".")[2]][:] = weights[f"{name}.weight"]

@@ -1,0 +1,34 @@
+"""Finding a stored student, and reading what it says of itself."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import safetensors
+
+from ued.core import InputError
+from ued.io.formats import parse_versioned
+from ued.io.paths import user_path
+
+PRETRAINED = "pretrained"
+
+
+def is_pretrained(name: object) -> bool:
+    """A user's own folder of that name comes first."""
+    return isinstance(name, str) and name.lower() == PRETRAINED and not os.path.exists(name)
+
+
+def student_file(name: str | os.PathLike[str]) -> Path:
+    """`name` is a run folder, a student's file, or the word for the student that ships with the library."""
+    path = Path(__file__).parent / PRETRAINED if is_pretrained(name) else user_path(name)
+    return path / "student.safetensors" if path.is_dir() else path
+
+
+def read_header(path: Path) -> dict[str, Any]:
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            header = parse_versioned("student", file.metadata()["ued"], path)
+        header["network"]["name"], header["spec"]["observation"], header["trained_on"]
+    except (OSError, safetensors.SafetensorError, KeyError, TypeError, ValueError) as error:
+        raise InputError(f"cannot read a student from {path}: {error}") from None
+    return header

@@ -1,0 +1,46 @@
+"""Builds a torch network, fresh or from stored weights."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import torch
+
+from ued.core import InputError
+from ued.core.chunks import Weights
+from ued.core.seeds import stream
+from ued.core.world import Spec
+from ued.students.networks import check_network
+from ued.students.torch.masked import MaskedNetwork
+from ued.students.torch.policy import TorchPolicy
+
+MakeNetwork = Callable[[Spec], Any]
+
+
+@contextmanager
+def seeded(rng: np.random.Generator) -> Iterator[None]:
+    """Layers draw from torch's global state, which is the user's."""
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(int(rng.integers(2**63)))
+        yield
+
+
+def build_network(make_network: MakeNetwork, spec: Spec, weights: Weights | None = None) -> Any:
+    if spec.continuous:
+        raise InputError("the torch student needs discrete actions. Set student.backend=jax.")
+    network = make_network(spec)
+    check_network(network, spec)
+    if weights is not None:
+        MaskedNetwork(network).load_weights(weights)
+    return network
+
+
+def frozen_policy(make_network: MakeNetwork, spec: Spec) -> TorchPolicy:
+    """For stored weights. It runs on the CPU, where games repeat exactly."""
+
+    def make_masked() -> MaskedNetwork:
+        with seeded(stream(0, "policy")):
+            return MaskedNetwork(build_network(make_network, spec)).eval()
+
+    return TorchPolicy(make_masked, torch.device("cpu"))

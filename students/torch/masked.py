@@ -1,0 +1,70 @@
+"""A network as the learner and the policy both run it."""
+
+from collections.abc import Mapping
+from contextlib import nullcontext
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ued.core import InputError
+from ued.core.chunks import Weights
+from ued.students.compiled.layout import BONUS_HEAD
+from ued.students.torch.devices import weights_of
+from ued.students.torch.layers import linear
+
+_IMPOSSIBLE = -1e9  # not minus infinity, which would make the entropy NaN
+
+
+class MaskedNetwork(nn.Module):
+    """A network under the mask, at a precision, and with a second value head if a bonus needs one."""
+
+    def __init__(self, network: Any, precision: str = "float32", values_bonus: bool = False) -> None:
+        super().__init__()
+        self.network, self._is_bf16 = network, precision == "bf16"
+        self.bonus_value: nn.Linear | None = None
+        self._features: list[Tensor] = []
+        if values_bonus:
+            if not isinstance(head := getattr(network, "value", None), nn.Linear):
+                raise InputError(
+                    f"a bonus has a value head beside the network's own, so {type(network).__name__} must compute "
+                    "its value with an nn.Linear named `value`"
+                )
+            self.bonus_value = linear(head.in_features, 1, gain=0.1)
+            head.register_forward_pre_hook(lambda _, inputs: self._features.append(inputs[0]))
+
+    @property
+    def value_heads(self) -> int:
+        return 1 if self.bonus_value is None else 2
+
+    def copy_weights(self) -> dict[str, np.ndarray]:
+        """The network's under their own names, and beside them the second value head's."""
+        bonus = weights_of(self.bonus_value) if self.bonus_value else {}
+        return weights_of(self.network) | {f"{BONUS_HEAD}.{name}": array for name, array in bonus.items()}
+
+    def load_weights(self, weights: Weights) -> None:
+        tensors = {name: torch.tensor(array) for name, array in weights.items()}
+        try:
+            if self.bonus_value:
+                names = self.bonus_value.state_dict()
+                self.bonus_value.load_state_dict({name: tensors.pop(f"{BONUS_HEAD}.{name}") for name in names})
+            self.network.load_state_dict(tensors)
+        except RuntimeError as error:
+            raise InputError(f"the stored weights do not fit the network: {' '.join(str(error).split())}") from None
+
+    def keys(self, available: Mapping[str, object]) -> list[str]:
+        return [*self.network.keys, *(["mask"] if "mask" in available else [])]
+
+    def forward(
+        self, observation: Mapping[str, Tensor], memory: Tensor, first: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """Log probabilities; values [time, slot, head], the task's first; and the memory after the last step."""
+        with torch.autocast(first.device.type, torch.bfloat16) if self._is_bf16 else nullcontext():
+            logits, values, memory = self.network(observation, memory, first)
+        logits, values = logits.float(), values.float()[..., None]
+        if self.bonus_value is not None:
+            values = torch.cat([values, self.bonus_value(self._features.pop().float()).reshape(values.shape)], -1)
+        if "mask" in observation:
+            logits = logits.masked_fill(~observation["mask"], _IMPOSSIBLE)
+        return logits.log_softmax(-1), values, memory.float()

@@ -1,0 +1,44 @@
+"""What a level space may offer beyond `sample` and `mutate`, and the one place where a space is asked for it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+
+from ued.core.rules import Rules
+from ued.core.world import World
+
+
+@dataclass(frozen=True)
+class SpaceAbilities:
+    """A space offers an ability by having a member of that name. For one that it lacks, the default stands."""
+
+    simplest: Callable[[np.random.Generator], Any] | None = None  # a level for ACCEL to start from
+    measure: Callable[[Any], Mapping[str, float]] = lambda level: {}  # numbers for the logs
+    design_choices: Sequence[int] | None = None  # for a learned designer: the number of options at each step,
+    build: Callable[[Sequence[int]], Any] | None = None  # and the level that its choices make
+    best_return: Callable[[Any], float] | None = None  # for true regret in an audit
+    held_out: Callable[[int], Any] | None = None  # the level of the suite `unseen` that has this seed
+    headline: str = "solved"  # the figure to quote for its levels
+    make_world: Callable[[int], World] | None = None  # a world of its own with this many slots,
+    make_rules: Callable[[], Rules] | None = None  # or one that is compiled in JAX
+    plays_nethack: bool = False  # its levels are games of NetHack's own dungeon
+    domain: str = "gymnasium"  # with a world of its own: the preset whose suites its students can play
+
+    @property
+    def plays_games(self) -> bool:
+        """Whether our engine plays its levels, as MiniHack or as NetHack."""
+        return self.make_world is None and self.make_rules is None
+
+    @property
+    def plays_minihack(self) -> bool:
+        return self.plays_games and not self.plays_nethack
+
+
+_NAMES = tuple(field.name for field in fields(SpaceAbilities))
+
+
+def abilities_of(space: object) -> SpaceAbilities:
+    """`space` may also be a class of spaces, or None for MiniHack's levels."""
+    return SpaceAbilities(**{name: getattr(space, name) for name in _NAMES if hasattr(space, name)})

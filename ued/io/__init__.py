@@ -1,0 +1,1 @@
+"""Text, paths, files and saved state: plumbing that knows nothing of games."""

@@ -1,0 +1,1 @@
+"""The binding to NLE's library and to NetHack's level compiler."""

@@ -1,0 +1,77 @@
+"""Reaches into the variables and functions of the game that is running, each with its reason.
+
+All of them depend on the NLE release, so they check what they find and fail loudly.
+"""
+
+import ctypes
+from itertools import product
+
+import numpy as np
+
+from ued.nethack.native.elf import unsupported
+from ued.nethack.native.library import Library
+from ued.nethack.play.calendars import Day
+from ued.nethack.record import HEIGHT, WIDTH
+from ued.nethack.start import TURNS_SINCE_PRAYER_AT_START, Hero
+
+_PRAYER_TIMEOUT_AT_START = 300
+_HIT_POINTS_PER_LEVEL = 7  # about a Valkyrie's average
+# Byte offsets of ints in NetHack's `struct you`.
+_LEVEL, _MAX_LEVEL, _NUTRITION, _HUNGER_STATE = 24, 28, 76, 80
+_HIT_POINTS, _MAX_HIT_POINTS, _PRAYER_TIMEOUT, _EXPERIENCE_POINTS = 1976, 1980, 2064, 2088
+_DETECT_MONSTERS = 88 + 24 * 37  # a long, in the table of properties
+_FLOOR = 10  # two bytes: the branch, and the level in it
+_SPECIAL_LEVEL_NAME = 10  # in `struct s_level`
+_KILLER_NAME = 16  # in `struct kinfo`
+
+
+class Internals:
+    def __init__(self, library: Library) -> None:
+        self._library = library
+        self._you = library.symbol("u").start
+        names = ("phase_of_the_moon", "friday_13th", "night", "midnight")
+        self._clock = [library.function(name, ctypes.c_byte) for name in names]
+
+    def check_day(self, expected: Day) -> None:
+        moon, friday, night, midnight = (read() for read in self._clock)
+        birthday = ctypes.c_long.from_address(self._library.symbol("ubirthday").start).value
+        found = Day(moon == 4, moon == 0, bool(friday), bool(night), bool(midnight))
+        if found != expected or birthday != 0:
+            raise unsupported(f"the game's clock says {found} at time {birthday}, not {expected} at time 0")
+
+    def set_hero(self, hero: Hero, shown_hit_points: int) -> None:
+        """A level file cannot say that the hero is hungry, hurt or experienced."""
+        you = np.ctypeslib.as_array((ctypes.c_int32 * 528).from_address(self._you))
+        fresh = {_LEVEL: 1, _NUTRITION: 900, _HIT_POINTS: shown_hit_points, _PRAYER_TIMEOUT: _PRAYER_TIMEOUT_AT_START}
+        if any(you[offset // 4] != value for offset, value in fresh.items()):
+            raise unsupported("the hero's record has another layout")
+        max_hit_points = you[_MAX_HIT_POINTS // 4] + _HIT_POINTS_PER_LEVEL * (hero.experience - 1)
+        waited = hero.turns_since_prayer - TURNS_SINCE_PRAYER_AT_START
+        for offset, value in {
+            _LEVEL: hero.experience,
+            _MAX_LEVEL: hero.experience,
+            _EXPERIENCE_POINTS: 10 * 2 ** (hero.experience - 1) if hero.experience > 1 else 0,
+            _MAX_HIT_POINTS: max_hit_points,
+            _HIT_POINTS: max(1, max_hit_points * hero.health // 100),
+            _NUTRITION: hero.nutrition,
+            _HUNGER_STATE: sum(hero.nutrition <= threshold for threshold in (1000, 150, 50)),
+            _PRAYER_TIMEOUT: max(0, _PRAYER_TIMEOUT_AT_START - waited),
+        }.items():
+            you[offset // 4] = value
+
+    def reveal(self) -> None:
+        """Map the ground, the traps and the objects, and sense all monsters, without wizard mode's other changes."""
+        self._library.function("sokoban_detect", None)()
+        map_cell = self._library.function("map_location", None, *[ctypes.c_int] * 3)
+        for x, y in product(range(1, WIDTH + 1), range(HEIGHT)):
+            map_cell(x, y, 0)
+        ctypes.c_long.from_address(self._you + _DETECT_MONSTERS).value = 1
+
+    def special_level(self) -> bytes:
+        """The name of the hero's floor, such as b"oracle", which the screen never states. For metrics only."""
+        level = self._library.function("Is_special", ctypes.c_void_p, ctypes.c_void_p)(self._you + _FLOOR)
+        return ctypes.string_at(level + _SPECIAL_LEVEL_NAME) if level else b""
+
+    def killer(self) -> bytes:
+        """NLE gives the cause of death only in a log file, after the screen has gone blank."""
+        return ctypes.string_at(self._library.symbol("killer").start + _KILLER_NAME)

@@ -1,0 +1,1 @@
+"""How a game is played: its calendar, its hero, its actions' keys and prompts, and its rewards."""

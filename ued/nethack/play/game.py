@@ -1,0 +1,172 @@
+"""Real games, each in its own copy of NetHack: starting them, and the little that a compiled step leaves to Python."""
+
+import functools
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+from nle import nethack
+
+from ued.core import End, UedError
+from ued.core.world import RUNNING
+from ued.nethack.glyphs import SPECIES
+from ued.nethack.native.internals import Internals
+from ued.nethack.native.machine import Machine
+from ued.nethack.play.calendars import DAYS, day_of
+from ued.nethack.play.controls import CONTROLS, GAME_OVER, LINE
+from ued.nethack.play.options import LEVEL_FILE, options_for
+from ued.nethack.play.prompts import REDRAW
+from ued.nethack.play.rewards import Reward
+from ued.nethack.play.step import CLEAR_PROMPTS, OBSERVE, STEP, advance
+from ued.nethack.record import HEIGHT, REFUSED, WIDTH, Milestone, Status, StuckError
+from ued.nethack.start import Hero, Start
+
+_NEW_HEROES = (Hero(), Hero(pet=True))
+_BRANCHES = {2: Milestone.MINES, 4: Milestone.SOKOBAN}
+_SPECIAL_LEVELS = {b"minetn": Milestone.MINETOWN, b"oracle": Milestone.ORACLE}
+_TERMINAL = {"tty_chars": "screen", "tty_colors": "colours", "tty_cursor": "cursor"}
+_ONLY_SLOT = np.zeros(1, np.int64)
+_LARGEST_LIMIT = 2**62
+
+
+@functools.cache
+def _nethack_archive() -> bytes:
+    return Path(nethack.nethack.HACKDIR, "nhdat").read_bytes()
+
+
+class Game:
+    """Plays into `record`, an array of one RECORD, with `controls`, an array of one CONTROLS.
+
+    `minihack_archive` is None for NetHack's own dungeon.
+    """
+
+    def __init__(
+        self, record: np.ndarray, controls: np.ndarray, minihack_archive: bytes | None, keyboard: bool, reward: Reward
+    ) -> None:
+        self._archive = minihack_archive or _nethack_archive()
+        self._spawns_monsters = minihack_archive is None
+        self._arrays = record, controls
+        self._record, self._controls = record[0], controls[0]
+        self._status = self._record["status"]
+        self._cursor = np.zeros(1, np.int64)
+        self._machine = Machine(
+            self._controls["exchange"],
+            controls["unsettled"],
+            glyphs=self._record["glyphs"],
+            blstats=self._status,
+            message=self._record["message"],
+            inv_glyphs=self._record["inventory"],
+            inv_letters=self._controls["letters"],
+            misc=self._controls["prompts"],
+            program_state=self._controls["program"],
+            internal=self._controls["internal"],
+            **{name: self._record[field] for name, field in _TERMINAL.items() if keyboard},
+        )
+        self._internals = Internals(self._machine.library)
+        self._controls["step_function"] = self._machine.step_function
+        self._controls["keyboard"] = keyboard
+        for name, rate in vars(reward).items():
+            self._controls[f"{name}_reward"] = rate
+
+    def start(self, start: Start) -> None:
+        record, controls = self._record, self._controls
+        record["steps"] = record["milestones"] = record["heard"] = 0
+        record["cause"] = b""
+        record["prayed_at"] = -start.hero.turns_since_prayer
+        controls["one_level"] = start.level is not None
+        controls["max_steps"] = min(start.max_steps, _LARGEST_LIMIT)
+        controls["goal_depth"] = min(start.goal_depth or 0, _LARGEST_LIMIT)
+        controls["depth"] = 1
+        if refusal := self._reset(start):
+            record["end"], record["cause"] = REFUSED, refusal.encode()
+            return
+        record["end"] = RUNNING
+        record["species"] = SPECIES[record["glyphs"][self._status[Status.Y], self._status[Status.X]]]
+        self._advance(OBSERVE)
+
+    def replay(self, actions: Iterable[int]) -> None:
+        """Play on, with actions that are known not to end the game before their last."""
+        for action in actions:
+            if self._record["end"] != RUNNING:
+                raise UedError("a replayed game ended early, so it cannot be restored. Please report this.")
+            self._record["action"] = action
+            self._advance(STEP)
+            self.tidy()
+
+    def tidy(self) -> None:
+        """Follows a step that ended the game, changed its floor, wrote a file or got stuck. After others it is idle."""
+        record, controls = self._record, self._controls
+        self._check_prompts()
+        if controls["unsettled"]:
+            self._machine.files.settle()
+        depth = self._status[Status.DEPTH]
+        if depth != controls["depth"] and not self._machine.is_done:
+            controls["depth"] = depth
+            branch, name = self._status[Status.BRANCH], self._internals.special_level()
+            record["milestones"] |= int(_BRANCHES.get(branch, 0) | _SPECIAL_LEVELS.get(name, 0))
+        if record["end"] == End.DIED:
+            is_dead = controls["program"][GAME_OVER] or self._machine.is_done
+            record["cause"] = self._internals.killer() if is_dead else b"left the level"
+
+    def close(self) -> None:
+        self._machine.close()
+
+    def _advance(self, job: int) -> None:
+        advance(*self._arrays, job, _ONLY_SLOT, self._cursor)
+
+    def _check_prompts(self) -> None:
+        if self._controls["stuck"]:
+            last_words = self._record["message"][:LINE].tobytes().rstrip(b"\0")
+            raise StuckError(f"the game keeps prompting: {last_words!r}")
+
+    def _reset(self, start: Start) -> str | None:
+        """Begin the game, or say why it must not be played."""
+        level = {} if start.level is None else {LEVEL_FILE.encode(): start.level}
+        files = {b"nhdat": self._archive, **level}
+        time_seed, day = DAYS[day_of(start.calendar, start.seed)]
+        options = ",".join(options_for(start))
+        self._controls["context"] = self._machine.start(files, start.seed, time_seed, options, self._spawns_monsters)
+        if self._machine.is_done:
+            return "the game ended while loading it"
+        self._internals.check_day(day)
+        self._advance(CLEAR_PROMPTS)
+        self._check_prompts()
+        x, y = int(self._status[Status.X]), int(self._status[Status.Y])
+        if not (0 <= x < WIDTH and 0 <= y < HEIGHT) or self._controls["program"][GAME_OVER]:
+            return "the hero cannot be placed"
+        if complaint := self._complaint():
+            return f"the game complained: {complaint}"
+        if start.position not in (None, (x, y)):
+            return f"the hero cannot be placed at {start.position}"
+        self._set_up(start)
+        return None
+
+    def _set_up(self, start: Start) -> None:
+        changed = start.hero not in _NEW_HEROES
+        if changed:
+            self._internals.set_hero(start.hero, int(self._status[Status.HIT_POINTS]))
+        if start.reveal:
+            self._internals.reveal()
+        if changed or start.reveal:
+            greeting = self._record["message"].copy()
+            self._machine.press(REDRAW)  # takes no time, but wipes the message line
+            self._record["message"] = greeting
+
+    def _complaint(self) -> str:
+        """When NetHack cannot build a level, it only logs the fact and plays a substitute."""
+        lines = (self._machine.files.read(b"paniclog") or b"").decode(errors="replace").splitlines()
+        # MiniHack has no files of rumours and epitaphs, and plays well without them.
+        return next((line.split(": ", 1)[-1] for line in lines if line and "Can't open '" not in line), "")
+
+
+def open_games(
+    records: np.ndarray, minihack_archive: bytes | None, keyboard: bool, reward: Reward
+) -> tuple[list[Game], np.ndarray]:
+    """A game for each record, and their controls."""
+    controls = np.zeros(len(records), CONTROLS)
+    games = [
+        Game(records[slot : slot + 1], controls[slot : slot + 1], minihack_archive, keyboard, reward)
+        for slot in range(len(records))
+    ]
+    advance(records, controls, OBSERVE, _ONLY_SLOT[:0], np.zeros(1, np.int64))  # compiles, the first time
+    return games, controls

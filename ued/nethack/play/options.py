@@ -1,0 +1,16 @@
+"""The options with which every game is started."""
+
+from ued.nethack.play.characters import character_options
+from ued.nethack.start import Start
+
+# Interface options only: none changes the rules. `pile_limit` describes a pile in a message, not a window.
+OPTIONS = (
+    "autopickup", "pickup_types:$", "pickup_burden:unencumbered", "pile_limit:2", "color", "time",
+    "nobones", "nolegacy", "nocmdassist", "nosparkle", "disclose:yi", "runmode:teleport",
+)  # fmt: skip
+LEVEL_FILE = "mylevel.lev"
+
+
+def options_for(start: Start) -> tuple[str, ...]:
+    pet = () if start.hero.pet else ("pettype:none",)
+    return (*OPTIONS, *pet, *character_options(start.character))

@@ -1,0 +1,1 @@
+"""Games in worker processes, which are replaced when they crash."""

@@ -1,1 +1,0 @@
-"""Comparisons, tables, the HTML report and replays, all made from run folders."""

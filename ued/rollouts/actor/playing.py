@@ -1,0 +1,91 @@
+"""The step loop, compiled: observe, infer, sample, press keys, answer prompts, and write the row.
+
+A game is played for as long as it can be before the next has its turn, so it stays in the processor's cache.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ued.core.kernels import inner, kernel, nanoseconds
+from ued.core.world import RUNNING
+from ued.nethack.play.step import step
+from ued.students.compiled.forward import forward, sample, value
+
+GAMES, INFERENCE = range(2)  # in `Tools.nanoseconds`
+
+
+class Slot(NamedTuple):
+    record: np.ndarray  # [1]
+    record_bytes: np.ndarray
+    controls: np.ndarray  # [1]
+    memory: np.ndarray  # [size]: the student's recurrent state
+    noise: np.ndarray  # [time]: a uniform number for each action
+    rows: np.ndarray  # [time + 1]
+    observations: np.ndarray  # [time + 1, byte]
+    memories: np.ndarray  # [sequence + 1, size]
+
+
+class Tools(NamedTuple):
+    """What all of an actor's slots share."""
+
+    copies: np.ndarray  # [key, 3]: where an observation lies in a record, where it is stored, and its bytes
+    moves: np.ndarray  # the direction of each of the first actions
+    masked_actions: int  # 0 with the keyboard
+    value_heads: int
+    sequence: int
+    clock: np.ndarray
+    nanoseconds: np.ndarray
+
+
+@inner()
+def _copy(source: Any, target: Any) -> None:
+    for index in range(len(source)):
+        target[index] = source[index]
+
+
+@inner()
+def _write_state(slot: Any, tools: Any, time: int) -> None:
+    for key in range(len(tools.copies)):
+        start, place, size = tools.copies[key, 0], tools.copies[key, 1], tools.copies[key, 2]
+        _copy(slot.record_bytes[start : start + size], slot.observations[time][place:])
+    if time % tools.sequence == 0:
+        _copy(slot.memory, slot.memories[time // tools.sequence])
+
+
+@inner()
+def _play(slot: Any, weights: Any, work: Any, tools: Any, time: int, turn: int) -> int:
+    game, controls = slot.record[0], slot.controls[0]
+    began = nanoseconds(tools.clock)
+    while True:
+        row = slot.rows[time]
+        row.first = game.steps == 0
+        if row.first:
+            slot.memory[:] = 0
+        _write_state(slot, tools, time)
+        forward(weights, game, slot.memory, work)
+        for head in range(tools.value_heads):
+            row.values[head] = value(work, head)
+        if game.end != RUNNING or time == len(slot.noise):
+            tools.nanoseconds[INFERENCE] += nanoseconds(tools.clock) - began
+            return time + 1
+        _copy(work.past, slot.memory)
+        mask = game.mask[: tools.masked_actions]
+        action, row.log_probability, row.entropy = sample(work, tools.moves, mask, slot.noise[time])
+        row.action, row.turn, row.acted = action, turn, True  # before the step, so that a crash can be repeated
+        inferred = nanoseconds(tools.clock)
+        tools.nanoseconds[INFERENCE] += inferred - began
+
+        must_tidy = step(game, controls, action)
+        row.reward, row.end = game.reward, game.end
+        time += 1
+        began = nanoseconds(tools.clock)
+        tools.nanoseconds[GAMES] += began - inferred
+        if must_tidy and game.end == RUNNING:
+            return time
+
+
+@kernel()
+def play(slot: Any, weights: Any, work: Any, tools: Any, time: int, turn: int) -> int:
+    """Play on from row `time`, until the game or the chunk has ended or `Game.tidy` is due. Returns the next row."""
+    return _play(slot, weights, work, tools, time, turn)

@@ -1,0 +1,85 @@
+"""What an actor and its parent exchange: orders and replies as messages, and the chunk in shared memory."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ued.core.chunks import ChunkShape, Place
+from ued.levels.games import GameOrder
+from ued.nethack.actions import ActionSet
+from ued.nethack.play.rewards import Reward
+from ued.nethack.record import RECORD
+from ued.students.compiled.layout import SmallLayout
+
+MAX_VALUE_HEADS = 2
+ROW = np.dtype(
+    [
+        ("first", "bool"),
+        ("acted", "bool"),
+        ("end", "int8"),
+        ("turn", "int32"),
+        ("action", "int32"),
+        ("log_probability", "float32"),
+        ("entropy", "float32"),
+        ("reward", "float32"),
+        ("values", "float32", MAX_VALUE_HEADS),
+    ],
+    align=True,
+)
+# The numbers of an actor's cursor: the episode that is to blame for a crash, and a count that shows it is alive.
+SLOT, TURN, PROGRESS = range(3)
+CURSOR_BYTES = 3 * 8
+
+
+class Setup(NamedTuple):
+    chunk: int  # descriptor of a `slot_dtype` for each slot
+    weights: int  # descriptor of a `layout.dtype` for each student
+    cursor: int  # descriptor
+    minihack_archive: int | None  # descriptor; None for NetHack's own dungeon
+    scratch: str
+    slots: range
+    shape: ChunkShape
+    layout: SmallLayout
+    action_set: ActionSet
+    reward: Reward
+
+    @property
+    def descriptors(self) -> list[int]:
+        return [file for file in (self.chunk, self.weights, self.cursor, self.minihack_archive) if file is not None]
+
+    @property
+    def awake_seconds(self) -> float:
+        return 0  # a core that an actor does not need is somebody else's
+
+
+class Episode(NamedTuple):
+    game: GameOrder
+    noise_seed: int
+    student: int
+    steps: int  # played in earlier chunks
+    actions: list[int] | None  # those steps, if the actor does not hold their game
+    refusal: str | None  # why it must not be played
+
+
+class Reply(NamedTuple):
+    refused: dict[Place, str]
+    statistics: dict[Place, Mapping[str, Any]]
+    seconds: dict[str, float]
+    games_started: int  # since the actor did
+
+
+def observation_dtype(shape: ChunkShape) -> np.dtype:
+    return np.dtype([(key, RECORD[key]) for key in shape.keys] or [("nothing", "uint8")], align=True)
+
+
+def slot_dtype(shape: ChunkShape, memory_size: int) -> np.dtype:
+    """One slot's share of a chunk. It lies in one piece, so that no two actors write to one line of the cache."""
+    return np.dtype(
+        [
+            ("rows", ROW, (shape.rows + 1,)),
+            ("observations", observation_dtype(shape), (shape.rows + 1,)),
+            ("memories", "float32", (shape.rows // shape.sequence + 1, memory_size)),
+        ],
+        align=True,
+    )

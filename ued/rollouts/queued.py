@@ -1,0 +1,136 @@
+"""Slots that each have a queue of episodes, so that a whole chunk can be played with no word from the teacher."""
+
+import math
+from collections import deque
+from collections.abc import Callable, Mapping
+from itertools import islice, pairwise
+from typing import Any
+
+import numpy as np
+
+from ued.core import End
+from ued.core.chunks import Chunk
+from ued.core.plans import Plan, Play
+from ued.rollouts.assignments import Assignment, episode_columns
+
+Queue = deque[tuple[Assignment, Play]]
+Keep = Callable[[Chunk], Mapping[str, np.ndarray]]
+
+_MARGIN = 1.5  # deviations above the episodes that a slot is expected to begin in a chunk
+
+
+class QueuedSlots:
+    """A task gets exactly its number of episodes, in whichever slots come free.
+
+    Queues are as short as keeps the slots busy for `rows_ahead` rows, since a task grows stale while it waits. With 0,
+    only empty slots are filled. Each play keeps its actions, and the columns [time, slot, ...] that `keep` gives.
+    """
+
+    def __init__(
+        self, slots: int, rows_ahead: int, gamma: float = 1, gae_lambda: float = 1, keep: Keep = lambda chunk: {}
+    ) -> None:
+        self.slots, self._rows_ahead, self._keep = slots, rows_ahead, keep
+        self._discounts = gamma, gae_lambda
+        self._waiting: deque[Assignment] = deque()
+        self._queues: list[Queue] = [deque() for _ in range(slots)]
+        self._complete: list[Assignment] = []  # and not yet given back, as only a checkpoint of format 1 leaves any
+        self._depth = 2 if rows_ahead else 0  # episodes that wait in each queue
+        self._memories: np.ndarray | None = None
+
+    @property
+    def missing(self) -> int:
+        vacancies = sum(max(0, self._wanted(queue) - len(queue)) for queue in self._queues)
+        return vacancies - sum(assignment.unplaced for assignment in self._waiting)
+
+    def assignments(self) -> list[Assignment]:
+        queued = [assignment for queue in self._queues for assignment, _ in queue]
+        return list(dict.fromkeys([*queued, *self._waiting]))
+
+    def add(self, assignment: Assignment) -> None:
+        self._waiting.append(assignment)
+
+    def plan(self) -> Plan:
+        self._fill_queues()
+        self._share_out()
+        plays = [tuple(play for _, play in queue) for queue in self._queues]
+        return Plan(plays, self._memories, [each.task.level for each in islice(self._waiting, self.slots)])
+
+    def _wanted(self, queue: Queue) -> int:
+        is_under_way = bool(queue) and queue[0][1].steps > 0
+        return max(1, self._depth + is_under_way)
+
+    def _fill_queues(self) -> None:
+        """The tasks that have waited longest go where they will begin soonest."""
+        for turn in range(self._depth + 1):
+            for queue in self._queues:
+                if self._waiting and len(queue) == turn < self._wanted(queue):
+                    assignment = self._waiting[0]
+                    queue.append((assignment, assignment.next_play()))
+                    if not assignment.unplaced:
+                        self._waiting.popleft()
+
+    def _share_out(self) -> None:
+        """Once the tasks have run out, none waits behind a long episode while another slot is empty."""
+        for queue in self._queues:
+            if not queue and len(longest := max(self._queues, key=len)) > 1:
+                queue.append(longest.pop())
+
+    def record(self, chunk: Chunk) -> list[Assignment]:
+        over, self._complete = self._complete, []
+        for (slot, turn), reason in sorted(chunk.refused.items()):
+            assignment, _ = self._queues[slot][turn]
+            if assignment.refusal is None:
+                assignment.refusal = reason
+                over.append(assignment)
+        columns = {**episode_columns(chunk), "action": chunk.actions, **self._keep(chunk)}
+        for _, _, assignment in sorted(self._record_steps(chunk, columns), key=lambda ending: ending[:2]):
+            assignment.finished += 1
+            if assignment.is_complete and assignment.refusal is None:
+                over.append(assignment)
+        self._drop_what_is_over()
+        self._memories = chunk.memories[-1]
+        self._set_depth(chunk)
+        return over
+
+    def _record_steps(self, chunk: Chunk, columns: Mapping[str, np.ndarray]) -> list[tuple[int, int, Assignment]]:
+        """Give each play its steps. Returns the time and the slot of each that ended."""
+        slots, times = np.nonzero(chunk.acted.T)
+        turns = chunk.turns[times, slots]
+        begins = np.flatnonzero((np.diff(slots, prepend=-1) != 0) | (np.diff(turns, prepend=-1) != 0))
+        endings = []
+        for begin, after in pairwise([*begins.tolist(), len(times)]):
+            slot, turn, last = int(slots[begin]), int(turns[begin]), int(times[after - 1])
+            assignment, play = self._queues[slot][turn]
+            rows = slice(times[begin], last + 1)
+            play.extend({name: column[rows, slot].copy() for name, column in columns.items()})
+            if end := chunk.ends[last, slot]:
+                play.finish(End(end), float(chunk.values[last + 1, slot, 0]), *self._discounts)
+                play.statistics = chunk.statistics.get((slot, turn), {})
+                endings.append((last, slot, assignment))
+        return endings
+
+    def _drop_what_is_over(self) -> None:
+        self._waiting = deque(assignment for assignment in self._waiting if assignment.unplaced)
+        self._queues = [
+            deque((each, play) for each, play in queue if play.episode is None and each.refusal is None)
+            for queue in self._queues
+        ]
+
+    def _set_depth(self, chunk: Chunk) -> None:
+        """From the rows that an episode has lately taken, which a queue that ran dry does not distort."""
+        episodes = 1 + np.count_nonzero(chunk.ends) + len(chunk.refused)
+        expected = self._rows_ahead * episodes / (np.count_nonzero(chunk.acted) + episodes)
+        self._depth = min(math.ceil(expected + _MARGIN * math.sqrt(expected)), self._rows_ahead)
+
+    def state_dict(self) -> dict[str, Any]:
+        return {
+            "waiting": self._waiting,
+            "queues": self._queues,
+            "complete": self._complete,
+            "depth": self._depth,
+            "memories": self._memories,
+        }
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self._waiting, self._queues, self._complete = state["waiting"], state["queues"], state["complete"]
+        self._depth, self._memories = state["depth"], state["memories"]

@@ -1,0 +1,1 @@
+"""The run folder: checkpoints and their migrations, the student's file, logs and provenance."""

@@ -1,0 +1,131 @@
+"""What the curriculum was: every level's fingerprint, the latest levels, a gallery over time, and lines of descent."""
+
+import json
+from collections import Counter, OrderedDict
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+
+from ued.core import LevelError, Result
+from ued.core.abilities import abilities_of
+from ued.core.saved import saved_as
+from ued.io.atomic import write_atomically
+from ued.io.formats import versioned
+from ued.levels.content import fingerprint
+from ued.levels.formats import JsonLevel
+from ued.levels.pictures import as_png
+from ued.levels.traits import des_of, has_des, has_picture, name_of, picture_of, settings_of
+from ued.runs.folder import Run
+
+PERIODS, SHOWN_PER_PERIOD = 6, 3
+_RECENT, _LINEAGES, _ANCESTORS = 256, 2048, 6
+
+Lineage = tuple[tuple[int, Any], ...]  # (generation, level), oldest first, ending in the level itself
+
+
+def _touch(table: OrderedDict[Any, Any], key: Any, value: Any, limit: int) -> None:
+    table[key] = value
+    table.move_to_end(key)
+    if len(table) > limit:
+        table.popitem(last=False)
+
+
+def _thin(lineage: Lineage) -> Lineage:
+    """Drop the ancestor that leaves the smallest gap, so that those kept stay evenly spread."""
+    if len(lineage) <= _ANCESTORS:
+        return lineage
+    drop = min(range(1, len(lineage) - 1), key=lambda index: lineage[index + 1][0] - lineage[index - 1][0])
+    return lineage[:drop] + lineage[drop + 1 :]
+
+
+@saved_as("curriculum-log", "fingerprints", "recent", "lineages", "gallery", "ancestry")
+class CurriculumLog:
+    """Its memory is bounded, but for one number per distinct level."""
+
+    def __init__(self) -> None:
+        self.fingerprints: set[int] = set()
+        self.recent: OrderedDict[Any, list[int]] = OrderedDict()  # level: episodes and wins in this period
+        self.lineages: OrderedDict[Any, Lineage] = OrderedDict()
+        self.gallery: list[dict[str, Any]] = []
+        self.ancestry: Lineage = ()
+
+    def add(self, results: Sequence[Result[Any]]) -> None:
+        for result in results:
+            task = result.task
+            self.fingerprints.add(fingerprint(task.level))
+            if (lineage := self.lineages.get(task.level)) is None and task.parent is not None:
+                older = self.lineages.get(task.parent, ((0, task.parent),))
+                lineage = _thin((*older, (older[-1][0] + 1, task.level)))
+            if lineage:
+                _touch(self.lineages, task.level, lineage, _LINEAGES)
+            if task.learn and task.student == 0:
+                episodes, wins = self.recent.get(task.level, (0, 0))
+                tally = [episodes + len(result.episodes), wins + sum(episode.solved for episode in result.episodes)]
+                _touch(self.recent, task.level, tally, _RECENT)
+
+    def close_period(self, steps: int) -> None:
+        """Put the most played of the latest levels in the gallery."""
+        plays = Counter({level: episodes for level, (episodes, _) in reversed(self.recent.items()) if episodes})
+        shown = [(level, *self.recent[level]) for level, _ in plays.most_common(SHOWN_PER_PERIOD)]
+        if shown:
+            self.gallery.append({"steps": steps, "levels": shown})
+        lineages = [self.lineages[level] for level in plays if level in self.lineages]
+        self.ancestry = max(lineages, key=lambda lineage: lineage[-1][0], default=self.ancestry)
+        self.recent = OrderedDict((level, [0, 0]) for level in self.recent)
+
+    def write(self, run: Run, space: Any, in_play: Iterable[Any]) -> None:
+        from ued.levels.minihack.des.trial import Trial
+
+        write_fingerprints(run, self.fingerprints | set(map(fingerprint, in_play)))
+        abilities = abilities_of(space)
+        with Trial() as trial:
+
+            def describe(level: Any, **facts: Any) -> dict[str, Any]:
+                measures = abilities.measure(level)
+                picture = _picture(level, trial) if abilities.plays_minihack else _own_picture(level)
+                return facts | picture | {"measures": {name: float(value) for name, value in measures.items()}}
+
+            document = {
+                "gallery": [
+                    period | {"levels": [describe(level, episodes=n, wins=wins) for level, n, wins in period["levels"]]}
+                    for period in self.gallery
+                ],
+                "ancestry": [describe(level, generation=generation) for generation, level in self.ancestry],
+                "recent": [stored for level in self.recent if (stored := _playable(level)) is not None],
+            }
+        write_atomically(run.curriculum_file, json.dumps(versioned("curriculum", document)))
+
+
+def write_fingerprints(run: Run, fingerprints: set[int]) -> None:
+    array = np.array(sorted(fingerprints), np.int64)
+    write_atomically(run.fingerprints_file, safetensors.numpy.save({"fingerprints": array}))
+
+
+def _own_picture(level: Any) -> dict[str, Any]:
+    if has_picture(level):
+        return {"name": name_of(level), "png": as_png(picture_of(level))}
+    return {"text": str(level)}
+
+
+def _picture(level: Any, trial: Any) -> dict[str, Any]:
+    from ued.nethack.observe.pictures import trim
+
+    try:
+        return {"name": name_of(level), "glyphs": trim(trial.reveal(level)).tolist()}
+    except LevelError:
+        return {"text": str(level)}
+
+
+def _playable(level: Any) -> Any:
+    """The level as plain data that plays the same, if it has such a form."""
+    if isinstance(level, int):
+        return level
+    if isinstance(level, JsonLevel):
+        return level.to_json()
+    if not has_des(level):
+        return None
+    settings = settings_of(level)
+    return {"text": des_of(level)} | settings | ({"hero": asdict(settings["hero"])} if "hero" in settings else {})

@@ -1,0 +1,100 @@
+"""The run folder."""
+
+import fcntl
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from ued.config.reading import read_yaml
+from ued.core import InputError
+from ued.io.atomic import is_partial, write_atomically
+from ued.io.formats import parse_versioned, read_versioned
+from ued.io.paths import user_path
+from ued.nethack.play.characters import VALKYRIE
+
+
+class Run:
+    """A run's files. Reading them runs no code from the folder and unpickles nothing."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = user_path(path).absolute()
+        self.config_file = self.path / "config.yaml"
+        self.metrics_file = self.path / "metrics.jsonl"
+        self.student_file = self.path / "student.safetensors"
+        self.curriculum_file = self.path / "curriculum.json"
+        self.fingerprints_file = self.path / "fingerprints.safetensors"
+        self.report_file = self.path / "report.html"  # written last, so it marks a finished run
+        self.attention_file = self.path / "attention.json"
+        self.audit_file = self.path / "audit.json"
+        self.initial_file = self.path / "initial.safetensors"
+        self.provenance_file = self.path / "provenance.json"
+        self.set_aside_file = self.path / "set-aside.json"
+        self.snapshots = self.path / "snapshots"
+        self.checkpoints = self.path / "checkpoints"
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+    def __repr__(self) -> str:
+        return f"Run({str(self.path)!r})"
+
+    @property
+    def config(self) -> dict[str, Any]:
+        if not self.config_file.is_file():
+            raise InputError(f"{self.path} is not a run folder: it has no config.yaml")
+        return read_yaml(self.config_file)
+
+    @property
+    def metrics(self) -> list[dict[str, Any]]:
+        text = self.metrics_file.read_text(encoding="utf-8") if self.metrics_file.exists() else ""
+        # What follows the last newline is nothing, or a row that a crash cut short.
+        return [parse_versioned("metrics", line, self.metrics_file) for line in text.split("\n")[:-1]]
+
+    @property
+    def evaluations(self) -> dict[str, dict[str, Any]]:
+        files = sorted((self.path / "eval").glob("*.json"))
+        return {file.stem: read_versioned("evaluation", file) for file in files}
+
+    @property
+    def curriculum(self) -> dict[str, Any]:
+        return read_versioned("curriculum", self.curriculum_file)
+
+
+def save_evaluation(run: Run, evaluation: dict[str, Any]) -> None:
+    """Another calendar or character gets a file of its own, as in nethack@full-moon.json."""
+    unusual = [
+        evaluation[key] for key, usual in (("calendar", "plain"), ("character", VALKYRIE)) if evaluation[key] != usual
+    ]
+    name = "@".join([evaluation["suite"], *unusual])
+    write_atomically(run.path / "eval" / f"{name}.json", json.dumps(evaluation, indent=1))
+
+
+def check_unused(run: Run) -> None:
+    if run.path.exists() and not (run.path.is_dir() and all(map(is_partial, run.path.iterdir()))):
+        hint = f", or continue it with: ued resume {run.path}" if run.config_file.exists() else ""
+        raise InputError(f"{run.path} exists and is never overwritten. Choose another --out{hint}")
+
+
+@contextmanager
+def locked(run: Run) -> Iterator[None]:
+    """Creates the folder and keeps other writers out. The system drops the lock however the process ends."""
+    try:
+        run.path.mkdir(parents=True, exist_ok=True)
+        descriptor = os.open(run.path, os.O_RDONLY)
+    except OSError as error:
+        raise InputError(f"cannot write to {run.path}: {error.strerror}") from None
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(f"another process is writing to {run.path}") from None
+        except OSError:
+            pass  # some cluster file systems have no locks
+        yield
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,103 @@
+"""student.safetensors: the weights, and all that is needed to rebuild their network."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import safetensors.numpy
+
+from ued.config.components import Component, component
+from ued.config.plugins import NETWORK_KINDS
+from ued.core import InputError
+from ued.core.policies import Policy
+from ued.core.world import Spec
+from ued.io.atomic import write_atomically
+from ued.io.formats import versioned
+from ued.nethack.actions import KEYBOARD_SIZE, ActionSet
+from ued.rollouts.players import Player
+from ued.students.compiled.layout import SmallLayout
+from ued.students.headers import read_header
+from ued.students.networks import takes_any_size
+
+
+def describe_spec(spec: Spec, keys: Sequence[str]) -> dict[str, Any]:
+    shown = {key: [list(spec.observation[key][0]), spec.observation[key][1]] for key in keys if key in spec.observation}
+    return {"observation": shown, "actions": spec.actions}
+
+
+def _any_size(described: dict[str, Any]) -> dict[str, Any]:
+    return described | {
+        "observation": {key: [shape[2:], kind] for key, (shape, kind) in described["observation"].items()}
+    }
+
+
+@dataclass(frozen=True)
+class StoredStudent:
+    weights: dict[str, np.ndarray]
+    network: dict[str, Any]  # its name and options
+    spec: dict[str, Any]
+    trained_on: list[str]
+    backend: str = "torch"
+    met_nethack: bool = False  # in training, in demonstrations, or through the weights that it started from
+    action_set: ActionSet = "compact"
+
+    def save(self, path: Path) -> None:
+        header = versioned("student", {key: value for key, value in vars(self).items() if key != "weights"})
+        weights = {name: np.array(array, order="C") for name, array in self.weights.items()}
+        # One metadata key, because safetensors writes several in a random order.
+        write_atomically(path, safetensors.numpy.save(weights, {"ued": json.dumps(header)}))
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        header = {key: value for key, value in read_header(path).items() if key in cls.__annotations__}
+        if header.get("backend", "torch") not in NETWORK_KINDS:
+            raise InputError(f"cannot read a student from {path}: its backend is unknown")
+        # Students that do not name their action set are from when there were two.
+        header.setdefault("action_set", "keyboard" if header["spec"].get("actions") == KEYBOARD_SIZE else "compact")
+        return cls(safetensors.numpy.load_file(path), **header)
+
+    def network_maker(self, network: Any = None) -> Component:
+        """A custom network's code runs only if the caller names it in `network`."""
+        name, kind = self.network["name"], NETWORK_KINDS[self.backend]
+        if network is None and not kind.built_in_name(name):
+            raise InputError(
+                f"this student has the custom network {name}. If you trust that code, pass --network {name}"
+            )
+        return component(kind, self.network | {"name": network or name}, "student.network_options")
+
+    def check_fits(self, spec: Spec, any_size: bool = False) -> None:
+        given = describe_spec(spec, list(self.spec["observation"]))
+        loosen = _any_size if any_size else dict
+        if loosen(given) != loosen(self.spec):
+            raise InputError(
+                f"this student was trained on {', '.join(self.trained_on)}, with other observations or actions"
+            )
+
+    def player(self, network: Any = None) -> Player:
+        """Actors play the small network, for which torch is then never imported."""
+        is_small = self.backend == "torch" and (network or self.network["name"]) == "small"
+        if not is_small:
+            self.network_maker(network)  # refuses custom code now
+        return Player(partial(self._policy, network), [self.weights], self._layout if is_small else None)
+
+    def _layout(self, spec: Spec) -> SmallLayout:
+        self.check_fits(spec)
+        layout = SmallLayout.of(spec, self.network)
+        layout.check(self.weights)
+        return layout
+
+    def _policy(self, network: Any, spec: Spec, slots: int) -> Policy:
+        make_network = self.network_maker(network)
+        self.check_fits(spec, takes_any_size(make_network.target))
+        if self.backend == "jax":
+            from ued.students.jax.model import Model
+            from ued.students.jax.policy import JaxPolicy
+
+            return JaxPolicy(Model(make_network, spec))
+        from ued.students.torch.building import frozen_policy
+
+        return frozen_policy(make_network, spec)

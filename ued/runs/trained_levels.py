@@ -1,0 +1,67 @@
+"""What a finished run trained on, read back from its folder without running any code that the folder names."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import safetensors.numpy
+
+from ued.config.components import code_named_in, component
+from ued.config.plugins import SPACE, load
+from ued.config.reading import read_yaml
+from ued.core import InputError
+from ued.levels import LEVELS
+from ued.levels.minihack.des import DesLevel
+from ued.nethack.start import Hero
+from ued.runs.folder import Run
+
+
+def _level(stored: Any) -> Any:
+    if isinstance(stored, int):
+        return stored
+    if stored.get("domain") in LEVELS:
+        return load(LEVELS[stored["domain"]]).from_json(stored)
+    return DesLevel(**stored | {"hero": Hero(**stored.get("hero", {}))})
+
+
+class TrainedLevels:
+    """`levels` names the run's level space, or a config that holds it; a custom space must be named this way.
+
+    During training the `space` itself is at hand, and its code is the user's own.
+    """
+
+    def __init__(self, run: Run, levels: Any = None, space: Any = None) -> None:
+        self._run, self._levels, self._space = run, levels, space
+
+    def space(self) -> Any:
+        if self._space is not None:
+            return self._space
+        levels, config = self._levels, self._run.config_file
+        if isinstance(levels, str | os.PathLike) and os.fspath(levels).endswith((".yaml", ".yml")):
+            levels = read_yaml(Path(levels)).get("levels")
+        if levels is None:
+            if not config.is_file():
+                raise InputError("this suite needs a level space: name a run folder as the agent, or pass --levels")
+            levels = self._run.config["levels"]
+            if code := code_named_in(levels):
+                raise InputError(
+                    f"this run's levels come from custom code. If you trust {code}, pass --levels {config}"
+                )
+        return component(SPACE, levels, "levels")()
+
+    def space_like(self, kind: type) -> Any:
+        """The run's own space if it is of this class, and else the class's default."""
+        has_config = self._run.config_file.is_file() and not code_named_in(self._run.config["levels"])
+        is_compiled = has_config and SPACE.built_in_name(self._run.config["levels"]["name"]) in LEVELS
+        space = self.space() if self._levels is not None or is_compiled else self._space
+        return space if isinstance(space, kind) else kind()
+
+    def recent_levels(self) -> list[Any]:
+        if not (stored := self._run.curriculum.get("recent")):
+            raise InputError("the suite 'seen' needs a finished run that learned from built-in kinds of level")
+        return [_level(level) for level in stored]
+
+    def fingerprints(self) -> set[int] | None:
+        if not self._run.fingerprints_file.is_file():
+            return None
+        return set(safetensors.numpy.load_file(self._run.fingerprints_file)["fingerprints"].tolist())

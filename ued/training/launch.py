@@ -1,0 +1,145 @@
+"""Starting and resuming a run, from the config to the report."""
+
+import os
+from contextlib import ExitStack
+from typing import Any
+
+from ued.analysis.evaluation import find_agent, play_with_progress
+from ued.benchmarks.suites import Suite, built_in_name, domain_of, find_suite
+from ued.config import Config, load_config
+from ued.config.layers import Source
+from ued.config.reading import dump_yaml
+from ued.config.spaces import make_space
+from ued.core import InputError
+from ued.core.abilities import abilities_of
+from ued.core.rounds import Rounds
+from ued.core.seeds import stream
+from ued.io.atomic import explaining_full_disk, write_atomically
+from ued.io.state import save_state
+from ued.nethack.actions import ActionSet
+from ued.runs.folder import Run, check_unused, locked, save_evaluation
+from ued.runs.stored_student import StoredStudent
+from ued.runs.trained_levels import TrainedLevels
+from ued.runs.training_sources import TrainingSources, read_initial, sources_of_space
+from ued.students.networks import shows_attention
+from ued.training.wiring import make_loop, name_device
+
+_MAY_CHANGE_ON_RESUME = ("steps", "workers", "device", "checkpoint_every", "snapshots", "eval")
+
+
+def train(
+    source: Source = None, /, *overrides: str, out: str | os.PathLike[str], progress: bool = True, **keys: Any
+) -> Run:
+    """Train, evaluate, and write the run folder `out`.
+
+    `source` is a preset or a YAML file. Config keys follow as "teacher.name=plr", or as `steps=10_000` and
+    `teacher={"name": MyTeacher, "depth": 3}`, where a name may be a class or an object.
+    """
+    run = Run(out)
+    check_unused(run)
+    return _execute(load_config(source, *overrides, **keys), run, progress, resuming=False)
+
+
+def resume(folder: str | os.PathLike[str], /, *overrides: str, progress: bool = True, **keys: Any) -> Run:
+    """Continue a run from its last checkpoint. Plug-ins that were passed as objects must be passed again."""
+    run = Run(folder)
+    stored = run.config
+    config = load_config(run.config_file, *overrides, **keys)
+    resolved = config.resolved()
+    if changed := [key for key in stored if key not in _MAY_CHANGE_ON_RESUME and differs(stored[key], resolved[key])]:
+        raise InputError(f"'{changed[0]}' cannot change on resume; only {', '.join(_MAY_CHANGE_ON_RESUME)} can")
+    return _execute(config, run, progress, resuming=True)
+
+
+def differs(stored: Any, resolved: Any) -> bool:
+    """Keys that a later release added do not count."""
+    if isinstance(stored, dict) and isinstance(resolved, dict):
+        return any(differs(value, resolved.get(key)) for key, value in stored.items())
+    return bool(stored != resolved)
+
+
+def _execute(config: Config, run: Run, progress: bool, resuming: bool) -> Run:
+    from ued.analysis.attention import write_attention
+    from ued.analysis.report import write_report
+    from ued.runs.provenance import record_start
+    from ued.training.trainer import Trainer
+
+    # Whatever can be refused is refused before the folder is touched.
+    device = name_device(config)
+    space = make_space(config)
+    suites, curve_suite = _find_suites(config, run, space)
+    initial, sources = read_initial(config, run)
+    with explaining_full_disk(run.path, f"go on with: ued resume {run.path}"), ExitStack() as stack:
+        loop, lessons = _make_loop(config, space, initial)
+        stack.callback(loop.close)
+        stack.enter_context(locked(run))
+        trainer = Trainer(config, run, space, loop, sources + lessons)
+        # A run that was killed before its first checkpoint has only a config, and begins again.
+        begun = resuming and (run.metrics_file.exists() or any(run.checkpoints.glob("*.safetensors")))
+        if begun:
+            trainer.restore()
+        elif not resuming:
+            check_unused(run)
+        write_atomically(run.config_file, dump_yaml(config.resolved()))
+        if not begun:
+            if initial:
+                initial.save(run.initial_file)
+            trainer.save()
+        record_start(run, loop.steps, device)
+        if loop.steps < config.steps:
+            for stale in (run.report_file, run.audit_file, *run.path.glob("eval/*.json")):
+                stale.unlink(missing_ok=True)  # they describe the student before the run was extended
+        trainer.train(curve_suite, progress)
+        loop.close()
+        if shows_attention(config.make_network.target):
+            write_attention(run, trainer.student().player(config.student.network), space, config)
+        for name, suite in suites.items():
+            if suite or run.curriculum["recent"]:
+                _evaluate(config, run, suite or _suite_for(name, run, space, config.actions), progress)
+        write_report(run, out=run.report_file)
+    return run
+
+
+def _find_suites(config: Config, run: Run, space: Any) -> tuple[dict[str, Suite | None], Suite | None]:
+    """The final suites, with None for `seen`, whose levels exist only after training. And the suite of the curves."""
+    if config.eval.episodes == 0:
+        return {}, None
+    suites = {
+        name: None if (built_in_name(name) or "").startswith("seen") else _suite_for(name, run, space, config.actions)
+        for name in config.eval.suites
+    }
+    return suites, _suite_for(config.eval.curve_suite, run, space, config.actions) if config.eval.curve_points else None
+
+
+def _suite_for(name: str, run: Run, space: Any, action_set: ActionSet) -> Suite:
+    abilities = abilities_of(space)
+    domain = "dungeon" if abilities.plays_games else abilities.domain
+    if domain_of(name) not in (None, domain):
+        raise InputError(
+            f"a student of this level space cannot play '{name}', which is another world. "
+            f"Start from the preset '{domain}', or set eval.suites=unseen eval.curve_suite=unseen-val."
+        )
+    return find_suite(name, TrainedLevels(run, space=space), action_set=action_set)
+
+
+def _make_loop(config: Config, space: Any, initial: StoredStudent | None) -> tuple[Rounds, TrainingSources]:
+    """The loop, and what it learns from."""
+    weights = initial.weights if initial else None
+    if config.demonstrations:
+        from ued.imitation.loop import ImitationLoop
+
+        cloning = ImitationLoop(config, space, weights)
+        return cloning, cloning.sources
+    teacher = config.make_teacher(space, stream(config.seed, "teacher"))
+    save_state(teacher, "teacher")  # refuses now what no checkpoint could hold
+    return make_loop(config, teacher, space, weights), sources_of_space(config, space)
+
+
+def _evaluate(config: Config, run: Run, suite: Suite, progress: bool) -> None:
+    protocol = suite, config.eval.episodes, "plain", config.workers, progress
+    evaluation = play_with_progress(
+        find_agent(run, config.student.network), *protocol, TrainedLevels(run).fingerprints()
+    )
+    if config.eval.random and not suite.calendars:
+        evaluation["random"] = play_with_progress(find_agent("random"), *protocol)["summary"]
+    save_evaluation(run, evaluation)
