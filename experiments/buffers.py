@@ -13,7 +13,7 @@ import numpy as np
 
 import ued
 from ued.config import load_config
-from ued.core.rounds import backend
+from ued.training.wiring import make_loop
 
 CAPACITIES, ROUNDS = (4000, 40_000), 40
 
@@ -26,7 +26,7 @@ def full_loop(arguments: list[str], capacity: int) -> Any:
     while len(teacher.buffer) < capacity:
         episode = ued.Episode(rng.random(1) / 1000, np.zeros(1), np.zeros(1), ued.End.SOLVED)
         teacher.observe([ued.Result(ued.Task(space.sample(rng)), (episode,))])
-    return backend(config.backend).make_loop(config, teacher, space)
+    return make_loop(config, teacher, space)
 
 
 def seconds_per_step(loop: Any) -> float:

@@ -54,7 +54,7 @@ def kill_workers(config: list[str], run: ued.Run, kills: int, seconds: float, rn
         wait_for_training(process, run)
         time.sleep(rng.uniform(0, seconds))
         with suppress(psutil.Error, IndexError):
-            rng.choice([child for child in process.children() if "python" in child.name()]).kill()
+            rng.choice([worker for nursery in process.children() for worker in nursery.children()]).kill()
             print(f"worker {(killed := killed + 1)}: {run.metrics[-1]['steps']:,} steps logged")
     return process
 

@@ -13,8 +13,8 @@ from pathlib import Path
 import numpy as np
 
 from ued.core.world import IDLE
+from ued.levels.games import MiniHackWorld
 from ued.levels.minihack.dungeon import Dungeon
-from ued.levels.minihack.world import MiniHackWorld
 
 SLOTS, STEPS_PER_LEVEL = 32, 3
 DISTINCT_LEVELS = 10_000  # more than the compiler remembers, so every level is compiled

@@ -12,6 +12,7 @@ from ued.core import UedError
 from ued.core.ranges import Count, NonNegative, Positive, Probability
 
 LOSSES = ("policy_loss", "value_loss", "entropy", "kl")
+IMPOSSIBLE = -1e9  # the logit of a masked action: not minus infinity, which would make the entropy NaN
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import settings
 
 from ued.core.world import IDLE
+from ued.levels.games import MiniHackWorld
 from ued.levels.minihack.des.trial import Trial
-from ued.levels.minihack.world import MiniHackWorld
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
@@ -50,6 +50,12 @@ def table():
 def trial():
     with Trial() as trial:
         yield trial
+
+
+@pytest.fixture
+def new_nursery(monkeypatch):
+    """Workers then come from a process that is started after the test has changed its surroundings."""
+    monkeypatch.setattr("ued.nethack.pool.nursery._current", [])
 
 
 @pytest.fixture

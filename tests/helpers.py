@@ -29,6 +29,24 @@ ENDMAP
 BRANCH: (0,0,0,0), (1,1,1,1)
 STAIR: (4,1), down
 """
+CRASHES = VALID_DES + "RANDOM_CORRIDORS\n"
+HANGS = VALID_DES.replace("center, center", "(75,11)").replace(".....\n", ("." * 76 + "\n") * 5)
+_ABORT_AT_THE_LIMIT = """
+import os
+from ued.nethack.play.game import Game
+def tidy(game, tidy=Game.tidy):
+    if game._record["steps"] == game._controls["max_steps"] == {limit}:
+        os.abort()
+    tidy(game)
+Game.tidy = tidy
+"""
+
+
+class FatalLimit(int):
+    """A step limit that kills the worker which reaches it: no level is known to crash NetHack in mid-game."""
+
+    def __reduce__(self):
+        return eval, (f"exec({_ABORT_AT_THE_LIMIT.format(limit=self)!r}, {{}}) or {self}",)
 
 
 def episode(rewards, values, end=ued.End.SOLVED, final_value=0.0, gamma=0.9, gae_lambda=0.5, entropies=None):

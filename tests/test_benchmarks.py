@@ -22,8 +22,8 @@ from ued.benchmarks.suites import find_suite
 from ued.benchmarks.summary import paired_differences, summarise
 from ued.core.world import IDLE
 from ued.levels.content import fingerprint
+from ued.levels.games import MiniHackWorld
 from ued.levels.minihack.des import load_levels
-from ued.levels.minihack.world import MiniHackWorld
 from ued.nethack.actions import Action
 from ued.nethack.glyphs import THING, Thing
 from ued.nethack.play.calendars import DAYS, day_of
@@ -42,7 +42,7 @@ def test_the_nethack_protocol_and_its_seeds():
     assert (test.episodes, test.level(0).max_steps) == (256, 5000)
     assert not {test.seed(i) for i in range(256)} & {validation.seed(i) for i in range(256)}
     assert validation.seed(999_999) < 2**32
-    with closing(test.make_world(1, 1, "plain")) as world:
+    with closing(test.recipe().open(1)) as world:
         world.step(np.array([IDLE]), {0: (test.level(0), test.seed(0))})
         assert message(world.pool, 0).endswith("You are a lawful human Valkyrie.")
         assert (THING[world.observation["glyphs"]] == Thing.PET).sum() == 1
@@ -64,11 +64,14 @@ def test_every_calendar_starts_in_the_same_dungeon_and_the_game_announces_it():
 
 
 def test_the_day_is_checked_against_the_game(monkeypatch):
+    from ued.nethack.play.controls import CONTROLS
     from ued.nethack.play.game import Game
+    from ued.nethack.play.rewards import Reward
     from ued.nethack.record import RECORD
 
     monkeypatch.setitem(DAYS, "plain", (DAYS["night"][0], DAYS["plain"][1]))
-    with closing(Game(np.zeros(1, RECORD), None)) as game, pytest.raises(ued.UedError, match="night=True"):
+    game = Game(np.zeros(1, RECORD), np.zeros(1, CONTROLS), None, False, Reward())
+    with closing(game), pytest.raises(ued.UedError, match="night=True"):
         game.start(Start(0, 10))
 
 
@@ -100,7 +103,7 @@ RANDOM_CORRIDORS
 GREETINGS = f"""
 import numpy as np
 from ued.benchmarks.scripted import Scripted
-from ued.levels.minihack.world import MiniHackWorld
+from ued.levels.games import MiniHackWorld
 world, agents = MiniHackWorld(12), [Scripted(np.random.default_rng(0)) for _ in range(12)]
 world.step(np.full(12, -1), {{slot: ({SHOP!r}, slot) for slot in range(12)}})
 for _ in range(120):
@@ -241,12 +244,12 @@ def test_registered_tasks_keep_their_own_limits_and_are_all_played():
 
 def test_a_game_whose_hero_has_no_place_is_drawn_again():
     suite = find_suite("minihack", None)
-    (game,) = play_games(find_agent("random").make_policy, suite, [suite.seed(179)], "plain", 1)
+    (game,) = play_games(find_agent("random").player, suite, [suite.seed(179)], "plain", 1)
     assert (game["task"], game["seed"], game["redraws"]) == ("HideNSeek", 1_000_179, 1)
     assert len(list(frames(Recording(suite, "plain", game)))) == game["steps"] + 1
     hopeless = replace(suite, level=lambda _: VALID_DES.replace(".....", "LLLLL"))
     with pytest.raises(ued.LevelError, match="cannot be played"):
-        play_games(find_agent("random").make_policy, hopeless, [0], "plain", 1)
+        play_games(find_agent("random").player, hopeless, [0], "plain", 1)
 
 
 def test_overlap_is_measured_by_content(tmp_path):

@@ -1,14 +1,13 @@
 from collections import Counter
-from contextlib import closing
 
 import numpy as np
 import pytest
 import torch
 from helpers import TINY, hall
+from loops import Fixed, ToySpace, open_loop
 from torch import nn
 
 import ued
-from ued.config import load_config
 from ued.core.world import Spec
 from ued.nethack.actions import Action
 from ued.nethack.record import SPEC
@@ -16,9 +15,6 @@ from ued.students.settings import PpoSettings
 from ued.students.torch.bonuses.curiosity import ReturnScale
 from ued.students.torch.bonuses.methods import BONUSES
 from ued.students.torch.bonuses.states import States, count_visits
-from ued.students.torch.ppo import Ppo
-from ued.students.torch.small import Small
-from ued.training.torch_backend import make_loop
 
 A, B, C = [1.0, 0.0], [0.0, 2.0], [3.0, 4.0]
 
@@ -97,29 +93,32 @@ def test_in_nethack_a_state_is_a_place_and_not_a_time(table):
     assert seen[0] == seen[1] == seen[3] != seen[2]
 
 
+class Echo:
+    """Shows the last action, and pays nothing."""
+
+    def __init__(self, level, seed):
+        self.observation, self.steps = {"state": np.eye(4)[0]}, 0
+
+    def act(self, action):
+        self.observation, self.steps = {"state": np.eye(4)[action]}, self.steps + 1
+        return 0, ued.End.DIED * (self.steps == 7)
+
+
 @pytest.mark.parametrize("name", BONUSES)
 def test_the_bonus_has_its_own_value_head_and_trains_its_networks(name):
-    spec, rng = Spec({"state": ((4,), "float32")}, 4), np.random.default_rng(0)
-    settings = PpoSettings(slots=32, rollout=8, sequence=8, minibatch=64, learning_rate=3e-3, gamma=0.8, bonus=name)
-    torch.manual_seed(0)
-    student, rows = Ppo(Small(spec, 16, 8), spec, settings, rng, torch.device("cpu")), []
-    seen = {"state": np.eye(4, dtype=np.float32)[np.zeros(32, int)]}
-    for _ in range(30):
-        for time in range(8):
-            decision = student.act(time, seen, np.full(32, time == 0))
-            seen = {"state": np.eye(4, dtype=np.float32)[decision.actions]}
-            student.record(time, np.zeros(32), np.full(32, ued.End.DIED * (time == 6)), np.full(32, time < 7))
-        student.look_back(seen, np.ones(32, bool))
-        rows.append(student.update(0.0))
-    task, bonus = student.rollout.values[0].mean(0)
+    student = {"slots": 32, "rollout": 8, "sequence": 8, "minibatch": 64, "learning_rate": 3e-3, "gamma": 0.8}
+    student |= {"bonus": name, "epochs": 2, "gae_lambda": 0.9, "network_options": {"width": 16, "memory_size": 8}}
+    space = ToySpace(Spec({"state": ((4,), "float32")}, 4), Echo)
+    with open_loop("gymnasium", levels=space, student=student, teacher=Fixed(ued.Task(0))) as loop:
+        rows = [loop.run_round(10**9).losses for _ in range(30)]
+        loop.collector.submit(loop.learner.acting_weights(1), loop.scheduler.plan())
+        task, bonus = loop.collector.collect().values[0].mean(0)
     assert abs(task) < 0.02 and bonus > 0.08  # the task pays nothing
     assert name == "counts" or rows[-1]["bonus_loss"] < 0.8 * rows[0]["bonus_loss"]
 
 
 def test_a_teacher_never_sees_the_bonus():
-    config = load_config("lava", *TINY, "teacher.name=dr", "student.bonus=counts", "reward.goal=0")
-    space = config.make_space()
-    with closing(make_loop(config, config.make_teacher(space, np.random.default_rng(0)), space)) as loop:
+    with open_loop("lava", *TINY, "teacher.name=dr", "student.bonus=counts", "reward.goal=0") as loop:
         rounds = [loop.run_round(10**6) for _ in range(3)]
     episodes = [episode for each in rounds for result in each.results for episode in result.episodes]
     assert episodes and not any(episode.rewards.any() for episode in episodes) and rounds[-1].losses["bonus"] > 0

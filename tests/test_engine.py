@@ -11,8 +11,8 @@ from helpers import VALID_DES, drawn, hall
 from ued import End, LevelError
 from ued.benchmarks.speed import stock_minihack
 from ued.core.world import IDLE, RUNNING
+from ued.levels.games import MiniHackWorld
 from ued.levels.minihack.dungeon import Dungeon
-from ued.levels.minihack.world import MiniHackWorld
 from ued.nethack.actions import Action
 from ued.nethack.glyphs import IS_FOOD, OPENS_LOCKS, THING, Terrain, Thing
 from ued.nethack.native.compiler import Compiler
@@ -269,7 +269,7 @@ def test_prompts_never_stall_a_game():
             assert np.all((pool.observation["status"][:, Status.TURN] > before) | (pool.ends != RUNNING))
 
 
-def test_the_users_nethackrc_is_not_read(tmp_path, monkeypatch):
+def test_the_users_nethackrc_is_not_read(tmp_path, monkeypatch, new_nursery):
     (tmp_path / ".nethackrc").write_text("OPTIONS=number_pad:1\n")
     monkeypatch.chdir(tmp_path)
     with closing(MiniHackWorld(1)) as world:

@@ -10,15 +10,15 @@ import ued
 from ued.benchmarks.scripted import Scripted
 from ued.core.world import IDLE
 from ued.levels.fullgame import FullGame, NetHack
-from ued.levels.worlds import make_world
+from ued.levels.worlds import WorldRecipe
 from ued.nethack.actions import Action
-from ued.nethack.play.keyboard import KEYS
+from ued.nethack.play.prompts import KEYBOARD
 from ued.nethack.play.rewards import Reward
 from ued.nethack.record import Status
 
 
 def started(space, level, **keys):
-    world = make_world(space, 1, 1, **keys)
+    world = WorldRecipe(space, **keys).open(1)
     world.step(np.array([IDLE]), {0: (level, 7)})
     return closing(world)
 
@@ -53,7 +53,7 @@ def test_the_keyboard_leaves_prompts_to_the_player():
     with started(None, hall("@.>"), action_set="keyboard") as world:
 
         def press(keys):
-            return [world.step(np.array([KEYS.index(key)]), {}).ends[0] for key in keys][-1]
+            return [world.step(np.array([KEYBOARD.index(key)]), {}).ends[0] for key in keys][-1]
 
         def screen():
             return [row.tobytes().decode() for row in world.observation["screen"][0]]

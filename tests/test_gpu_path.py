@@ -1,26 +1,25 @@
 """The GPU path, on the CPU and on torch's meta device. The tests at the end need a GPU."""
 
 import json
-from contextlib import closing
 
 import numpy as np
 import pytest
 import torch
-from helpers import TINY, drawn, noise, tensors
+from helpers import TINY, drawn, hall, noise, tensors
+from loops import Fixed, noisy_chunk, open_loop
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 import ued
-from ued.config import load_config
 from ued.config.plugins import load
 from ued.nethack.pool.games import GamePool
 from ued.nethack.record import KEYBOARD_SPEC, SPEC
 from ued.students import NETWORKS
 from ued.students.settings import PpoSettings
+from ued.students.torch.policy import TorchPolicy
 from ued.students.torch.ppo import Ppo
 from ued.students.torch.relational import Relational
 from ued.students.torch.small import Small
-from ued.training.torch_backend import make_loop
 
 SMALL_RESNET = "student.network_options={channels: 4, width: 16, memory_size: 8}"
 SHRUNK = ("student.slots=5", "student.rollout=16", "workers=1", "teacher.capacity=4", SMALL_RESNET)
@@ -42,16 +41,12 @@ class StandInDevice(TorchDispatchMode):
         return function(*arguments, **keys or {})
 
 
-def student_after_a_rollout(network, spec, device, **keys):
-    rng, settings = np.random.default_rng(0), PpoSettings(slots=4, rollout=4, sequence=2, minibatch=8, epochs=1, **keys)
-    student = Ppo(network, spec, settings, rng, torch.device(device))
-    seen, first = noise(rng, 2, spec=spec), np.zeros(2, bool)
-    for part in (slice(0, 2), slice(2, 4)):
-        for time in range(4):
-            student.act(time, seen, first, part)
-            student.record(time, np.ones(2), np.zeros(2), ~first, part)
-        student.look_back(seen, first, part)
-    return student
+def student_and_its_update(network, spec, device, **keys):
+    settings = PpoSettings(slots=4, rollout=4, sequence=2, minibatch=8, epochs=1, **keys)
+    student = Ppo(network, spec, settings, np.random.default_rng(0), torch.device(device))
+    chunk = noisy_chunk(student, spec)
+    assert chunk.observations["crop"].dtype == np.uint8
+    return student, lambda: student.update(chunk, chunk.acted, 0.0)
 
 
 @pytest.mark.parametrize(
@@ -62,14 +57,13 @@ def test_no_tensor_is_left_on_the_host_and_an_update_never_waits(name, bonus):
     spec, device = KEYBOARD_SPEC if name == "terminal" else SPEC, StandInDevice()
     network = load(NETWORKS[name])(spec)
     with device:
-        student = student_after_a_rollout(network, spec, "meta", bonus=bonus, drift_penalty=1.0)
-        assert device.waits == 2 * 5  # once for each group's actions
+        student, update = student_and_its_update(network, spec, "meta", bonus=bonus, drift_penalty=1.0)
+        assert device.waits == 2 * (5 + 3)  # for each group's actions, and for its memory between sequences
         learn, waits = student.learn, []
         student.learn = lambda *given: (waits.append(device.waits), learn(*given), waits.append(device.waits))[1]
-        student.update(0.0)
+        update()
     # The bonuses cross before the gradient steps, and the losses after them.
-    assert (waits, device.waits) == ([11, 11], 12)
-    assert student.rollout.observations["crop"].dtype == torch.uint8
+    assert (waits, device.waits) == ([17, 17], 18)
 
 
 def test_the_stand_in_catches_a_stray_tensor():
@@ -79,7 +73,7 @@ def test_the_stand_in_catches_a_stray_tensor():
 
     network = Stray(SPEC)
     with StandInDevice(), pytest.raises(AssertionError, match="mixes"):
-        student_after_a_rollout(network, SPEC, "meta")
+        student_and_its_update(network, SPEC, "meta")
 
 
 @pytest.mark.parametrize("name", NETWORKS)
@@ -105,7 +99,7 @@ def test_the_relational_network_attends_to_the_things_in_view(table):
 
 
 def test_one_group_plays_while_the_other_is_inferred(monkeypatch):
-    config, events = load_config("lava", *TINY, "teacher.name=dr", "student.groups=2", "student.slots=5"), []
+    keys, events = ("teacher.name=dr", "student.groups=2", "student.slots=5", "student.precision=bf16"), []
 
     def spy(kind, name, size):
         method = getattr(kind, name)
@@ -113,12 +107,11 @@ def test_one_group_plays_while_the_other_is_inferred(monkeypatch):
 
     spy(GamePool, "submit", lambda pool, *_: pool.slots)
     spy(GamePool, "collect", lambda pool: pool.slots)
-    spy(Ppo, "act", lambda *given: len(given[3]))
-    space = config.make_space()
-    with closing(make_loop(config, config.make_teacher(space, np.random.default_rng(0)), space)) as loop:
+    spy(TorchPolicy, "decide", lambda _, situation: len(situation.first))
+    with open_loop("lava", *TINY, *keys, teacher=Fixed(ued.Task(hall("@->")))) as loop:
         loop.run_round(1000)
-    tick = [(name, slots) for slots in (3, 2) for name in ("collect", "act", "submit")]
-    assert events[4:-2] == tick * 31
+    tick = [(name, slots) for slots in (3, 2) for name in ("collect", "decide", "submit")]
+    assert events[-4 - 6 * 31 : -4] == tick * 31
 
 
 def test_the_preset_runs_on_the_cpu_and_resumes_exactly(tmp_path):
@@ -135,8 +128,8 @@ def test_a_compiled_student_is_one_graph_and_learns_the_same(monkeypatch):
     weights = []
     for compiled in (False, True):
         torch.manual_seed(0)
-        student = student_after_a_rollout(Small(SPEC, 8, 8), SPEC, "cpu", compile=compiled, bonus="counts")
-        student.update(0.0)
+        student, update = student_and_its_update(Small(SPEC, 8, 8), SPEC, "cpu", compile=compiled, bonus="counts")
+        update()
         weights.append(student.network.state_dict())
     torch.testing.assert_close(*weights)
 
@@ -156,7 +149,7 @@ def test_bench_says_which_side_limits_a_run(cli):
 @needs_gpu
 @pytest.mark.parametrize("name", ["small", "resnet", "relational"])
 def test_an_update_on_a_gpu_never_waits(name):
-    student = student_after_a_rollout(load(NETWORKS[name])(SPEC), SPEC, "cuda", bonus="e3b", precision="bf16")
+    student, update = student_and_its_update(load(NETWORKS[name])(SPEC), SPEC, "cuda", bonus="e3b", precision="bf16")
     learn = student.learn
 
     def strictly(*given):
@@ -167,7 +160,7 @@ def test_an_update_on_a_gpu_never_waits(name):
             torch.cuda.set_sync_debug_mode("default")
 
     student.learn = strictly
-    assert student.update(0.0)["entropy"] > 0
+    assert update()["entropy"] > 0
 
 
 @needs_gpu

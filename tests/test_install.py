@@ -17,12 +17,15 @@ def run(*command, **options):
     return done.stdout
 
 
+def not_ours(folder, names):
+    patterns = [".*", "__pycache__", "*.egg-info", *["runs"] * (folder == str(ROOT))]
+    return shutil.ignore_patterns(*patterns)(folder, names)
+
+
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_installed_copy_trains_beside_a_users_own_teachers_py(tmp_path, source):
     project, site, work = tmp_path / "project", tmp_path / "site", tmp_path / "work"
-    shutil.copytree(
-        ROOT, project, symlinks=True, ignore=shutil.ignore_patterns(".*", "runs", "__pycache__", "*.egg-info")
-    )
+    shutil.copytree(ROOT, project, symlinks=True, ignore=not_ours)
     if source == "wheel":
         run(sys.executable, "-m", "build", "--no-isolation", cwd=project)  # builds the wheel from the sdist
         (requirement,) = project.glob("dist/*.whl")

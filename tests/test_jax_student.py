@@ -6,6 +6,7 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 from helpers import QUICK_START, ROOT
+from loops import Fixed
 from safetensors.numpy import load_file
 
 import ued
@@ -15,8 +16,7 @@ from ued.core.seeds import stream
 from ued.core.world import Spec
 from ued.levels.maze import Maze
 from ued.levels.maze.text import parse_mazes
-from ued.rollouts.repeating import PATIENCE
-from ued.rollouts.scan import CompiledLoop
+from ued.rollouts.scheduler import PATIENCE
 from ued.students.jax.distributions import Gaussian
 from ued.students.jax.lstm import recur
 from ued.students.jax.model import Model
@@ -25,7 +25,7 @@ from ued.students.jax.recurrent import Lstm, Small
 from ued.students.jax.relational import Relational, Resnet
 from ued.students.jax.rollout import Trace
 from ued.teachers import TEACHERS
-from ued.training.jax_backend import make_loop
+from ued.training.wiring import make_loop
 
 CUSTOM = f"{ROOT}/examples/frontier_teacher.py:Frontier"
 TINY = {
@@ -45,23 +45,11 @@ def compiled(preset):
 
 
 def loop_for(preset, teacher):
-    _, first = compiled(preset)
-
-    def make_student(index):
-        return first.ppo.new_student(first.ppo.model.initial_weights(stream(0, f"student {index}")))
-
-    return CompiledLoop(teacher, first.rules, first.ppo, make_student, stream(0, "games"), first.device)
-
-
-class Fixed:
-    def __init__(self, *tasks):
-        self.tasks, self.results = tasks, []
-
-    def propose(self, n):
-        return [self.tasks[index % len(self.tasks)] for index in range(n)]
-
-    def observe(self, results):
-        self.results += results
+    space, first = compiled(preset)
+    config = load_config(preset, *TINY[preset], *SHAPE)
+    loop = make_loop(config, teacher, space)
+    loop.collector.roll_out, loop.learner.ppo.update = first.collector.roll_out, first.learner.ppo.update
+    return loop
 
 
 @pytest.mark.parametrize(
@@ -83,7 +71,7 @@ def test_teachers_train_without_recompiling(preset, teacher):
         results += loop.run_round(40_000).results
     assert loop.steps < 40_000 and all(len(result.episodes) >= result.task.episodes for result in results)
     assert any((before[name] != after).any() for name, after in loop.weights().items())
-    assert first.ppo.roll_out._cache_size() == first.ppo.update._cache_size() == 1
+    assert first.collector.roll_out._cache_size() == first.learner.ppo.update._cache_size() == 1
 
 
 def test_a_rollout_that_only_measures_has_no_update_and_crosses_to_the_host_once(monkeypatch):
@@ -92,7 +80,7 @@ def test_a_rollout_that_only_measures_has_no_update_and_crosses_to_the_host_once
     loop.run_round(1000)
     crossings, fetch = [], jax.device_get
     monkeypatch.setattr(jax, "device_get", lambda arrays: crossings.append(1) or fetch(arrays))
-    monkeypatch.setattr(loop.ppo, "update", None)
+    monkeypatch.setattr(loop.learner.ppo, "update", None)
     loop.run_round(1000)
     assert crossings == [1]
     # Of 64 ticks, three value a timed-out episode's final state. The episodes span the two rollouts.

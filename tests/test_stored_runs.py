@@ -1,12 +1,103 @@
 """Runs that earlier releases wrote. Never regenerate one: a change of format needs a migration and a new folder."""
 
+import json
+import runpy
 import shutil
+from types import SimpleNamespace
 
 import pytest
 from helpers import ROOT
 
 import ued
+from ued.analysis.replay import find_game, frames
 from ued.students.headers import student_file
+from ued.training.trainer import Trainer
+
+STORED = ROOT / "tests" / "data" / "stored-1"
+each_stored_run = pytest.mark.parametrize("name", sorted(file.parent.name for file in STORED.glob("*/facts.json")))
+facts = SimpleNamespace(**runpy.run_path(str(STORED / "facts.py")))
+
+
+@pytest.fixture
+def run(name, tmp_path):
+    folder = shutil.copytree(STORED, tmp_path / "stored")
+    run = ued.Run(folder / name)
+    run.config_file.write_text(run.config_file.read_text().replace("STORED", str(folder)))
+    return run
+
+
+def check_slots(loop, expected):
+    """Each episode that was under way is in its slot, and its game comes back to what it showed."""
+    (batch,) = loop.scheduler.state_dict()["batches"].values()
+    assert batch["memories"].tolist() == expected["memories"]
+    ended = []
+    for queue, slot in zip(batch["queues"], expected["slots"], strict=True):
+        if slot and slot["end"]:
+            ended.append([slot["task"], [*slot["finished"], len(slot["actions"])]])
+        elif slot:
+            ((assignment, play),) = queue
+            assert (facts.of_task(play.task), play.seed) == (slot["task"], slot["seed"])
+            assert [len(episode) for episode in assignment.result().episodes] == slot["finished"]
+            assert (play.column("action").tolist() if play.steps else []) == slot["actions"]
+    others = [
+        [facts.of_task(each.task), [len(episode) for episode in each.result().episodes]]
+        for each in (*batch["complete"], *batch["waiting"])
+    ]
+    assert all(each in others for each in ended)
+    assert [facts.of_task(each.task) for each in batch["waiting"] if not each.plays] == expected["waiting"]
+
+    plan = loop.scheduler.plan()
+    loop.collector.submit(loop.learner.acting_weights(plan.students), plan)
+    seen = loop.collector.collect().observations
+    going_on = {index: slot["observation"] for index, slot in enumerate(expected["slots"]) if slot and not slot["end"]}
+    assert going_on == {slot: facts.checksum(seen["crop"][0, slot], seen["vitals"][0, slot]) for slot in going_on}
+    assert going_on
+
+
+def check_restored(trainer, expected):
+    loop = trainer.loop
+    found = {"steps": loop.steps, "learned_steps": loop.learned_steps, "levels": len(trainer.curriculum.fingerprints)}
+    if "students" in expected:
+        students = loop.learner.students if loop.teacher else [loop._cloner]
+        found["students"] = [[facts.of_network(each.network), facts.of_optimiser(each.optimiser)] for each in students]
+    if "weights" in expected:
+        found["weights"] = facts.checksum(*loop.weights().values())
+        found["in_play"] = [facts.fingerprint(level) for level in loop.levels_in_play()]
+    if "visits" in expected:
+        found["visits"] = [sorted(seen.values()) for seen in loop.learner.students[0].curiosity._visits]
+    if loop.teacher:
+        found["teacher"] = facts.of_teacher(loop.teacher)
+        found["next_tasks"] = [facts.of_task(task) for task in loop.teacher.propose(8)]
+    assert found == {key: value for key, value in expected.items() if key not in ("slots", "memories", "waiting")}
+    if "slots" in expected:
+        check_slots(loop, expected)
+
+
+class Checked(Exception):
+    pass
+
+
+@each_stored_run
+def test_a_stored_run_is_restored_to_the_state_that_it_had(run, monkeypatch):
+    def check(trainer, *_):
+        check_restored(trainer, json.loads((run.path / "facts.json").read_text()))
+        raise Checked
+
+    monkeypatch.setattr(Trainer, "train", check)
+    with pytest.raises(Checked):
+        ued.resume(run, steps=9000)
+
+
+@each_stored_run
+def test_a_stored_run_reports_replays_and_goes_on_as_it_began(run, tmp_path):
+    rows, ((suite, evaluation),) = run.metrics, run.evaluations.items()
+    assert "Learning curves" in ued.write_report(run, out=tmp_path / "report.html").read_text()
+    for index, game in enumerate(evaluation["games"]):
+        assert len(list(frames(find_game(str(run.path), suite, index=index)))) == game["steps"] + 1
+    assert ued.evaluate(run, suite, episodes=3, workers=1)["games"] == evaluation["games"]
+    ued.resume(run, "eval.episodes=0", steps=rows[-1]["steps"] + 2500)
+    assert run.metrics[: len(rows)] == rows and run.metrics[-1]["learned_steps"] > rows[-1]["learned_steps"]
+    assert run.config["student"]["lag"] == 0
 
 
 @pytest.mark.parametrize("stored", sorted((ROOT / "tests" / "data").glob("run-*")), ids=lambda folder: folder.name)

@@ -2,54 +2,82 @@ import numpy as np
 import pytest
 import torch
 from helpers import noise
+from loops import Fixed, ToySpace, open_loop
 
-from ued import End, InputError
+from ued import End, InputError, Task
+from ued.core.policies import Situation
 from ued.core.world import Spec
 from ued.nethack.record import SPEC
-from ued.students.settings import PpoSettings
 from ued.students.torch.devices import pick_device
-from ued.students.torch.masked import Actor, MaskedNetwork
-from ued.students.torch.ppo import Ppo
+from ued.students.torch.direct import DirectGradient
+from ued.students.torch.masked import MaskedNetwork
+from ued.students.torch.policy import TorchPolicy
 from ued.students.torch.small import Small
 
-CPU = torch.device("cpu")
+
+class Uniform(float):
+    def random(self):
+        return float(self)
 
 
 def test_masked_actions_are_never_taken():
     rng = np.random.default_rng(0)
-    observation = noise(rng, 200)
-    uniforms = np.concatenate([[0.0, 1 - 1e-16], rng.random(198)])
-    actor = Actor(MaskedNetwork(Small(SPEC)), 200, CPU)
-    actions = actor.act(actor.inputs(observation), np.ones(200, bool), uniforms)[0].actions
-    assert observation["mask"][np.arange(200), actions].all()
+    observation, uniforms = noise(rng, 200), map(Uniform, [0.0, 1 - 1e-16, *rng.random(198)])
+    policy = TorchPolicy(lambda: MaskedNetwork(Small(SPEC)), torch.device("cpu"))
+    policy.load((), np.zeros((200, policy.memory_size), np.float32))
+    situation = Situation(observation, np.ones(200, bool), np.zeros(200, int), dict(enumerate(uniforms)))
+    assert observation["mask"][np.arange(200), policy.decide(situation).actions].all()
 
 
-def train_on_cue_task(learn, rounds=40):
-    """A cue is shown for one step, and the action three steps later must match it."""
-    spec, rng = Spec({"cue": ((2,), "float32")}, 2), np.random.default_rng(0)
-    settings = PpoSettings(slots=32, rollout=20, sequence=5, minibatch=160, learning_rate=3e-3, threads=1)
-    torch.manual_seed(0)
-    student = Ppo(Small(spec, 32, 16), spec, settings, rng, CPU)
-    blank = {"cue": np.zeros((32, 2), np.float32)}
-    for _ in range(rounds):
-        wins = []
-        for time in range(20):
-            phase = time % 5
-            if phase == 0:
-                cue = rng.integers(2, size=32)
-            seen = {"cue": np.eye(2, dtype=np.float32)[cue]} if phase == 0 else blank
-            won = student.act(time, seen, np.full(32, phase == 0)).actions == cue
-            # Slots that are only measured are paid for the opposite, which would cancel the lesson.
-            rewards = np.where(learn, won, 9 * ~won) * (phase == 3)
-            student.record(time, rewards, np.full(32, End.SOLVED * (phase == 3)), learn & (phase < 4))
-            wins += won.tolist() * (phase == 3)
-        student.look_back(blank, np.ones(32, bool))
-        student.update(0.0)
-    return np.mean(wins)
+class Cue:
+    """A cue is shown for one step, and the action three steps later must match it. Level 1 pays for the opposite."""
+
+    def __init__(self, level, seed):
+        self.level, self.cue, self.steps = level, seed % 2, 0
+        self.observation = {"cue": np.eye(2)[self.cue]}
+
+    def act(self, action):
+        self.observation, self.steps = {"cue": 0}, self.steps + 1
+        if self.steps < 4:
+            return 0, 0
+        return 9 * (action != self.cue) if self.level else action == self.cue, End.SOLVED
 
 
-def test_ppo_learns_to_remember_from_the_marked_slots_alone():
-    assert train_on_cue_task(learn=np.arange(32) % 2 == 0) > 0.9
+@pytest.mark.parametrize("lag", [0, 1])
+def test_ppo_learns_to_remember_from_the_marked_tasks_alone(lag):
+    teacher, space = Fixed(Task(0), Task(1, learn=False)), ToySpace(Spec({"cue": ((2,), "float32")}, 2), Cue)
+    student = {"slots": 32, "rollout": 20, "sequence": 5, "minibatch": 160, "learning_rate": 3e-3, "lag": lag}
+    student |= {"epochs": 2, "network_options": {"width": 32, "memory_size": 16}}
+    with open_loop("gymnasium", levels=space, student=student, teacher=teacher) as loop:
+        for _ in range(40):
+            loop.run_round(10**9)
+    assert np.mean([result.mean_return for result in teacher.results[-200:] if result.task.learn]) > 0.9
+
+
+@pytest.mark.parametrize("actions", ["compact", "keyboard"])
+@pytest.mark.parametrize("limit", [0.01, 1000])
+def test_the_gradient_by_hand_is_autograds(actions, limit):
+    """With a lag and a high rate, so that many ratios are clipped."""
+    student = {"slots": 6, "rollout": 32, "minibatch": 64, "learning_rate": 0.01, "max_gradient_norm": limit}
+    keys = {"levels": {"max_rooms": 2, "max_steps": 20}, "actions": actions, "student": student}
+    with open_loop("dungeon", "teacher.name=dr", "workers=1", **keys) as loop:
+        ppo, drifts = loop.learner.students[0], []
+        assert isinstance(ppo.find_gradient, DirectGradient)
+
+        def both(*given):
+            expected_losses = ppo.autograd(*given)
+            expected = {name: weight.grad.clone() for name, weight in ppo.network.named_parameters()}
+            losses = DirectGradient(ppo.network, loop.spec, ppo.settings)(*given)
+            for name, weight in ppo.network.named_parameters():
+                assert (weight.grad - expected[name]).norm() <= 1e-3 * expected[name].norm() > 0, name
+            torch.testing.assert_close(losses, expected_losses, atol=1e-5, rtol=1e-4)
+            drifts.append(losses["kl"])
+            return losses
+
+        ppo.find_gradient = both
+        for _ in range(4):
+            loop.run_round(10**9)
+    assert len(drifts) >= 10 and max(drifts) > 0.03
 
 
 def test_auto_takes_cuda_when_there_is_one(monkeypatch):

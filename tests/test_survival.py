@@ -8,6 +8,8 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
+from dataclasses import replace
 
 import psutil
 import pytest
@@ -16,11 +18,11 @@ from helpers import QUICK_START, ROOT, TINY, VALID_DES, hall
 
 import ued
 from ued.nethack.native.compiler import _Call
-from ued.rollouts.scan import CompiledLoop
+from ued.runs.stored_student import StoredStudent
 from ued.teachers import TEACHERS
-from ued.training.loop import Loop
+from ued.training.loop import TrainingLoop
 
-LAVA = ("lava", *TINY, "steps=6000", "teacher.capacity=10", "checkpoint_every=500")
+LAVA = ("lava", *TINY, "steps=12000", "student.lag=1", "teacher.capacity=10", "checkpoint_every=500")
 MAZE = (
     *("maze", "levels.size=4", "levels.walls=3", "levels.max_steps=50", "student.network_options.memory_size=0"),
     *("student.slots=4", "student.rollout=32", "student.epochs=1", "steps=3000", "eval.episodes=0"),
@@ -32,15 +34,15 @@ def outcome(run):
     return run.student_file.read_bytes(), rows
 
 
-def signal_after(patch, kind, steps, number=signal.SIGUSR1):
-    run_round = kind.run_round
+def signal_after(patch, steps, number=signal.SIGUSR1):
+    run_round = TrainingLoop.run_round
 
     def signalled(loop, budget):
         if loop.steps > steps:
             signal.raise_signal(number)
         return run_round(loop, budget)
 
-    patch.setattr(kind, "run_round", signalled)
+    patch.setattr(TrainingLoop, "run_round", signalled)
 
 
 @pytest.fixture(scope="module")
@@ -61,8 +63,9 @@ def training(run, *arguments):
 def test_signals_to_every_process_and_kills_change_nothing(unbroken, tmp_path):
     run = ued.Run(tmp_path / "run")
     process = training(run, "train", *LAVA, "--out", run)
-    for child in psutil.Process(process.pid).children():
-        child.kill()
+    for child in psutil.Process(process.pid).children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            child.kill()
     for number in (signal.SIGTERM, signal.SIGINT):
         os.killpg(process.pid, number)
         said = process.communicate()[1]
@@ -81,7 +84,7 @@ def test_every_teacher_resumes_exactly(tmp_path, monkeypatch, teacher):
     monkeypatch.setattr("ued.analysis.report.write_report", lambda *_, **__: None)
     whole = ued.train(*config, out=tmp_path / "whole")
     with monkeypatch.context() as patch, pytest.raises(SystemExit, match=str(128 + signal.SIGUSR1)):
-        signal_after(patch, Loop, 1000)
+        signal_after(patch, 1000)
         ued.train(*config, out=tmp_path / "cut")
     assert outcome(ued.resume(tmp_path / "cut")) == outcome(whole)
 
@@ -90,19 +93,25 @@ def test_the_jax_student_resumes_exactly(tmp_path, monkeypatch):
     config = (*MAZE, "teacher.name=repaired", "teacher.capacity=4")
     whole = ued.train(*config, out=tmp_path / "whole")
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        signal_after(patch, CompiledLoop, 1500, signal.SIGINT)
+        signal_after(patch, 1500, signal.SIGINT)
         ued.train(*config, out=tmp_path / "cut")
     assert outcome(ued.resume(tmp_path / "cut")) == outcome(whole)
 
 
-def test_a_signal_cuts_a_validation_short_and_its_row_is_not_lost(tmp_path, monkeypatch):
-    from ued.students.torch.policy import NetworkPolicy
+def signalling(player):
+    def make_policy(spec, slots):
+        signal.raise_signal(signal.SIGTERM)
+        return player.make_policy(spec, slots)
 
+    return replace(player, make_policy=make_policy)
+
+
+def test_a_signal_cuts_a_validation_short_and_its_row_is_not_lost(tmp_path, monkeypatch):
     config = ("gymnasium", *TINY, "eval={episodes: 1, suites: [], curve_episodes: 3}")
     whole = ued.train(*config, out=tmp_path / "whole")
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
-        begin = NetworkPolicy.begin
-        patch.setattr(NetworkPolicy, "begin", lambda *given: (signal.raise_signal(signal.SIGTERM), begin(*given)))
+        player = StoredStudent.player
+        patch.setattr(StoredStudent, "player", lambda *given: signalling(player(*given)))
         ued.train(*config, out=tmp_path / "cut")
     assert not any("unseen-val/solved" in row for row in ued.Run(tmp_path / "cut").metrics)
     assert outcome(ued.resume(tmp_path / "cut")) == outcome(whole)
@@ -142,14 +151,14 @@ def test_a_full_disk_says_what_to_do_and_loses_nothing(unbroken, tmp_path, monke
 
 
 def test_weights_spoilt_by_the_last_gradient_step_are_never_saved(tmp_path, monkeypatch):
-    run_round = Loop.run_round
+    run_round = TrainingLoop.run_round
 
     def spoil(loop, budget):
         played = run_round(loop, budget)
-        loop.students[0].network.value.bias.data.fill_(torch.nan)
+        loop.learner.students[0].network.value.bias.data.fill_(torch.nan)
         return played
 
-    monkeypatch.setattr(Loop, "run_round", spoil)
+    monkeypatch.setattr(TrainingLoop, "run_round", spoil)
     with pytest.raises(ued.UedError, match="NaN"):
         ued.train("gymnasium", *TINY, "checkpoint_every=1", "snapshots=0", out=tmp_path)
     assert [file.stem for file in (tmp_path / "checkpoints").iterdir()] == ["0" * 12]
@@ -181,7 +190,7 @@ def test_provenance_is_kept_for_each_start_and_holds_no_secret(tmp_path, monkeyp
     first, second = json.loads(run.provenance_file.read_text())["starts"]
     assert (first["steps"], second["steps"]) == (0, run.metrics[0]["steps"])
     assert first["packages"]["torch"].startswith(torch.__version__.partition("+")[0])
-    assert first["formats"]["checkpoint"] == 1 and first["hardware"]["cores"] == len(os.sched_getaffinity(0))
+    assert first["formats"]["checkpoint"] == 2 and first["hardware"]["cores"] == len(os.sched_getaffinity(0))
     head = subprocess.run(["git", "rev-parse", "HEAD"], cwd=ROOT, capture_output=True, text=True).stdout.strip()
     assert first["ued"]["commit"] == (head if (ROOT / ".git").exists() else None)
     assert not any(b"hunter2" in file.read_bytes() for file in run.path.rglob("*") if file.is_file())

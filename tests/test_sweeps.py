@@ -160,7 +160,7 @@ def test_ray_gives_the_local_results_even_when_a_node_is_killed(local, cluster, 
         command, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True, env=os.environ | token
     )
     try:
-        wait_for(lambda: any(b"ued.nethack.pool.worker" in line for line in processes_of(node).values()))
+        wait_for(lambda: any(b"ued.nethack.pool.forking" in line for line in processes_of(node).values()))
         addresses = socket_addresses([sweep.pid, *processes_of(head), *processes_of(node)])
         assert addresses and addresses <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
         kill(node)

@@ -1,21 +1,16 @@
 import json
-from contextlib import closing
 
 import numpy as np
 import pytest
-import torch
-from helpers import QUICK_START, TINY, VALID_DES, hall
+from helpers import QUICK_START, TINY
 from safetensors.numpy import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import ued
-from ued.levels.minihack.world import MiniHackWorld
+from ued.rollouts.actor.collector import ActorCollector
 from ued.runs.folder import locked
-from ued.students.settings import PpoSettings
-from ued.students.torch.ppo import Ppo
-from ued.students.torch.small import Small
 from ued.teachers import TEACHERS
-from ued.training.loop import Loop
+from ued.training.loop import TrainingLoop
 from ued.training.trainer import Trainer
 
 
@@ -60,68 +55,17 @@ def test_robust_plr_leaves_the_weights_untouched_on_new_levels(tmp_path):
     assert runs["robust_plr", 1000].metrics[-1]["learned_steps"] == 0
 
 
-class Script:
-    def __init__(self, tasks):
-        self.tasks, self.results = tasks, []
-
-    def propose(self, n):
-        return self.tasks
-
-    def observe(self, results):
-        self.results += results
-
-
-def run_loop(teacher, rounds):
-    settings = PpoSettings(slots=3, rollout=16, threads=1)
-    with closing(MiniHackWorld(3)) as world:
-
-        def make_student(index):
-            return Ppo(Small(world.spec), world.spec, settings, np.random.default_rng(index), torch.device("cpu"))
-
-        loop = Loop(teacher, [world], make_student, settings, np.random.default_rng(0))
-        for _ in range(rounds):
-            loop.run_round(10**6)
-    return loop
-
-
-def test_each_step_belongs_to_its_own_level_across_rollouts():
-    # Both are sealed off from the stairs, so each lasts exactly its limit.
-    long, short = (ued.Task(hall("@->", max_steps=steps), episodes=count) for steps, count in ((40, 1), (3, 2)))
-    teacher = Script([long, short])
-    loop = run_loop(teacher, 8)
-    assert {(result.task, *map(len, result.episodes)) for result in teacher.results} == {(long, 40), (short, 3, 3)}
-    episodes = [episode for result in teacher.results for episode in result.episodes]
-    assert all(episode.end == ued.End.TIMED_OUT and episode.final_value != 0 for episode in episodes)
-    roster = loop.groups[0].roster
-    in_flight = roster.lengths.sum() + sum(len(e) for seat in roster.seats.values() for e in seat.finished)
-    assert loop.steps == sum(map(len, episodes)) + in_flight
-
-
-def test_each_student_learns_from_its_own_tasks():
-    loop = run_loop(Script([ued.Task(hall("@.>"), learn=False), ued.Task(hall("@.>"), student=1)]), 3)
-    assert [bool(student.optimiser.state) for student in loop.students] == [False, True]
-    assert 0 < loop.learned_steps < loop.steps
-
-
-def test_an_unplayable_level_never_reaches_the_teacher():
-    free_win, good = ued.Task(VALID_DES.replace(".....", "LLLLL")), ued.Task(hall("@>", max_steps=3))
-    teacher = Script([free_win, good])
-    with pytest.warns(UserWarning, match="the hero cannot be placed"):
-        assert run_loop(teacher, 2).refused > 0
-    assert {result.task for result in teacher.results} == {good}
-    with pytest.warns(UserWarning), pytest.raises(ued.LevelError, match="in a row could not be played"):
-        run_loop(Script([free_win]), 10)
-
-
 class PowerCut(Exception):
     pass
 
 
+@pytest.mark.parametrize("lag", [0, 1])
 @pytest.mark.parametrize("teacher", ["accel", "repaired"])
-def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, monkeypatch, teacher):
+def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, monkeypatch, teacher, lag):
     config = ("lava", *TINY, f"teacher.name={teacher}", "teacher.capacity=10", "checkpoint_every=400")
+    config += (f"student.lag={lag}",)
     unbroken = ued.train(*config, out=tmp_path / "unbroken")
-    run_round = Loop.run_round
+    run_round = TrainingLoop.run_round
 
     def fail_late(loop, budget):
         if loop.steps > 1000:
@@ -129,7 +73,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, monkeypatch, teacher):
         return run_round(loop, budget)
 
     with monkeypatch.context() as patch, pytest.raises(PowerCut):
-        patch.setattr(Loop, "run_round", fail_late)
+        patch.setattr(TrainingLoop, "run_round", fail_late)
         ued.train(*config, out=tmp_path / "broken")
     newest = max((tmp_path / "broken" / "checkpoints").iterdir())
     newest.write_bytes(newest.read_bytes()[:-9] + b"corrupted")
@@ -149,14 +93,16 @@ def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, monkeypatch, teacher):
 
 
 def test_training_plays_no_nethack_and_validation_changes_nothing(tmp_path, monkeypatch):
-    from ued.nethack.pool.games import GamePool
+    orders, submit = [], ActorCollector.submit
 
-    starts, step = [], GamePool.submit
-    monkeypatch.setattr(GamePool, "submit", lambda pool, a, new: (starts.extend(new.values()), step(pool, a, new)))
+    def note_and_submit(collector, weights, plan):
+        submit(collector, weights, plan)
+        orders.extend(collector._orders.values())
+
+    monkeypatch.setattr(ActorCollector, "submit", note_and_submit)
     config = ("dungeon", *TINY, "teacher.name=dr", "levels.max_rooms=2")
     plain = ued.train(*config, out=tmp_path / "plain")
-    assert starts and all(start.level is not None for start in starts)
-    assert all(start.seed >= 2**32 or start.reveal for start in starts)  # the gallery's pictures are not played
+    assert orders and all(order.des is not None and order.start.seed >= 2**32 for order in orders)
     curves = ("eval.episodes=1", "eval.suites=[]", "eval.curve_suite=lava-val", "eval.curve_episodes=3")
     watched = ued.train(*config, *curves, out=tmp_path / "watched")
     assert sum("lava-val/solved" in row for row in watched.metrics) == 4

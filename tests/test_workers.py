@@ -19,28 +19,27 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from helpers import VALID_DES, hall
+from helpers import CRASHES, HANGS, VALID_DES, FatalLimit, hall
 
 from ued import End, UedError
-from ued.benchmarks.nethack import FullGame, NetHackWorld
 from ued.benchmarks.scripted import Scripted
 from ued.core.world import IDLE, RUNNING
 from ued.io.scratch import make_scratch, remove_scratch
+from ued.levels.fullgame import FullGame
+from ued.levels.games import MiniHackWorld, NetHackWorld, order_for
 from ued.levels.minihack.dungeon import Dungeon
-from ued.levels.minihack.world import MiniHackWorld, start_of
 from ued.nethack.actions import Action
 from ued.nethack.native.compiler import Compiler
 from ued.nethack.play.rewards import Reward
 from ued.nethack.pool.action_log import ActionLog
 from ued.nethack.pool.games import GamePool, WorkerError
+from ued.nethack.pool.nursery import nursery
 from ued.nethack.record import Status
 from ued.nethack.start import Start
 
 pytestmark = pytest.mark.filterwarnings("ignore:A worker is being replaced")
 
 SLOTS = 6
-CRASHES = VALID_DES + "RANDOM_CORRIDORS\n"
-HANGS = VALID_DES.replace("center, center", "(75,11)").replace(".....\n", ("." * 76 + "\n") * 5)
 
 
 @pytest.fixture
@@ -113,10 +112,33 @@ def test_a_worker_is_recycled_unnoticed(unbroken):
         assert world.pool.replaced == 0
 
 
-def test_a_worker_that_cannot_start_or_keeps_dying_is_an_error(monkeypatch):
+def test_the_nursery_may_die_before_or_with_its_workers(unbroken, new_nursery):
+    with scouting_world(2) as world:
+
+        def kill(worker):
+            return lambda: (nursery().process.kill(), os.kill(world.pool.worker_ids[worker], signal.SIGKILL))
+
+        assert play(world, {5: lambda: nursery().process.kill(), 20: kill(0), 40: kill(0)}) == unbroken
+
+
+def test_a_closed_worker_leaves_no_process_and_a_new_one_has_its_parents_cores():
+    cores = os.sched_getaffinity(0)
+    nursery()
+    os.sched_setaffinity(0, {max(cores)})
+    try:
+        with GamePool(2, 2, minihack=False) as pool:
+            workers = pool.worker_ids
+            assert [os.sched_getaffinity(worker) for worker in workers] == [{max(cores)}] * 2
+    finally:
+        os.sched_setaffinity(0, cores)
+    assert not any(Path(f"/proc/{worker}").exists() for worker in workers)
+
+
+def test_a_worker_that_cannot_start_or_keeps_dying_is_an_error(monkeypatch, new_nursery):
     with GamePool(1, 1, minihack=False) as pool:
         pool.step(np.array([IDLE]), {0: Start(0, 10)})
         monkeypatch.setattr(sys, "executable", shutil.which("false"))
+        nursery().process.kill()
         os.kill(pool.worker_ids[0], signal.SIGKILL)
         with pytest.raises(WorkerError, match="no game to blame"):
             pool.step(np.array([Action.WAIT]), {})
@@ -125,15 +147,7 @@ def test_a_worker_that_cannot_start_or_keeps_dying_is_an_error(monkeypatch):
         GamePool(1, 1, minihack=False)
 
 
-class FatalLimit(int):
-    """A step limit that kills the worker which reaches it: no level is known to crash NetHack in mid-game."""
-
-    def __le__(self, steps):
-        return steps >= int(self) and os.abort()
-
-
-def test_games_that_crash_are_set_aside_and_the_others_go_on(table, monkeypatch):
-    monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(Path(__file__).parent), *sys.path]))
+def test_games_that_crash_are_set_aside_and_the_others_go_on(table):
     good, east = hall("@...>"), np.full(3, Action.EAST)
     doomed = SimpleNamespace(to_des=hall("@....>").to_des, max_steps=FatalLimit(2))
     with closing(MiniHackWorld(3, reward=Reward(step=-1))) as world:
@@ -156,7 +170,7 @@ def test_games_that_crash_are_set_aside_and_the_others_go_on(table, monkeypatch)
 def test_a_game_that_hangs_is_set_aside():
     compiler = Compiler()
     with GamePool(2, 1, minihack=True, patience=1) as pool:
-        starts = {0: start_of(hall("@>"), 0, compiler), 1: start_of(HANGS, 0, compiler)}
+        starts = {0: order_for(hall("@>"), 0).compiled(compiler), 1: order_for(HANGS, 0).compiled(compiler)}
         assert pool.step(np.full(2, IDLE), starts).refused == {1: "the game hung for 1 seconds"}
         pool.step(np.full(2, Action.EAST), {})
         assert pool.step(np.full(2, Action.DESCEND), {}).ends.tolist() == [End.SOLVED, RUNNING]
@@ -201,7 +215,7 @@ def test_the_compiler_survives_a_cleaner_that_strikes_while_it_runs(tmp_path):
 
 
 def test_a_floor_that_was_left_survives_the_scratch_folder_and_the_worker():
-    with closing(NetHackWorld(2, 2, "plain")) as world:
+    with closing(NetHackWorld(2, 2)) as world:
         view, agent = {key: array[0] for key, array in world.observation.items()}, Scripted(np.random.default_rng(0))
         world.step(np.full(2, IDLE), dict.fromkeys(range(2), (FullGame(), 1)))
         while view["status"][Status.DEPTH] == 1:
@@ -236,12 +250,14 @@ def is_running(process):
 
 DOOMED_PARENT = f"""
 import os, signal, sys, numpy as np
-from ued.levels.minihack.world import MiniHackWorld
+from ued.levels.games import MiniHackWorld
+from ued.nethack.pool.nursery import nursery
 world = MiniHackWorld(2, 2)
 os.kill(world.pool.worker_ids[0], signal.SIGSTOP)
 world.submit(np.full(2, -1), {{1: ({HANGS!r}, 0)}})
+nursery = nursery().process.pid
 if os.fork():
-    print(world.pool.scratch, *world.pool.worker_ids, flush=True)
+    print(world.pool.scratch, *world.pool.worker_ids, nursery, flush=True)
 sys.stdin.read()
 os._exit(0)
 """
@@ -258,7 +274,7 @@ def test_nothing_outlives_a_killed_parent(temporary):
         deadline = time.monotonic() + 60
         while any(map(is_running, workers)) and time.monotonic() < deadline:
             time.sleep(0.01)
-        assert len(workers) == 2 and not any(map(is_running, workers))  # although a forked child lives on
+        assert len(workers) == 3 and not any(map(is_running, workers))  # although a forked child lives on
         parent.stdin.close()
         parent.stdout.read()  # until that child has gone too
     (temporary / "ued-empty").mkdir()

@@ -11,10 +11,9 @@ from torch import Tensor, nn
 from ued.core import InputError
 from ued.core.chunks import Weights
 from ued.students.compiled.layout import BONUS_HEAD
+from ued.students.settings import IMPOSSIBLE
 from ued.students.torch.devices import weights_of
 from ued.students.torch.layers import linear
-
-_IMPOSSIBLE = -1e9  # not minus infinity, which would make the entropy NaN
 
 
 class MaskedNetwork(nn.Module):
@@ -66,5 +65,5 @@ class MaskedNetwork(nn.Module):
         if self.bonus_value is not None:
             values = torch.cat([values, self.bonus_value(self._features.pop().float()).reshape(values.shape)], -1)
         if "mask" in observation:
-            logits = logits.masked_fill(~observation["mask"], _IMPOSSIBLE)
+            logits = logits.masked_fill(~observation["mask"], IMPOSSIBLE)
         return logits.log_softmax(-1), values, memory.float()

@@ -1,5 +1,6 @@
 """Recurrent PPO (Schulman et al., 2017) that learns only from the steps marked for it."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from ued.students.advantages import rollout_advantages
 from ued.students.settings import PpoSettings, checked_losses
 from ued.students.torch.bonuses import Curiosity
 from ued.students.torch.devices import adam, threads, upload
+from ued.students.torch.direct import DirectGradient, numpy_threads, suits_direct_gradient
 from ued.students.torch.masked import MaskedNetwork
 from ued.students.torch.reference import ReferencePolicy, divergence
 from ued.students.torch.sequences import Sequences, take
@@ -35,12 +37,14 @@ class Ppo:
         self.optimiser = adam(list(self.masked.parameters()), settings.learning_rate)
         keys = [*self.masked.keys(spec.observation), *(self.curiosity.keys if self.curiosity else ())]
         self.keys = list(dict.fromkeys(keys))  # the observations that a chunk must hold
+        is_direct = suits_direct_gradient(network, settings, device)
+        self.find_gradient = DirectGradient(network, spec, settings) if is_direct else self.autograd
 
     def update(self, chunk: Chunk, learn: np.ndarray, progress: float) -> dict[str, float]:
         """`learn` [time, slot] marks its steps. `progress` is the share of the budget spent before the chunk."""
         if not (learn.any() or self.curiosity or self.reference):
             return {}
-        with threads(self.settings.threads):
+        with threads(self.settings.threads), numpy_threads(self.settings.threads):
             sequences = Sequences(chunk, self.settings.sequence, self.device)
             # These two follow every episode, learned from or not.
             bonuses = self.curiosity.pay(sequences, learn) if self.curiosity else None
@@ -60,11 +64,11 @@ class Ppo:
         for group in self.optimiser.param_groups:
             group["lr"] = rate
         minibatches = min(max(1, round(len(wanted) * settings.sequence / settings.minibatch)), len(wanted))
-        steps = [
-            self._gradient_step(sequences, columns, chosen)
-            for _ in range(settings.epochs)
-            for chosen in upload(self.rng.permutation(wanted), self.device).tensor_split(minibatches)
-        ]
+        steps = []
+        for _ in range(settings.epochs):
+            for chosen in upload(self.rng.permutation(wanted), self.device).tensor_split(minibatches):
+                steps.append(self.find_gradient(sequences, columns, chosen))
+                self.optimiser.step()
         return {name: torch.stack([losses[name] for losses in steps]).mean() for name in steps[0]}
 
     def _targets(self, chunk: Chunk, learn: np.ndarray, bonuses: np.ndarray | None) -> dict[str, Tensor]:
@@ -86,7 +90,8 @@ class Ppo:
         }
         return {name: upload(array, self.device) for name, array in columns.items()}
 
-    def _gradient_step(self, sequences: Sequences, columns: dict[str, Tensor], chosen: Tensor) -> dict[str, Tensor]:
+    def autograd(self, sequences: Sequences, columns: Mapping[str, Tensor], chosen: Tensor) -> dict[str, Tensor]:
+        """Leaves the clipped gradient of these sequences in the network, and returns their losses."""
         settings, rows = self.settings, sequences.rows_of(chosen)
         batch = {name: take(column, rows) for name, column in columns.items()}
         observation = {key: take(stored, rows) for key, stored in sequences.observations.items()}
@@ -117,7 +122,6 @@ class Ppo:
         self.optimiser.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(self.masked.parameters(), settings.max_gradient_norm)
-        self.optimiser.step()
         return {name: value.detach() for name, value in losses.items()}
 
     def state_dict(self) -> dict[str, Any]:

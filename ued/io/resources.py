@@ -13,6 +13,8 @@ from numpy.typing import DTypeLike
 
 from ued.core import UedError
 
+_LARGEST_KEPT = 31 * 2**20  # glibc's limit is 32 MB
+
 
 def memory_file(content: bytes) -> int:
     """A descriptor of a file with no name, which is freed with its last user, however that process ends."""
@@ -31,6 +33,13 @@ def empty_memory_file(size: int) -> int:
     file = memory_file(b"")
     os.ftruncate(file, size)
     return file
+
+
+def keep_freed_memory() -> None:
+    """glibc hands freed memory back to the system, so each gradient step would fault its megabytes in again, which
+    takes a third of its time. Freeing one large block raises, to that block's size, how much it keeps.
+    """
+    np.empty(_LARGEST_KEPT, np.uint8)
 
 
 def read_memory_file(file: int) -> bytes:

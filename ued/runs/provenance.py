@@ -1,5 +1,6 @@
 """provenance.json: the code and the hardware of each start of a run. It holds no environment variable and no host."""
 
+import functools
 import importlib.metadata
 import json
 import os
@@ -48,8 +49,13 @@ def _hardware(device: str) -> dict[str, Any]:
     }
 
 
+@functools.cache
+def _packages() -> dict[str, str]:
+    described = [each.metadata for each in reversed(list(importlib.metadata.distributions()))]
+    return dict(sorted({str(each["Name"]).lower(): each["Version"] for each in described}.items()))
+
+
 def record_start(run: Run, steps: int, device: str) -> None:
-    packages = {str(each.name).lower(): each.version for each in reversed(list(importlib.metadata.distributions()))}
     start = {
         "time": datetime.now(UTC).isoformat(timespec="seconds"),
         "steps": steps,
@@ -57,7 +63,7 @@ def record_start(run: Run, steps: int, device: str) -> None:
         "python": platform.python_version(),
         "hardware": _hardware(device),
         "formats": {"config": run.config["version"], **VERSIONS},
-        "packages": dict(sorted(packages.items())),
+        "packages": _packages(),
     }
     starts = [*read_versioned("provenance", run.provenance_file).get("starts", ()), start]
     write_atomically(run.provenance_file, json.dumps(versioned("provenance", {"starts": starts}), indent=1))

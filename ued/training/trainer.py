@@ -152,6 +152,6 @@ class Trainer:
         try:
             played = play_suite(player, suite, episodes, "plain", config.workers, lambda _: self._stop_if_asked())
         except UedError:
-            self._stop_if_asked()  # the signal may have killed a worker that was too young to ignore it
+            self._stop_if_asked()  # the signal may have killed a nursery that was too young to ignore it
             raise
         return {f"{suite.name}/{suite.headline}": played["summary"][suite.headline]}

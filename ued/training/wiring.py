@@ -8,6 +8,7 @@ from ued.core import Teacher
 from ued.core.chunks import ChunkShape, Weights
 from ued.core.seeds import stream
 from ued.core.world import Spec
+from ued.io.resources import keep_freed_memory
 from ued.rollouts.players import Player
 from ued.rollouts.queued import QueuedSlots
 from ued.rollouts.repeating import RepeatingSlots, kind_of
@@ -38,6 +39,7 @@ def name_device(config: Config) -> str:
 
 def make_loop(config: Config, teacher: Teacher[Any], space: Any, initial: Weights | None = None) -> TrainingLoop:
     """`initial` are the weights that every student starts from."""
+    keep_freed_memory()
     tasks = TeacherTasks(teacher, stream(config.seed, "seeds"), config.student.slots)
     return (_jax_loop if config.backend == "jax" else _torch_loop)(config, tasks, space, initial)
 

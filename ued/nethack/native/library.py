@@ -23,7 +23,7 @@ libc.mmap.restype = ctypes.c_void_p
 
 
 @functools.cache
-def _layout() -> Layout:
+def library_layout() -> Layout:
     return Layout(Path(DLPATH))
 
 
@@ -34,7 +34,7 @@ class Library:
     """NetHack keeps a game in global variables, so each game needs a copy."""
 
     def __init__(self) -> None:
-        self._layout = _layout()
+        self._layout = library_layout()
         self._file = memory_file(self._layout.content)  # stays open, since the loader tells copies apart by name
         self._handle = _ctypes.dlopen(f"/proc/self/fd/{self._file}", os.RTLD_NOW)
         self._base = ctypes.c_size_t.from_address(self._handle).value  # a handle's link map starts with this

@@ -11,6 +11,7 @@ from ued.core import End, UedError
 from ued.core.world import RUNNING
 from ued.nethack.glyphs import SPECIES
 from ued.nethack.native.internals import Internals
+from ued.nethack.native.library import library_layout
 from ued.nethack.native.machine import Machine
 from ued.nethack.play.calendars import DAYS, day_of
 from ued.nethack.play.controls import CONTROLS, GAME_OVER, LINE
@@ -18,7 +19,7 @@ from ued.nethack.play.options import LEVEL_FILE, options_for
 from ued.nethack.play.prompts import REDRAW
 from ued.nethack.play.rewards import Reward
 from ued.nethack.play.step import CLEAR_PROMPTS, OBSERVE, STEP, advance
-from ued.nethack.record import HEIGHT, REFUSED, WIDTH, Milestone, Status, StuckError
+from ued.nethack.record import HEIGHT, RECORD, REFUSED, WIDTH, Milestone, Status, StuckError
 from ued.nethack.start import Hero, Start
 
 _NEW_HEROES = (Hero(), Hero(pet=True))
@@ -168,5 +169,10 @@ def open_games(
         Game(records[slot : slot + 1], controls[slot : slot + 1], minihack_archive, keyboard, reward)
         for slot in range(len(records))
     ]
-    advance(records, controls, OBSERVE, _ONLY_SLOT[:0], np.zeros(1, np.int64))  # compiles, the first time
     return games, controls
+
+
+def warm_up() -> None:
+    """Read the library, and compile the step or load it from numba's cache."""
+    library_layout()
+    advance(np.zeros(0, RECORD), np.zeros(0, CONTROLS), OBSERVE, _ONLY_SLOT[:0], np.zeros(1, np.int64))

@@ -1,31 +1,25 @@
 """The parent's end of one worker process."""
 
-import fcntl
 import os
 import pickle
 import select
-import signal
 import socket
 import struct
-import subprocess
-import sys
 import warnings
-import weakref
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from pathlib import Path
 from typing import Any
 
 from ued.core import UedError
 from ued.nethack.pool import channel
+from ued.nethack.pool.nursery import new_lifeline, nursery
 from ued.nethack.pool.serving import DONE, FATAL, WorkerSetup
 
 START_UP_SECONDS = 300
+_LONGEST_WAIT = 1e6
 MAX_LOSSES = 5  # in a row, with no game to blame and no ordinary order between them
 GAMES_PER_WORKER = 25_000  # NetHack leaks a little with each game, so a worker is then exchanged for a new one
 DESCRIPTORS_PER_WORKER, SPARE_DESCRIPTORS = 8, 12  # in the parent, with those of a compiler for each
-# Not `multiprocessing`, which would import the user's script again and demand a __main__ guard.
-_WORKER = "import sys; sys.path.insert(0, sys.argv[2]); from ued.nethack.pool.serving import main; main()"
 
 
 class WorkerError(UedError):
@@ -64,40 +58,31 @@ class WorkerProcess:
     """
 
     def __init__(self, opener: str, setup: WorkerSetup, patience: float, progress: Callable[[], int] = int) -> None:
-        self._patience, self._progress, self._ready = patience, progress, False
+        self._patience, self._progress = min(patience, _LONGEST_WAIT), progress
         self._loss: WorkerLostError | None = None
-        ours, theirs = socket.socketpair()
-        with ours, theirs:
-            theirs.setblocking(True)
-            # A stopped worker reads nothing, so sending must time out too.
-            timeout = struct.pack("ll", *divmod(max(1, int(min(patience, 1e6) * 1e6)), 10**6))
-            ours.setsockopt(socket.SOL_SOCKET, socket.SO_SNDTIMEO, timeout)
-            self._lifeline, far_end = socket.socketpair()
-            with far_end:
-                self._process = subprocess.Popen(
-                    [sys.executable, "-P", "-c", _WORKER, str(theirs.fileno()), str(Path(__file__).parents[3])],
-                    pass_fds=(theirs.fileno(), far_end.fileno(), *setup.descriptors),
-                    stdin=subprocess.DEVNULL,
-                    stdout=subprocess.DEVNULL,
-                    env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
-                )
-                # The kernel kills the worker when our end closes: however we die, and even if it hangs or is stopped.
-                fcntl.fcntl(far_end, fcntl.F_SETOWN, self._process.pid)
-                fcntl.fcntl(far_end, fcntl.F_SETSIG, signal.SIGKILL)
-                fcntl.fcntl(far_end, fcntl.F_SETFL, os.O_ASYNC)
-            self._connection = socket.socket(fileno=ours.detach())
-        self._connection.setblocking(True)  # whatever default the user has set
-        _lifelines.add(self._lifeline)
-        self.pid = self._process.pid
+        self._pid = 0  # until it is ready
+        self._nursery = nursery()
+        self._connection, theirs = socket.socketpair()
+        self._lifeline, far_end = new_lifeline()
+        with theirs, far_end:
+            for end in (self._connection, theirs):
+                end.setblocking(True)  # whatever default the user has set
+            self._ticket: int | None = self._nursery.fork(theirs.fileno(), far_end.fileno(), setup.descriptors)
+        # A stopped worker reads nothing, so sending must time out too.
+        timeout = struct.pack("ll", *divmod(max(1, int(self._patience * 1e6)), 10**6))
+        self._connection.setsockopt(socket.SOL_SOCKET, socket.SO_SNDTIMEO, timeout)
         self._poll = select.poll()
         self._poll.register(self._connection, select.POLLIN)
         with suppress(ConnectionError):
-            channel.send(self._connection, pickle.dumps((opener, setup)))
+            channel.send(self._connection, pickle.dumps((opener, setup, os.sched_getaffinity(0))))
+
+    @property
+    def pid(self) -> int:
+        self.wait_until_ready()
+        return self._pid
 
     def wait_until_ready(self) -> None:
-        if not self._ready:
-            self._receive(START_UP_SECONDS)
-            self._ready = True
+        self._pid = self._pid or self._receive(START_UP_SECONDS)
 
     def send(self, order: Any) -> None:
         try:
@@ -118,7 +103,7 @@ class WorkerProcess:
 
     def _receive(self, seconds: float) -> Any:
         progress = self._progress()
-        while not self._poll.poll(min(seconds, 1e6) * 1000):
+        while not self._poll.poll(seconds * 1000):
             earlier, progress = progress, self._progress()
             if progress == earlier:
                 raise self._hung(seconds)
@@ -138,25 +123,12 @@ class WorkerProcess:
         return WorkerLostError(f"the game hung for {seconds:g} seconds")
 
     def _crashed(self) -> WorkerLostError:
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(self._patience)  # for its own status, not that of our signal
-        self.close()
-        return WorkerLostError(f"the game crashed (its process ended with status {self._process.returncode})")
+        status = self.close()
+        return WorkerLostError(f"the game crashed (its process ended with status {status or 'unknown'})")
 
-    def close(self) -> None:
-        self._process.kill()  # it holds nothing that needs tidying
-        self._process.wait()
-        self._connection.close()
+    def close(self) -> int | None:
+        """Returns its exit status, if it had begun."""
+        ticket, self._ticket = self._ticket, None
         self._lifeline.close()
-
-
-_lifelines: weakref.WeakSet[socket.socket] = weakref.WeakSet()
-
-
-def _drop_lifelines() -> None:
-    """A forked child must not keep its parent's workers alive."""
-    for lifeline in _lifelines:
-        lifeline.close()
-
-
-os.register_at_fork(after_in_child=_drop_lifelines)
+        self._connection.close()
+        return None if ticket is None else self._nursery.reap(ticket, self._patience if self._pid else 0)

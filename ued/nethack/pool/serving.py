@@ -1,13 +1,9 @@
 """The child's end of a worker process. It writes no file that matters, so it can be killed at any time."""
 
-import gc
 import os
 import pickle
 import pkgutil
-import resource
 import select
-import signal
-import sys
 import time
 import traceback
 from contextlib import suppress
@@ -16,7 +12,6 @@ from typing import Protocol
 
 from ued.core import UedError
 from ued.io.resources import explaining_shortages
-from ued.io.signals import STOP_SIGNALS
 from ued.nethack.pool import channel
 from ued.nethack.record import StuckError
 
@@ -42,13 +37,13 @@ def _stay_awake(orders: "select.poll", seconds: float) -> None:
         os.sched_yield()
 
 
-def _serve(connection: socket) -> None:
-    opener, setup = pickle.loads(channel.receive(connection))
-    carry_out, reply = pkgutil.resolve_name(opener)(setup), None
+def _carry_out_orders(connection: socket) -> None:
+    """The first reply, which says that it is ready, is its process id."""
+    opener, setup, cores = pickle.loads(channel.receive(connection))
+    os.sched_setaffinity(0, cores)
+    carry_out, reply = pkgutil.resolve_name(opener)(setup), os.getpid()
     orders = select.poll()
     orders.register(connection, select.POLLIN)
-    gc.freeze()  # collections then skip everything that was imported
-    gc.enable()
     while True:
         channel.send(connection, b"" if reply is None else DONE + pickle.dumps(reply))
         if setup.awake_seconds:
@@ -63,21 +58,16 @@ def _failure(error: Exception) -> bytes:
     return FATAL + (str(error) if isinstance(error, UedError) else traceback.format_exc()).encode()
 
 
-def main() -> None:
-    gc.disable()  # imports make no garbage, and looking for some takes a fifth of their time
-    for number in STOP_SIGNALS:  # a terminal or a scheduler sends them to every process, and the parent handles them
-        signal.signal(number, signal.SIG_IGN)
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a crash is survived, and must not litter the user's folder
+def serve(connection: socket) -> None:
+    """Until the parent has gone, or an order has failed."""
     with suppress(OSError):
         # A batch process does not push its parent off the core before that has woken the other workers.
         os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
-    connection = socket(fileno=int(sys.argv[1]))
     try:
         with explaining_shortages():
-            _serve(connection)
+            _carry_out_orders(connection)
     except ConnectionError:
         pass
     except Exception as error:
         with suppress(ConnectionError):
             channel.send(connection, _failure(error))
-    os._exit(0)  # unfinished games need no destructors

@@ -125,8 +125,8 @@ class Actor:
     def _seconds(self) -> dict[str, float]:
         """The step loop reads a clock that also runs while others have the core, so it gives only the shares."""
         seconds, spent = self._watch.take(), self._tools.nanoseconds
-        per_nanosecond = seconds.pop("playing", 0) / max(spent.sum(), 1)
-        seconds |= {"games": spent[GAMES] * per_nanosecond, "inference": spent[INFERENCE] * per_nanosecond}
+        per_nanosecond = seconds.pop("playing", 0) / max(int(spent.sum()), 1)
+        seconds |= {"games": int(spent[GAMES]) * per_nanosecond, "inference": int(spent[INFERENCE]) * per_nanosecond}
         spent[:] = 0
         return seconds
 

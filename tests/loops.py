@@ -1,0 +1,92 @@
+"""Small teachers, worlds and plans with which to drive the real loop."""
+
+from contextlib import closing
+
+import numpy as np
+from helpers import noise
+
+import ued
+from ued.config import load_config
+from ued.core.chunks import ChunkShape
+from ued.core.plans import Plan, Play
+from ued.core.seeds import stream
+from ued.core.world import Step
+from ued.rollouts.stepping import SteppingCollector
+from ued.training.wiring import make_loop
+
+
+class Fixed:
+    """Proposes its tasks in turn."""
+
+    def __init__(self, *tasks):
+        self.tasks, self.proposed, self.results = tasks, 0, []
+
+    def propose(self, n):
+        self.proposed += n
+        return [self.tasks[index % len(self.tasks)] for index in range(self.proposed - n, self.proposed)]
+
+    def observe(self, results):
+        self.results += results
+
+
+def open_loop(*overrides, teacher=None, **keys):
+    config = load_config(*overrides, **keys)
+    space = config.make_space()
+    return closing(make_loop(config, teacher or config.make_teacher(space, stream(0, "teacher")), space))
+
+
+class ToySpace:
+    """Its world plays `Game(level, seed)`, which has an `observation`, and `act(action)` for the reward and the end."""
+
+    def __init__(self, spec, game):
+        self.spec, self.game = spec, game
+
+    def sample(self, rng):
+        return 0
+
+    def mutate(self, level, rng):
+        return level
+
+    def make_world(self, slots):
+        return ToyWorld(self.spec, self.game, slots)
+
+
+class ToyWorld:
+    def __init__(self, spec, game, slots):
+        self.spec, self.slots, self._game, self._games = spec, slots, game, {}
+        self.observation = {key: np.zeros((slots, *shape), kind) for key, (shape, kind) in spec.observation.items()}
+
+    def prepare(self, levels):
+        pass
+
+    def step(self, actions, starts):
+        step = Step(np.zeros(self.slots), np.zeros(self.slots, int))
+        for slot in np.flatnonzero(actions >= 0):
+            step.rewards[slot], step.ends[slot] = self._games[slot].act(actions[slot])
+        self._games |= {slot: self._game(*start) for slot, start in starts.items()}
+        for slot, game in self._games.items():
+            for key, array in self.observation.items():
+                array[slot] = game.observation[key]
+        return step
+
+    def close(self):
+        pass
+
+
+def noisy_chunk(student, spec):
+    """A chunk that the student's own network has played, on its device, in two groups that show only noise."""
+    from ued.students.torch.policy import TorchPolicy
+
+    class Static:
+        def __init__(self, level, seed):
+            self.observation = noise(np.random.default_rng(seed), spec=spec)
+
+        def act(self, action):
+            return 1, 0
+
+    settings = student.settings
+    worlds = [ToyWorld(spec, Static, settings.slots // 2) for _ in range(2)]
+    shape = ChunkShape(settings.slots, settings.rollout, settings.sequence, student.keys)
+    collector = SteppingCollector(worlds, lambda *_: TorchPolicy(lambda: student.masked, student.device), shape)
+    collector.submit((), Plan([[Play(ued.Task(0), slot, slot)] for slot in range(settings.slots)]))
+    return collector.collect()
