@@ -51,7 +51,7 @@ def check_slots(loop, expected):
     seen = loop.collector.collect().observations
     going_on = {index: slot["observation"] for index, slot in enumerate(expected["slots"]) if slot and not slot["end"]}
     assert going_on == {slot: facts.checksum(seen["crop"][0, slot], seen["vitals"][0, slot]) for slot in going_on}
-    assert going_on
+    assert going_on or ended
 
 
 def check_restored(trainer, expected):

@@ -59,7 +59,7 @@ def test_ppo_learns_to_remember_from_the_marked_tasks_alone(lag):
 def test_the_gradient_by_hand_is_autograds(actions, limit):
     """With a lag and a high rate, so that many ratios are clipped."""
     student = {"slots": 6, "rollout": 32, "minibatch": 64, "learning_rate": 0.01, "max_gradient_norm": limit}
-    keys = {"levels": {"max_rooms": 2, "max_steps": 20}, "actions": actions, "student": student}
+    keys = {"levels": {"max_rooms": 2}, "actions": actions, "student": student}
     with open_loop("dungeon", "teacher.name=dr", "workers=1", **keys) as loop:
         ppo, drifts = loop.learner.students[0], []
         assert isinstance(ppo.find_gradient, DirectGradient)
