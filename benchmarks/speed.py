@@ -11,6 +11,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,9 +24,8 @@ from ued.levels.minihack.dungeon import Dungeon
 from ued.levels.minihack.level import GridLevel
 from ued.nethack.actions import DIRECTION_KEYS
 from ued.nethack.native.compiler import Compiler, build_minihack_data
-from ued.nethack.play.characters import VALKYRIE
 from ued.nethack.play.options import LEVEL_FILE, options_for
-from ued.nethack.start import Hero, Start
+from ued.nethack.start import VALKYRIE, Hero, Start
 
 STEPS_PER_LEVEL = 100
 _COMPILED_TOGETHER = 32  # as in training
@@ -51,7 +51,7 @@ def stock_minihack(des: str) -> Any:
     )
 
 
-def _stock(env: Any) -> Contender:
+def play_stock(env: Any) -> Contender:
     def play(workload: Workload) -> int:
         steps = 0
         for seed, (level, moves) in enumerate(zip(workload[0], workload[1].T.tolist(), strict=True)):
@@ -67,7 +67,7 @@ def _stock(env: Any) -> Contender:
     return play
 
 
-def _engine(world: MiniHackWorld) -> Contender:
+def play_engine(world: MiniHackWorld) -> Contender:
     def play(workload: Workload) -> int:
         levels, moves = workload
         steps = 0
@@ -85,7 +85,7 @@ def _engine(world: MiniHackWorld) -> Contender:
     return play
 
 
-def _time_bare_game(game: Any, workload: Workload, compiler: Compiler) -> float:
+def _time_bare_game(game: Any, compiler: Compiler, workload: Workload) -> float:
     """Steps per second of one game's `step` call alone: no compiling, no reset and no encoding."""
     steps, seconds = 0, 0.0
     for seed, (level, moves) in enumerate(zip(workload[0], workload[1].T.tolist(), strict=True)):
@@ -120,28 +120,45 @@ def _rate(contender: Contender, workload: Workload) -> float:
     return contender(workload) / (time.perf_counter() - began)
 
 
-def measure_speed(games: int = 16, rounds: int = 5) -> dict[str, float]:
-    """Each figure is a median over rounds. `games` is the number that each worker plays side by side."""
+@contextmanager
+def _bare_game() -> Iterator[Callable[[Workload], float]]:
+    """Gives the function that times it."""
     from nle import nethack
 
-    space, rng, compiler = Dungeon(), stream(0, "bench"), Compiler()
+    keys, options = ("glyphs", "blstats", "message", "misc"), options_for(Start(0, 0))[:-1]
+    with tempfile.TemporaryDirectory() as folder:
+        data = str(build_minihack_data(Path(folder) / "data"))
+        game = nethack.Nethack(keys, f"Agent-{VALKYRIE}", None, options, hackdir=data, spawn_monsters=False)
+        with closing(game):
+            yield partial(_time_bare_game, game, Compiler())
+
+
+def make_workload(rng: np.random.Generator, count: int) -> Workload:
+    # Stock MiniHack cannot set up a hero, so nobody does.
+    levels = [replace(Dungeon().sample(rng), hero=Hero(), max_steps=10**6) for _ in range(count)]
+    return levels, rng.integers(8, size=(STEPS_PER_LEVEL, count))
+
+
+def bare_step_seconds() -> float:
+    with _bare_game() as time_bare_game:
+        return 1 / time_bare_game(make_workload(stream(0, "bench"), _COMPILED_TOGETHER))
+
+
+def measure_speed(games: int = 16, rounds: int = 5) -> dict[str, float]:
+    """Each figure is a median over rounds. `games` is the number that each worker plays side by side."""
+    space, rng = Dungeon(), stream(0, "bench")
     rates: list[dict[str, float]] = []
     with ExitStack() as stack:
-        data = build_minihack_data(Path(stack.enter_context(tempfile.TemporaryDirectory())) / "data")
-        keys, options = ("glyphs", "blstats", "message", "misc"), options_for(Start(0, 0))[:-1]
-        bare = nethack.Nethack(keys, f"Agent-{VALKYRIE}", None, options, hackdir=str(data), spawn_monsters=False)
-        stack.callback(bare.close)
-        stock = _stock(stack.enter_context(closing(stock_minihack(space.sample(rng).to_des()))))
+        time_bare_game = stack.enter_context(_bare_game())
+        stock = play_stock(stack.enter_context(closing(stock_minihack(space.sample(rng).to_des()))))
         with _one_core():
-            one = _engine(stack.enter_context(closing(MiniHackWorld(games, 1))))
-        two = _engine(stack.enter_context(closing(MiniHackWorld(2 * games, 2))))
+            one = play_engine(stack.enter_context(closing(MiniHackWorld(games, 1))))
+        two = play_engine(stack.enter_context(closing(MiniHackWorld(2 * games, 2))))
         for _ in range(rounds):
-            # Stock MiniHack cannot set up a hero, so nobody does.
-            levels = [replace(space.sample(rng), hero=Hero(), max_steps=10**6) for _ in range(4 * games)]
-            workload = levels, rng.integers(8, size=(STEPS_PER_LEVEL, len(levels)))
+            workload = make_workload(rng, 4 * games)
             with _one_core():
                 rate = {"stock": _rate(stock, workload), "engine": _rate(one, workload)}
-                rate["raw"] = _time_bare_game(bare, workload, compiler)
+                rate["raw"] = time_bare_game(workload)
             rates.append(rate | {"two_workers": _rate(two, workload)})
 
     def ratio(top: str, bottom: str) -> float:

@@ -19,7 +19,8 @@ from ued.levels.traits import has_des
 from ued.levels.worlds import WorldRecipe
 from ued.nethack.actions import ActionSet
 from ued.nethack.play.calendars import DAYS
-from ued.nethack.play.characters import VALKYRIE, check_character
+from ued.nethack.play.characters import check_character
+from ued.nethack.start import VALKYRIE
 
 MAX_EPISODES = 1_000_000  # the width of a suite's range of seeds
 TEST_SEEDS, VALIDATION_SEEDS = 1 * MAX_EPISODES, 2 * MAX_EPISODES

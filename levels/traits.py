@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 
 from ued.core import InputError
-from ued.levels.minihack.level import DEFAULT_MAX_STEPS
-from ued.nethack.start import Hero, Start
+from ued.nethack.start import DEFAULT_MAX_STEPS, Hero, Start
 
 
 def has_des(level: Any) -> bool:
@@ -28,7 +27,7 @@ def settings_of(level: Any) -> dict[str, Any]:
 
 def start_without_level(level: Any, seed: int, calendar: str) -> Start:
     """All of a MiniHack game's start but the compiled level. A level's own seed comes before the episode's."""
-    settings = {"max_steps": DEFAULT_MAX_STEPS, "seed": None, "hero": Hero()} | settings_of(level)
+    settings: dict[str, Any] = {"max_steps": DEFAULT_MAX_STEPS, "seed": None, "hero": Hero()} | settings_of(level)
     if settings["seed"] is None:
         settings["seed"] = seed
     return Start(**settings, position=getattr(level, "start", None), calendar=calendar)

@@ -17,7 +17,7 @@ from ued.analysis.replay import Recording, frames
 from ued.benchmarks.minihack_tasks import TASKS, task_level
 from ued.benchmarks.progression import progression
 from ued.benchmarks.scripted import Scripted
-from ued.benchmarks.speed import measure_speed
+from ued.benchmarks.speed import make_workload, measure_speed, play_engine, play_stock, stock_minihack
 from ued.benchmarks.suites import find_suite
 from ued.benchmarks.summary import paired_differences, summarise
 from ued.core.world import IDLE
@@ -267,13 +267,22 @@ def test_overlap_is_measured_by_content(tmp_path):
     assert fingerprint(load_levels(level.to_des())[0]) == fingerprint(level) != fingerprint(hall("@..>"))
 
 
-def test_the_speed_benchmark_reports_consistent_ratios():
-    figures = measure_speed(games=2, rounds=1)
-    for ratio, top, bottom in (
-        ("engine_vs_stock", "engine", "stock"),
-        ("engine_vs_raw", "engine", "raw"),
-        ("two_workers_vs_one", "two_workers", "engine"),
-    ):
-        assert figures[ratio] == pytest.approx(
-            figures[f"{top}_steps_per_second"] / figures[f"{bottom}_steps_per_second"], rel=0.01, abs=0.01
-        )
+def test_the_speed_benchmarks_contenders_play_the_same_steps():
+    levels, moves = make_workload(np.random.default_rng(0), 2)
+    workload = (
+        [hall("@L>", max_steps=10**6), *levels, hall("@.>", max_steps=10**6)],
+        np.full((len(moves), 4), Action.EAST),
+    )
+    with closing(stock_minihack(levels[0].to_des())) as env, closing(MiniHackWorld(2)) as world:
+        assert play_stock(env)((workload[0][:1], workload[1][:, :1])) == 1
+        assert 100 < play_engine(world)(workload) <= 301
+        fatal = [workload[0][0]] * 2, workload[1][:, :2]
+        assert play_engine(world)(fatal) == play_stock(env)(fatal) == 2
+
+
+def test_a_speed_ratio_is_the_median_of_each_rounds_own(monkeypatch):
+    rates = iter([1, 10, 30, 2, 40, 40, 4, 20, 80])  # stock, engine and two workers, in each round
+    monkeypatch.setattr("ued.benchmarks.speed._rate", lambda *_: next(rates))
+    figures = measure_speed(games=1, rounds=3)
+    assert (figures["engine_vs_stock"], figures["two_workers_vs_one"]) == (10, 3)
+    assert figures["raw_steps_per_second"] > 0

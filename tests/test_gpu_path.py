@@ -12,10 +12,12 @@ from torch.utils._pytree import tree_leaves
 
 import ued
 from ued.config.plugins import load
+from ued.core.world import Spec
 from ued.nethack.pool.games import GamePool
 from ued.nethack.record import KEYBOARD_SPEC, SPEC
 from ued.students import NETWORKS
 from ued.students.settings import PpoSettings
+from ued.students.torch.arithmetic import count_operations
 from ued.students.torch.policy import TorchPolicy
 from ued.students.torch.ppo import Ppo
 from ued.students.torch.relational import Relational
@@ -139,9 +141,18 @@ def test_a_relational_run_reports_its_attention(tmp_path):
     assert run.report_file.read_text().count('alt="An attention map"') == 2 * 2 * 2
 
 
+def test_a_networks_arithmetic_is_counted_by_hand():
+    """Products of 5×4, 4×6, 7×4, 4×2 and 4×1. The first needs no gradient for its input."""
+    spec = Spec({"cue": ((5,), "float32")}, 2)
+    student = Ppo(Small(spec, 4, 3), spec, PpoSettings(), np.random.default_rng(0), torch.device("cpu"))
+    assert count_operations(student, spec) == (2 * 84, 2 * (3 * 84 - 20))
+
+
 def test_bench_says_which_side_limits_a_run(cli):
     step = json.loads(cli("bench", "dungeon-gpu", *SHRUNK, "device=cpu", "--rounds", 1, "--json").stdout)["step"]
     assert {"games", "inference", "update", "teacher"} <= step["microseconds"].keys()
+    assert step["floors"].keys() == {"games", "inference", "update"}
+    assert 0 < 2 * step["floors"]["inference"] < step["floors"]["update"]
     assert sum(step["shares"].values()) == pytest.approx(1, abs=0.01)
     assert step["shares"][step["limited_by"]] == max(step["shares"].values())
 

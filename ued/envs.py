@@ -69,6 +69,7 @@ class CurriculumVectorEnv(VectorEnv):
         self._values, self._entropies = np.full((2, num_envs), np.nan)
         self._ends = np.zeros(num_envs, np.int64)
         self._begun = False
+        self._shard = Shard(self._world)
         self._start_curriculum(config.seed)
         # A teacher passed as an object cannot be built again, so it is put back as it was.
         self._initial_state = save_state(self.teacher) if self.teacher is config.make_teacher.target else None

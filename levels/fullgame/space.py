@@ -10,7 +10,8 @@ from ued.core.ranges import Count
 from ued.core.saved import saved_as
 from ued.core.seeds import FIRST_TRAINING_SEED, training_seed
 from ued.levels.formats import JsonLevel
-from ued.nethack.play.characters import VALKYRIE, check_character
+from ued.nethack.play.characters import check_character
+from ued.nethack.start import VALKYRIE
 
 
 @saved_as("nethack-game")

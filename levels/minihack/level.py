@@ -8,11 +8,10 @@ from typing import Any, NamedTuple, Self
 from ued.core import LevelError
 from ued.core.saved import saved_as
 from ued.levels.minihack.tiles import CLOSED_DOOR, DOORWAY, LOCKED_DOOR, OPEN_DOOR, TILES, WALKABLE, Cell
-from ued.nethack.start import Hero
+from ued.nethack.start import DEFAULT_MAX_STEPS, Hero
 
 FORMAT_VERSION = 1
 MAX_WIDTH, MAX_HEIGHT = 76, 21
-DEFAULT_MAX_STEPS = 200
 
 MONSTER, OBJECT, TRAP, GOLD = KINDS = ("monster", "object", "trap", "gold")
 BOULDER = "boulder"

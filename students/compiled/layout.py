@@ -51,12 +51,6 @@ class SmallLayout:
         sizes = options["width"], options["memory_size"], options.get("message", False)
         return cls(spec.actions, flat_inputs, shapes["directions"][-1], *sizes, value_heads)
 
-    @property
-    def multiplications(self) -> int:
-        """In one step, if every input were used."""
-        layers = self._layers().items()
-        return sum(math.prod(shape) * (DIRECTIONS if name.endswith("describe") else 1) for name, shape in layers)
-
     def _layers(self) -> dict[str, tuple[int, int]]:
         """The (outputs, inputs) of each linear layer, by its name in torch."""
         width, memory = self.width, self.memory_size

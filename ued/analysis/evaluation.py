@@ -16,7 +16,7 @@ from ued.core.errors import explain, suggest, unknown
 from ued.core.world import Spec
 from ued.io.progress import Display
 from ued.nethack.actions import ActionSet
-from ued.nethack.play.characters import VALKYRIE
+from ued.nethack.start import VALKYRIE
 from ued.rollouts.players import Player
 from ued.runs.folder import Run
 from ued.runs.stored_student import StoredStudent
@@ -67,10 +67,11 @@ def find_agent(agent: Any, network: Any = None) -> Agent:
         )
     if not (inspect.isclass(agent) and callable(getattr(agent, "act", None))):
         raise InputError(f"an agent is a class with a method act(observation), and {agent!r} is not")
+    kind: Any = agent
     wants_rng = bool(inspect.signature(agent).parameters)
 
     def build(rng: np.random.Generator) -> Any:
-        return agent(rng) if wants_rng else agent()
+        return kind(rng) if wants_rng else kind()
 
     def make_policy(spec: Spec, _: int) -> OnePerGame:
         return OnePerGame(build, spec, lambda error: f"{agent.__name__} failed: {explain(error)}")

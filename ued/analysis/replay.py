@@ -19,8 +19,9 @@ from ued.core.world import DrawnWorld, no_actions
 from ued.nethack.glyphs import BLANK
 from ued.nethack.observe.pictures import as_image
 from ued.nethack.play.calendars import check_calendar
-from ued.nethack.play.characters import VALKYRIE, check_character
+from ued.nethack.play.characters import check_character
 from ued.nethack.record import Status
+from ued.nethack.start import VALKYRIE
 from ued.runs.trained_levels import TrainedLevels
 
 _HUNGER = ("Satiated", "", "Hungry", "Weak", "Fainting", "Fainted", "Starved")

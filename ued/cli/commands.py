@@ -23,7 +23,7 @@ from ued.cli.options import (
 )
 from ued.cli.tables import print_evaluation, print_installed, print_run, print_step_time, print_table
 from ued.core import InputError
-from ued.nethack.play.characters import VALKYRIE
+from ued.nethack.start import VALKYRIE
 
 app = typer.Typer(
     help="Teachers make MiniHack levels, a student learns them, and full NetHack is the test.",

@@ -13,7 +13,7 @@ from ued.cli.options import Calendar, Character, Json, Levels, Network
 from ued.cli.tables import print_comparison, print_table
 from ued.core import InputError, UedError
 from ued.core.errors import unknown
-from ued.nethack.play.characters import VALKYRIE
+from ued.nethack.start import VALKYRIE
 
 app = typer.Typer()
 Folders = Annotated[list[Path], typer.Argument(metavar="DIR ...", help="Run folders, or folders that hold them.")]

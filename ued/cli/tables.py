@@ -46,8 +46,12 @@ def print_run(run: Any) -> None:
 def print_step_time(profile: Mapping[str, Any]) -> None:
     total = sum(profile["microseconds"].values())
     print(f"\nA training step on {profile['device']}, at {profile['steps_per_second']:,} a second:")
-    rows = ([part, f"{spent:.1f}", f"{spent / total:.0%}"] for part, spent in profile["microseconds"].items())
-    print_table(["part", "microseconds", "share"], rows)
+    rows = (
+        [part, f"{spent:.1f}", f"{spent / total:.0%}", str(profile["floors"].get(part, ""))]
+        for part, spent in profile["microseconds"].items()
+    )
+    print_table(["part", "microseconds", "share", "floor"], rows)
+    print("The floors are NetHack's bare step, and the network's matrix products at the device's best rate.")
     side = profile["limited_by"]
     print(f"The run is limited by the {side} ({profile['shares'][side]:.0%} of its time). {_REMEDIES[side]}")
 

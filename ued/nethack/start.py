@@ -1,13 +1,25 @@
 """Everything that decides how a game begins. With its actions, a `Start` restores any game."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ued.core.saved import saved_as
-from ued.nethack.play.characters import VALKYRIE
 
+VALKYRIE = "val-hum-law-fem"
+DEFAULT_MAX_STEPS = 200  # of a level that names no limit
 # The gods' patience at the start of a game is about what it is this many turns after a prayer.
 TURNS_SINCE_PRAYER_AT_START = 500
 FULL_STOMACH = 900
+
+
+class Day(NamedTuple):
+    """What the game concludes from its clock."""
+
+    full_moon: bool = False
+    new_moon: bool = False
+    friday_13: bool = False
+    night: bool = False
+    midnight: bool = False
 
 
 @saved_as("hero")

@@ -12,7 +12,7 @@ from ued.core import InputError
 from ued.io.atomic import is_partial, write_atomically
 from ued.io.formats import parse_versioned, read_versioned
 from ued.io.paths import user_path
-from ued.nethack.play.characters import VALKYRIE
+from ued.nethack.start import VALKYRIE
 
 
 class Run:

@@ -16,9 +16,8 @@ from ued.io.paths import user_path
 from ued.io.text import decode, read_text
 from ued.levels.formats import files_in
 from ued.levels.minihack.des.source import read_source
-from ued.levels.minihack.level import DEFAULT_MAX_STEPS
 from ued.levels.traits import is_generator
-from ued.nethack.start import Hero
+from ued.nethack.start import DEFAULT_MAX_STEPS, Hero
 
 
 @saved_as("des-level")

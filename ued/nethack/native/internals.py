@@ -10,9 +10,8 @@ import numpy as np
 
 from ued.nethack.native.elf import unsupported
 from ued.nethack.native.library import Library
-from ued.nethack.play.calendars import Day
 from ued.nethack.record import HEIGHT, WIDTH
-from ued.nethack.start import TURNS_SINCE_PRAYER_AT_START, Hero
+from ued.nethack.start import TURNS_SINCE_PRAYER_AT_START, Day, Hero
 
 _PRAYER_TIMEOUT_AT_START = 300
 _HIT_POINTS_PER_LEVEL = 7  # about a Valkyrie's average

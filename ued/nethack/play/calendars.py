@@ -1,21 +1,9 @@
 """The days on which a game can be played."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from ued.core.errors import unknown
-
-
-class Day(NamedTuple):
-    """What the game concludes from its clock."""
-
-    full_moon: bool = False
-    new_moon: bool = False
-    friday_13: bool = False
-    night: bool = False
-    midnight: bool = False
-
+from ued.nethack.start import Day
 
 # NLE draws a made-up date from a "time seed". These seeds give each kind of day, as every reset verifies.
 DAYS = {

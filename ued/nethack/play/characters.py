@@ -3,7 +3,6 @@
 from ued.core import InputError
 from ued.core.errors import unknown
 
-VALKYRIE = "val-hum-law-fem"
 _ALIGNMENTS_OF_RACE = {"hum": "law neu cha", "elf": "cha", "dwa": "law", "gno": "neu", "orc": "cha"}
 _ROLES = {  # races, alignments
     "archeologist": ("hum dwa gno", "law neu"),

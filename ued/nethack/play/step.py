@@ -111,7 +111,7 @@ def _read_transcript(game: Any, controls: Any) -> None:
 
 
 @inner()
-def _letter_of_first(game: Any, controls: Any, wanted: Any) -> int:
+def _letter_of_first(game: Any, controls: Any, wanted: Any) -> Any:
     for place in range(len(game.inventory)):
         if wanted[game.inventory[place]]:
             return np.int64(controls.letters[place])

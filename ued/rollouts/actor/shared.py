@@ -70,7 +70,7 @@ class Reply(NamedTuple):
 
 
 def observation_dtype(shape: ChunkShape) -> np.dtype:
-    return np.dtype([(key, RECORD[key]) for key in shape.keys] or [("nothing", "uint8")], align=True)
+    return np.dtype([(key, RECORD[key]) for key in shape.keys] or [("nothing", np.dtype(np.uint8))], align=True)
 
 
 def slot_dtype(shape: ChunkShape, memory_size: int) -> np.dtype:
