@@ -9,6 +9,9 @@ import numpy as np
 
 from ued.core.rules import Arrays, Rules
 from ued.core.world import Step, is_idle
+from ued.io.resources import share_the_gpu
+
+share_the_gpu()
 
 
 class SteppedWorld:

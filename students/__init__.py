@@ -2,6 +2,7 @@
 
 NETWORKS = {
     "small": "ued.students.torch.small:Small",
+    "wide": "ued.students.torch.wide:Wide",
     "resnet": "ued.students.torch.resnet:Resnet",
     "relational": "ued.students.torch.relational:Relational",
     "terminal": "ued.students.torch.terminal:Terminal",

@@ -35,6 +35,7 @@ class PpoSettings:
     groups: Count = 1  # shares of the slots that take turns, so that one plays while another's actions are inferred
     precision: Literal["float32", "bf16"] = "float32"
     compile: bool = False
+    capture: bool | None = None  # as CUDA graphs; by default, a built-in network on a GPU
     bonus: Literal["none", "counts", "rnd", "ride", "noveld", "e3b"] = "none"
     bonus_weight: NonNegative = 0.1  # of the bonus, once its returns have a deviation of 1
     bonus_width: Count = 64  # of its embedding

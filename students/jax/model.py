@@ -24,7 +24,7 @@ def pick_device(name: str) -> Any:
         return jax.devices(kind)[int(index or 0)]
     except (RuntimeError, IndexError):
         raise InputError(
-            f"device={name}, but JAX finds no such GPU. Use device=auto or cpu, or install JAX's CUDA build."
+            f"device={name}, but JAX finds no such GPU. Use device=auto or cpu, or pip install '.[cuda]'"
         ) from None
 
 

@@ -12,8 +12,10 @@ from ued.core.chunks import Weights
 from ued.core.seeds import stream
 from ued.core.world import Spec
 from ued.students.networks import check_network
+from ued.students.settings import PpoSettings
 from ued.students.torch.masked import MaskedNetwork
 from ued.students.torch.policy import TorchPolicy
+from ued.students.torch.ppo import masked_for
 
 MakeNetwork = Callable[[Spec], Any]
 
@@ -44,3 +46,13 @@ def frozen_policy(make_network: MakeNetwork, spec: Spec) -> TorchPolicy:
             return MaskedNetwork(build_network(make_network, spec)).eval()
 
     return TorchPolicy(make_masked, torch.device("cpu"))
+
+
+def acting_policy(make_network: MakeNetwork, spec: Spec, settings: PpoSettings, device: torch.device) -> TorchPolicy:
+    """For a student in training, whose weights come with each chunk."""
+
+    def make_masked() -> MaskedNetwork:
+        with seeded(stream(0, "policy")):
+            return masked_for(build_network(make_network, spec), settings)
+
+    return TorchPolicy(make_masked, device, bool(settings.capture))

@@ -8,7 +8,8 @@ import torch
 from torch import Tensor
 
 from ued.students.settings import PpoSettings, checked_losses
-from ued.students.torch.devices import adam, threads, upload
+from ued.students.torch.adam import Adam
+from ued.students.torch.devices import threads, upload
 from ued.students.torch.masked import MaskedNetwork
 
 Games = Mapping[str, np.ndarray]  # [step, ...], one game after another: observations, "action", "reward" and "first"
@@ -28,7 +29,7 @@ class Cloner:
         self.masked = MaskedNetwork(network, settings.precision).to(device)
         if settings.compile:
             self.masked.compile()
-        self.optimiser = adam(list(self.masked.parameters()), settings.learning_rate)
+        self.optimiser = Adam(self.masked.parameters(), settings.learning_rate)
 
     def learn(self, games: Games, done: int, budget: int) -> tuple[int, dict[str, float]]:
         """One pass over the games, or as much of one as the budget has left. Returns its steps and mean losses."""
@@ -37,8 +38,7 @@ class Cloner:
         memory = None
         with threads(settings.threads):
             for rows in self._minibatches(games["first"]):
-                for group in self.optimiser.param_groups:
-                    group["lr"] = settings.rate_at((done + steps) / budget)
+                self.optimiser.set_rate(settings.rate_at((done + steps) / budget))
                 batch = {name: upload(column[rows], self.device) for name, column in columns.items()}
                 if memory is None:
                     memory = torch.zeros(rows.shape[1], self.network.memory_size, device=self.device)

@@ -36,10 +36,6 @@ def upload(array: np.ndarray, device: torch.device) -> Tensor:
     return (tensor.contiguous().pin_memory() if device.type == "cuda" else tensor).to(device, non_blocking=True)
 
 
-def adam(parameters: list[nn.Parameter], learning_rate: float) -> torch.optim.Adam:
-    return torch.optim.Adam(parameters, learning_rate, eps=1e-5, fused=parameters[0].device.type in ("cpu", "cuda"))
-
-
 def weights_of(network: nn.Module) -> dict[str, np.ndarray]:
     """A copy on the host."""
     return {name: tensor.cpu().numpy().copy() for name, tensor in network.state_dict().items()}

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from ued.core import InputError
 from ued.core.world import Spec
 from ued.students.compiled.layout import TRIPLES
+from ued.students.torch.embeddings import look_up, sum_by_counts
 
 
 def scaled(array: Tensor) -> Tensor:
@@ -52,7 +53,8 @@ class TextLine(nn.Module):
     def forward(self, message: Tensor) -> Tensor:
         letters = message.flatten(0, 1).long()
         triples = (letters[:, :-2] * 961 + letters[:, 1:-1] * 31 + letters[:, 2:]) % TRIPLES
-        return self.triples(triples).unflatten(0, message.shape[:2])
+        bags = self.triples(triples) if triples.is_cpu else sum_by_counts(self.triples.weight, triples)
+        return bags.unflatten(0, message.shape[:2])
 
 
 class Lstm(nn.Module):
@@ -89,10 +91,10 @@ class Glyphs(nn.Module):
         self.describe = nn.Parameter(torch.randn(self.properties.shape[1], width) / 2)
 
     def forward(self, glyphs: Tensor) -> Tensor:
-        glyphs, embed = glyphs.int(), nn.functional.embedding
+        glyphs = glyphs.int()
         if glyphs.numel() < len(self.own):
-            return embed(glyphs, self.own) + embed(glyphs, self.properties) @ self.describe
-        return embed(glyphs, self.own + self.properties @ self.describe)
+            return look_up(self.own, glyphs) + look_up(self.properties, glyphs) @ self.describe
+        return look_up(self.own + self.properties @ self.describe, glyphs)
 
 
 def window(grid: Tensor, centres: Tensor, side: int) -> Tensor:

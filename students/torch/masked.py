@@ -16,6 +16,12 @@ from ued.students.torch.devices import weights_of
 from ued.students.torch.layers import linear
 
 
+def _in_float32(head: Any, inputs: tuple[Tensor, ...], _: Tensor) -> Tensor:
+    """bf16 keeps under three digits, and teachers read the small differences between values."""
+    with torch.autocast(inputs[0].device.type, enabled=False):
+        return nn.functional.linear(inputs[0].float(), head.weight, head.bias)
+
+
 class MaskedNetwork(nn.Module):
     """A network under the mask, at a precision, and with a second value head if a bonus needs one."""
 
@@ -24,8 +30,11 @@ class MaskedNetwork(nn.Module):
         self.network, self._is_bf16 = network, precision == "bf16"
         self.bonus_value: nn.Linear | None = None
         self._features: list[Tensor] = []
+        head = getattr(network, "value", None)
+        if self._is_bf16 and isinstance(head, nn.Linear):
+            head.register_forward_hook(_in_float32)
         if values_bonus:
-            if not isinstance(head := getattr(network, "value", None), nn.Linear):
+            if not isinstance(head, nn.Linear):
                 raise InputError(
                     f"a bonus has a value head beside the network's own, so {type(network).__name__} must compute "
                     "its value with an nn.Linear named `value`"
@@ -59,7 +68,8 @@ class MaskedNetwork(nn.Module):
         self, observation: Mapping[str, Tensor], memory: Tensor, first: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
         """Log probabilities; values [time, slot, head], the task's first; and the memory after the last step."""
-        with torch.autocast(first.device.type, torch.bfloat16) if self._is_bf16 else nullcontext():
+        # A cast that autocast had cached would be missing from a CUDA graph.
+        with torch.autocast(first.device.type, torch.bfloat16, cache_enabled=False) if self._is_bf16 else nullcontext():
             logits, values, memory = self.network(observation, memory, first)
         logits, values = logits.float(), values.float()[..., None]
         if self.bonus_value is not None:

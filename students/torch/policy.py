@@ -1,5 +1,6 @@
-"""Torch networks as a policy, for the worlds and the networks that no actor plays."""
+"""Torch networks as a policy. A step is one upload, one graph and one download, sampling included."""
 
+import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -10,69 +11,87 @@ from ued.core.chunks import Weights
 from ued.core.policies import Decision, Situation
 from ued.core.world import Observation
 from ued.students.torch.devices import threads, upload
+from ued.students.torch.graphs import Captured
 from ued.students.torch.masked import MaskedNetwork
+from ued.students.torch.packing import PackedArrays
+
+_FIRST, _STUDENTS, _UNIFORMS = "/first", "/students", "/uniforms"  # packed beside the observation
+
+
+def sample(log_policy: Tensor, uniforms: Tensor) -> Tensor:
+    """[slot, 3]: an action, its log probability, and the entropy as a fraction of its maximum."""
+    policy = log_policy.exp()
+    cumulative = policy.cumsum(-1, dtype=torch.float64)
+    # At most the total is asked for, so the count stops at an action that is possible.
+    actions = (cumulative[:, :-1] <= uniforms[:, None] * cumulative[:, -1:]).sum(-1, keepdim=True)
+    entropies = -(policy * log_policy).sum(-1, keepdim=True) / math.log(max(policy.shape[-1], 2))
+    return torch.cat([actions.float(), log_policy.gather(-1, actions), entropies], -1)
 
 
 class TorchPolicy:
-    """Each episode's own stream does the sampling, so torch's random state plays no part."""
+    """Each episode's own stream does the sampling, so torch's random state plays no part. It serves one batch size."""
 
-    def __init__(self, make_network: Callable[[], MaskedNetwork], device: torch.device) -> None:
-        self._make_network, self._device = make_network, device
+    def __init__(self, make_network: Callable[[], MaskedNetwork], device: torch.device, capture: bool = False) -> None:
+        self._make_network, self._device, self._capture = make_network, device, capture
         self._networks = [make_network().to(device)]  # one for each student
         self.memory_size = self._networks[0].network.memory_size
         self.value_heads = self._networks[0].value_heads
         self._loaded: Sequence[Weights] = ()
+        self._inputs: PackedArrays | None = None
+        self._memory = torch.zeros(0)
+        self._step = Captured(self._act, device, capture)
 
     def load(self, weights: Sequence[Weights], memories: np.ndarray) -> None:
         while len(self._networks) < len(weights):
             self._networks.append(self._make_network().to(self._device))
+            self._step = Captured(self._act, self._device, self._capture)
         if weights is not self._loaded:
             for network, own in zip(self._networks, weights, strict=False):
                 network.load_weights(own)
         self._loaded = weights
-        self._memory = upload(memories.copy(), self._device)
+        if self._memory.shape != memories.shape:
+            self._memory = torch.zeros(memories.shape, device=self._device)
+        self._memory.copy_(upload(memories.copy(), self._device))
 
     def memories(self) -> np.ndarray:
-        return self._memory.cpu().numpy()
+        return self._memory.cpu().numpy().copy()
 
     def decide(self, situation: Situation) -> Decision:
-        log_policy, values = self._look(situation)
-        uniforms = np.zeros(len(values))
+        uniforms = np.zeros(len(situation.first))
         uniforms[list(situation.rngs)] = [rng.random() for rng in situation.rngs.values()]
-        policy = np.exp(log_policy)
-        cumulative = policy.cumsum(-1, dtype=np.float64)
-        actions = (cumulative > uniforms[:, None] * cumulative[:, -1:]).argmax(-1)
-        entropies = -(policy * log_policy).sum(-1) / np.log(max(policy.shape[-1], 2))
-        return Decision(actions, log_policy[np.arange(len(actions)), actions], values, entropies)
+        return self.infer(situation.observation, situation.first, situation.students, uniforms)
+
+    def infer(
+        self, observation: Observation, first: np.ndarray, students: np.ndarray, uniforms: np.ndarray
+    ) -> Decision:
+        """`decide`, with each slot's uniform number already drawn."""
+        given = {key: observation[key][None] for key in self._networks[0].keys(observation)}
+        given |= {_FIRST: first[None], _STUDENTS: students[:, None], _UNIFORMS: uniforms}
+        self._inputs = self._inputs or PackedArrays(given, self._device)
+        for name, array in given.items():
+            self._inputs.arrays[name][:] = array
+        self._inputs.upload()
+        with threads(1):  # the games need the other cores
+            outputs = self._step().cpu().numpy().copy()
+        return Decision(outputs[:, 0].astype(np.int64), outputs[:, 1], outputs[:, 3:], outputs[:, 2])
 
     @torch.inference_mode()
-    def _look(self, situation: Situation) -> tuple[np.ndarray, np.ndarray]:
-        """Log probabilities [slot, action] and values [slot, head].
-
-        Each student is given every slot, since another size of batch may round differently.
-        """
-        inputs, first = self._inputs(situation.observation), upload(situation.first[None], self._device)
-        students = np.unique(np.minimum(situation.students, len(self._networks) - 1)).tolist()
-        with threads(1):  # the workers need the other cores
-            outputs, memory = self._run(students[0], inputs, first)
-            for student in students[1:]:
-                theirs = upload(situation.students[:, None] == student, self._device)
-                their_outputs, their_memory = self._run(student, inputs, first)
-                outputs, memory = torch.where(theirs, their_outputs, outputs), torch.where(theirs, their_memory, memory)
-        self._memory = memory
-        on_host = outputs.cpu().numpy()  # one wait for the device
-        return on_host[:, : -self.value_heads], on_host[:, -self.value_heads :]
-
-    def _run(self, student: int, inputs: dict[str, Tensor], first: Tensor) -> tuple[Tensor, Tensor]:
-        log_policy, values, memory = self._networks[student](inputs, self._memory, first)
-        return torch.cat([log_policy[0], values[0]], -1), memory
-
-    def _inputs(self, observation: Observation) -> dict[str, Tensor]:
-        return {key: upload(observation[key][None], self._device) for key in self._networks[0].keys(observation)}
+    def _act(self) -> Tensor:
+        """Each student is given every slot, since another size of batch may round differently."""
+        assert self._inputs
+        seen = dict(self._inputs.tensors)
+        first, students, uniforms = seen.pop(_FIRST), seen.pop(_STUDENTS), seen.pop(_UNIFORMS)
+        log_policy, values, memory = self._networks[0](seen, self._memory, first)
+        for student, network in enumerate(self._networks[1:], start=1):
+            pairs = zip(network(seen, self._memory, first), (log_policy, values, memory), strict=True)
+            log_policy, values, memory = (torch.where(students == student, own, others) for own, others in pairs)
+        self._memory.copy_(memory)
+        return torch.cat([sample(log_policy[0], uniforms), values[0]], -1)
 
     @torch.inference_mode()
     def attention(self, observation: Observation, slot: int) -> tuple[np.ndarray, np.ndarray, int]:
         """What the network's own `attention` gives for this slot."""
-        inputs = self._inputs({key: array[slot : slot + 1].copy() for key, array in observation.items()})
+        keys = self._networks[0].keys(observation)
+        inputs = {key: upload(observation[key][None, slot : slot + 1].copy(), self._device) for key in keys}
         weights, cells, columns = self._networks[0].network.attention(inputs)
         return np.asarray(weights), np.asarray(cells), columns

@@ -1,6 +1,6 @@
 """Recurrent PPO (Schulman et al., 2017) that learns only from the steps marked for it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -11,8 +11,10 @@ from ued.core.chunks import Chunk
 from ued.core.world import Spec
 from ued.students.advantages import rollout_advantages
 from ued.students.settings import PpoSettings, checked_losses
+from ued.students.torch.adam import Adam
 from ued.students.torch.bonuses import Curiosity
-from ued.students.torch.devices import adam, threads, upload
+from ued.students.torch.captured_update import CapturedUpdate
+from ued.students.torch.devices import threads, upload
 from ued.students.torch.direct import DirectGradient, numpy_threads, suits_direct_gradient
 from ued.students.torch.masked import MaskedNetwork
 from ued.students.torch.reference import ReferencePolicy, divergence
@@ -34,11 +36,15 @@ class Ppo:
         self.reference = ReferencePolicy(network, settings, device) if settings.drift_penalty else None
         self.curiosity = Curiosity(spec, settings, device) if settings.bonus != "none" else None
         self.masked = masked_for(network, settings).to(device)
-        self.optimiser = adam(list(self.masked.parameters()), settings.learning_rate)
+        self.optimiser = Adam(self.masked.parameters(), settings.learning_rate)
         keys = [*self.masked.keys(spec.observation), *(self.curiosity.keys if self.curiosity else ())]
         self.keys = list(dict.fromkeys(keys))  # the observations that a chunk must hold
-        is_direct = suits_direct_gradient(network, settings, device)
-        self.find_gradient = DirectGradient(network, spec, settings) if is_direct else self.autograd
+        self._captures = bool(settings.capture) and not self.curiosity
+        self._captured: CapturedUpdate | None = None
+        is_direct = suits_direct_gradient(network, settings, device) and not self._captures
+        self.find_gradient: Callable[..., dict[str, Tensor]] = (
+            DirectGradient(network, spec, settings) if is_direct else self.autograd
+        )
 
     def update(self, chunk: Chunk, learn: np.ndarray, progress: float) -> dict[str, float]:
         """`learn` [time, slot] marks its steps. `progress` is the share of the budget spent before the chunk."""
@@ -61,8 +67,13 @@ class Ppo:
     ) -> dict[str, Tensor]:
         """Every gradient step, and the mean losses. The host never waits for the device in here."""
         settings = self.settings
-        for group in self.optimiser.param_groups:
-            group["lr"] = rate
+        self.optimiser.set_rate(rate)
+        if self._captures:
+            size = max(1, min(settings.minibatch, settings.slots * settings.rollout) // settings.sequence)
+            self._captured = self._captured or CapturedUpdate(self._padded_step, sequences, columns, size)
+            return self._captured.learn(
+                sequences, columns, [self.rng.permutation(wanted) for _ in range(settings.epochs)]
+            )
         minibatches = min(max(1, round(len(wanted) * settings.sequence / settings.minibatch)), len(wanted))
         steps = []
         for _ in range(settings.epochs):
@@ -70,6 +81,13 @@ class Ppo:
                 steps.append(self.find_gradient(sequences, columns, chosen))
                 self.optimiser.step()
         return {name: torch.stack([losses[name] for losses in steps]).mean() for name in steps[0]}
+
+    def _padded_step(
+        self, sequences: Sequences, columns: Mapping[str, Tensor], chosen: Tensor, real: Tensor
+    ) -> dict[str, Tensor]:
+        losses = self.autograd(sequences, columns, chosen, real)
+        self.optimiser.step()
+        return losses
 
     def _targets(self, chunk: Chunk, learn: np.ndarray, bonuses: np.ndarray | None) -> dict[str, Tensor]:
         """Each value head learns its own reward alone. The policy follows both."""
@@ -90,10 +108,14 @@ class Ppo:
         }
         return {name: upload(array, self.device) for name, array in columns.items()}
 
-    def autograd(self, sequences: Sequences, columns: Mapping[str, Tensor], chosen: Tensor) -> dict[str, Tensor]:
-        """Leaves the clipped gradient of these sequences in the network, and returns their losses."""
+    def autograd(
+        self, sequences: Sequences, columns: Mapping[str, Tensor], chosen: Tensor, real: Tensor | None = None
+    ) -> dict[str, Tensor]:
+        """Leaves the clipped gradient of these sequences, or of the `real` ones, in the network. Returns the losses."""
         settings, rows = self.settings, sequences.rows_of(chosen)
         batch = {name: take(column, rows) for name, column in columns.items()}
+        if real is not None:
+            batch["learn"] = batch["learn"] & real
         observation = {key: take(stored, rows) for key, stored in sequences.observations.items()}
         log_policy, values, _ = self.masked(observation, sequences.memories[chosen], batch["first"])
         weights = batch["learn"] / batch["learn"].sum()

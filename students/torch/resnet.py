@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from ued.core.ranges import Count
 from ued.core.world import Spec
+from ued.students.torch.embeddings import look_up
 from ued.students.torch.layers import Glyphs, Lstm, TextLine, linear, scaled, window
 
 _NEAR, _KINDS_OF_GROUND, _SMALL_PARTS = 9, 16, 64
@@ -75,4 +76,5 @@ class Resnet(nn.Module):
     def _cells(self, glyphs: Tensor, terrain: Tensor, *counts: Tensor) -> Tensor:
         """[item, channel, row, column]. `counts` are visits, turns searched, and the two offsets from the hero."""
         marks = torch.stack([count / (count.abs().float() + 4) for count in counts], -1)
-        return (self.glyphs(glyphs) + self.ground(terrain.int()) + self.marks(marks)).permute(0, 3, 1, 2)
+        ground = look_up(self.ground.weight, terrain.int())
+        return (self.glyphs(glyphs) + ground + self.marks(marks)).permute(0, 3, 1, 2)

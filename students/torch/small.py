@@ -10,6 +10,7 @@ from ued.core import InputError
 from ued.core.ranges import Count
 from ued.core.world import Spec
 from ued.students.compiled.layout import DIRECTION_WIDTH, SPECIES, SYMBOLS
+from ued.students.torch.embeddings import look_up
 from ued.students.torch.layers import MinGru, TextLine, linear, scaled
 
 
@@ -27,7 +28,8 @@ class _Directions(nn.Module):
 
     def forward(self, features: Tensor, neighbours: Tensor) -> Tensor:
         species, symbols = neighbours.long().unbind(-1)
-        return (self.describe(features) + self.species(species) + self.symbols(symbols)).relu()
+        described = self.describe(features) + look_up(self.species.weight, species)
+        return (described + look_up(self.symbols.weight, symbols)).relu()
 
     def move_logits(self, directions: Tensor, context: Tensor) -> Tensor:
         return (directions * self.query(context)[..., None, :]).sum(-1)

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from ued.core import InputError
 from ued.core.ranges import Count
 from ued.core.world import Spec
+from ued.students.torch.embeddings import look_up
 from ued.students.torch.layers import MinGru, TextLine, linear, window
 
 _CELL, _LETTERS, _COLOURS = 8, 256, 32
@@ -31,11 +32,11 @@ class Terminal(nn.Module):
     ) -> tuple[Tensor, Tensor, Tensor]:
         screen, cursor = observation["screen"], observation["cursor"].flatten(0, 1).flip(-1).long()
         letters, colours = (window(observation[key].flatten(0, 1), cursor, self.side).int() for key in self.keys[:2])
-        cells = (self.letters(letters) + self.colours(colours % _COLOURS)).reshape(*first.shape, -1)
+        cells = look_up(self.letters.weight, letters) + look_up(self.colours.weight, colours % _COLOURS)
         # Blanks are left out, or their one triple would drown the words.
         top, bottom = (lines.flatten(2) for lines in (screen[:, :, :1], screen[:, :, -2:]))
         words = self.top(top * (top != ord(" "))) + self.bottom(bottom * (bottom != ord(" ")))
-        present = (self.encode(cells) + words).relu()
+        present = (self.encode(cells.reshape(*first.shape, -1)) + words).relu()
         past = self.memory(present, memory, first)
         context = self.combine(torch.cat([present, past], -1)).relu()
         return self.policy(context), self.value(context).squeeze(-1), past[-1]

@@ -28,8 +28,8 @@ def _uri(kind: str, data: bytes) -> str:
     return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
 
 
-def _axes(width: float, height: float) -> Any:
-    axes = Figure(figsize=(width, height), layout="constrained").subplots()
+def _axes(width: float, height: float, layout: Any = "constrained") -> Any:
+    axes = Figure(figsize=(width, height), layout=layout).subplots()
     axes.spines[["top", "right"]].set_visible(False)
     axes.tick_params(labelsize=9)
     axes.grid(color="#e8e8e8")
@@ -84,7 +84,8 @@ def _smooth(series: Series) -> Series:
 
 def curves(lines: Mapping[int, Sequence[Series]], is_share: bool) -> str:
     """For each colour, the mean of its runs, in a band from the lowest run to the highest."""
-    axes = _axes(3.7, 2.3)
+    axes = _axes(3.7, 2.3, layout=None)  # fitting the margins would take longer than the drawing
+    axes.set_position((0.17, 0.19, 0.79, 0.74))
     for index, runs in lines.items():
         smooth = [_smooth(series) for series in runs]
         steps = min((steps for steps, _ in smooth), key=max)

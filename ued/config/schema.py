@@ -25,7 +25,7 @@ from ued.students.headers import is_pretrained
 from ued.students.settings import PpoSettings
 
 _NOT_FOR_CLONING = ("bonus", "drift_penalty")
-_TORCH_ONLY = ("lag", "groups", "precision", "compile", *_NOT_FOR_CLONING)
+_TORCH_ONLY = ("groups", "precision", "compile", "capture", *_NOT_FOR_CLONING)
 
 
 @dataclass(frozen=True)

@@ -83,3 +83,8 @@ def reserve_descriptors(count: int) -> None:
         resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
     if needed > hard:
         raise _too_few_descriptors()
+
+
+def share_the_gpu() -> None:
+    """Call before JAX first runs. It would otherwise take three quarters of every card, used or not."""
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")

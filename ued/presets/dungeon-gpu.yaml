@@ -1,4 +1,4 @@
-# The main job for a GPU and many cores, with the residual network.
+# The main job for a GPU and many cores, with the wide network.
 preset: dungeon
 steps: 200M
 workers: all
@@ -6,13 +6,11 @@ checkpoint_every: 10M
 teacher:
   capacity: 4000
 student:
-  network: resnet
-  slots: 512
-  groups: 2
+  network: wide
+  slots: 1024
+  groups: 4
   precision: bf16
   minibatch: 4096
-  epochs: 2
-  learning_rate: 4e-4
+  learning_rate: 5e-4
 eval:
-  curve_points: 20
-  curve_episodes: 64
+  curve_points: 5

@@ -8,7 +8,7 @@ from ued.core.chunks import ChunkShape, Collector, Weights
 from ued.core.policies import MakePolicy
 from ued.core.world import Spec
 from ued.levels.worlds import WorldRecipe
-from ued.nethack.pool.process import shares_of
+from ued.nethack.pool.process import groups_of
 from ued.nethack.record import SPECS
 from ued.rollouts.actor.collector import ActorCollector
 from ued.rollouts.stepping import SteppingCollector
@@ -27,8 +27,7 @@ class Player:
             return ActorCollector(recipe, self.make_layout(SPECS[recipe.action_set]), shape, workers)
         with ExitStack() as stack:
             worlds = []
-            # The larger shards come first.
-            for share in reversed(shares_of(shape.slots, shards)):
+            for share in groups_of(shape.slots, shards):
                 worlds.append(recipe.open(len(share), workers))
                 stack.callback(worlds[-1].close)
             collector = SteppingCollector(worlds, self.make_policy, shape)

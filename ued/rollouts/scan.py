@@ -35,7 +35,8 @@ class ScanCollector:
         fresh = np.array([bool(plays) and not plays[0].steps for plays in plan.plays])
         levels = self._encode(plan, fresh)
         if plan.batch not in self._games:
-            self._games[plan.batch] = placed(new_games(self._rules, self._model, levels), self._device)
+            with jax.default_device(self._device):
+                self._games[plan.batch] = placed(new_games(self._rules, self._model, levels), self._device)
         weights = self._weights[plan.students - 1]  # a batch has one student
         seed = self._rng.integers(2**31, dtype=np.int32)
         self._games[plan.batch], trace, experience = self.roll_out(

@@ -75,15 +75,28 @@ class TaskScheduler:
 
     def finish(self, plan: Plan, chunk: Chunk) -> list[Assignment]:
         """Hands the tasks that this chunk completed or refused back to the source, and returns them."""
+        self.give_back(over := self.record(plan, chunk))
+        return over
+
+    def record(self, plan: Plan, chunk: Chunk) -> list[Assignment]:
+        """The first half of `finish`, which is all that the next plan needs."""
         over = self._batches[plan.batch].record(chunk)
         if len(self._batches) > 1 or not all(plan.plays):
             for kind, batch in self._batches.items():
                 self._waited[kind] = self._waited[kind] + 1 if batch.assignments() else 0
         if all(plan.plays):
             self._waited[plan.batch] = 0
+        return over
+
+    def give_back(self, over: Sequence[Assignment]) -> None:
         if over:
             self._source.give_back(over)
-        return over
+
+    def stock_up(self, episodes: int) -> None:
+        """Ask ahead, until this many episodes wait for a slot, so that the next plan need not wait for the source."""
+        while (lacking := episodes - sum(assignment.unplaced for assignment in self.assignments())) > 0:
+            if not self.ask(lacking):
+                return
 
     def assignments(self) -> list[Assignment]:
         """Those that are waiting or under way."""

@@ -14,7 +14,7 @@ from ued.rollouts.sources import TeacherTasks
 
 
 class TrainingLoop:
-    """With a `lag` of 1, the next chunk is played while the last is learned from, so by weights one update old.
+    """With a `lag` of 1, the next chunk is played while the teacher and the learner work on the last.
 
     The lag is never more or less than that, whichever side is quicker, or a seed would not give one student.
     """
@@ -35,10 +35,13 @@ class TrainingLoop:
         chunk, self._under_way = self.collector.collect(), None
         self._watch.charge("collecting")
 
-        finished = self.scheduler.finish(plan, chunk)
-        self._watch.charge("teacher")
+        finished = self.scheduler.record(plan, chunk)
         if self._lag:
             self._submit()
+        self.scheduler.give_back(finished)
+        if self._lag:
+            self.scheduler.stock_up(np.count_nonzero(chunk.ends))
+        self._watch.charge("teacher")
 
         losses = self.learner.update(plan, chunk, self.steps / budget)
         self.steps += int(chunk.acted.sum())

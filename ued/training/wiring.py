@@ -1,20 +1,31 @@
 """Builds the loop that a config describes. Each library of networks is imported only if the config uses it."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from ued.config import Config
+from ued.config.components import component
+from ued.config.plugins import NETWORK
 from ued.core import Teacher
-from ued.core.chunks import ChunkShape, Weights
+from ued.core.chunks import ChunkShape, Collector, Weights
 from ued.core.seeds import stream
 from ued.core.world import Spec
 from ued.io.resources import keep_freed_memory
+from ued.levels.worlds import WorldRecipe
+from ued.nethack.actions import ActionSet
+from ued.nethack.record import SPECS
+from ued.rollouts.actor.doorbells import MAX_GROUPS
+from ued.rollouts.actor.served_collector import ServedCollector
+from ued.rollouts.actor.server import ServedPolicy
+from ued.rollouts.actor.shared import NamedLayout
 from ued.rollouts.players import Player
 from ued.rollouts.queued import QueuedSlots
 from ued.rollouts.repeating import RepeatingSlots, kind_of
 from ued.rollouts.scheduler import TaskScheduler
 from ued.rollouts.sources import TeacherTasks
 from ued.students.compiled.layout import SmallLayout
+from ued.students.settings import PpoSettings
 from ued.training.loop import TrainingLoop
 
 
@@ -47,49 +58,73 @@ def make_loop(config: Config, teacher: Teacher[Any], space: Any, initial: Weight
 def _torch_loop(config: Config, tasks: TeacherTasks, space: Any, initial: Weights | None) -> TrainingLoop:
     from ued.students.torch.building import build_network, seeded
     from ued.students.torch.learner import TorchLearner
-    from ued.students.torch.policy import TorchPolicy
-    from ued.students.torch.ppo import Ppo, masked_for
+    from ued.students.torch.ppo import Ppo
 
     settings, device, recipe = config.student, pick_device(config), config.world_recipe(space)
     spec = recipe.spec()
+    if settings.capture is None:
+        is_built_in = NETWORK.built_in_name(config.make_network.settings["name"]) is not None
+        settings = replace(settings, capture=is_built_in and device.type == "cuda")
 
     def make_student(index: int) -> Ppo:
         with seeded(rng := stream(config.seed, f"student {index}")):
             return Ppo(build_network(config.make_network, spec, initial), spec, settings, rng, device)
 
-    def make_acting_network() -> Any:
-        with seeded(stream(config.seed, "policy")):
-            return masked_for(build_network(config.make_network, spec), settings)
-
-    def make_policy(spec: Spec, slots: int) -> TorchPolicy:
-        return TorchPolicy(make_acting_network, device)
-
     learner = TorchLearner(make_student)
-    student, network = learner.students[0], config.make_network.settings
-    fits_actors = network["name"] == "small" and device.type == "cpu" and settings.precision == "float32"
-    make_layout = partial(SmallLayout.of, options=network, value_heads=student.masked.value_heads)
-    player = Player(make_policy, make_layout=make_layout if fits_actors else None)
-    shape = ChunkShape(settings.slots, settings.rollout, settings.sequence, student.keys)
     make_batch = partial(QueuedSlots, settings.slots, settings.rollout, settings.gamma, settings.gae_lambda)
-    scheduler = TaskScheduler(tasks, make_batch)
-    collector = player.open_collector(recipe, shape, config.workers, settings.groups)
-    return TrainingLoop(tasks, scheduler, collector, learner, settings.lag)
+    collector = _torch_collector(config, recipe, spec, learner.students[0])
+    return TrainingLoop(tasks, TaskScheduler(tasks, make_batch), collector, learner, settings.lag)
+
+
+def _torch_collector(config: Config, recipe: WorldRecipe, spec: Spec, student: Any) -> Collector:
+    from ued.students.torch.building import acting_policy
+
+    settings, network, device = student.settings, config.make_network.settings, student.device
+    shape = ChunkShape(settings.slots, settings.rollout, settings.sequence, student.keys)
+    heads, is_plain = student.masked.value_heads, settings.precision == "float32" and not settings.capture
+    fits_actors = network["name"] == "small" and device.type == "cpu" and is_plain
+    can_be_served = recipe.abilities.plays_games and settings.groups <= MAX_GROUPS and _loads_elsewhere(config)
+    if settings.lag and can_be_served and not fits_actors:
+        layout = NamedLayout.of(student.masked.copy_weights(), student.network.memory_size, heads)
+        own = replace(settings, network=None, network_options={})
+        make_policy = partial(_served_policy, network, recipe.action_set, own, str(device))
+        return ServedCollector(recipe, layout, shape, config.workers, settings.groups, make_policy)
+    make_layout = partial(SmallLayout.of, options=network, value_heads=heads) if fits_actors else None
+    player = Player(lambda *_: acting_policy(config.make_network, spec, settings, device), make_layout=make_layout)
+    return player.open_collector(recipe, shape, config.workers, settings.groups)
+
+
+def _loads_elsewhere(config: Config) -> bool:
+    """Whether another process can build the network from its section of the config."""
+    return isinstance(config.student.network, str) and "<object" not in str(config.make_network.settings)
+
+
+def _served_policy(network: dict[str, Any], action_set: ActionSet, settings: PpoSettings, device: str) -> ServedPolicy:
+    """Called in the server."""
+    from ued.students.torch import building, devices
+
+    make_network = component(NETWORK, network, "student.network_options")
+    return building.acting_policy(make_network, SPECS[action_set], settings, devices.pick_device(device))
 
 
 def _jax_loop(config: Config, tasks: TeacherTasks, space: Any, initial: Weights | None) -> TrainingLoop:
+    import jax
+
     from ued.rollouts.scan import ScanCollector
     from ued.students.jax.learner import JaxLearner
     from ued.students.jax.model import Model
     from ued.students.jax.ppo import Ppo, Student
 
     settings, device, rules = config.student, pick_device(config), space.make_rules()
-    model = Model(config.make_network, rules.spec)
+    with jax.default_device(device):
+        model = Model(config.make_network, rules.spec)
     ppo, rng = Ppo(model, settings), stream(config.seed, "games")
     if initial:
         model.check_fit(initial)
 
     def make_student(index: int) -> Student:
-        return ppo.new_student(dict(initial or model.initial_weights(stream(config.seed, f"student {index}"))))
+        with jax.default_device(device):
+            return ppo.new_student(dict(initial or model.initial_weights(stream(config.seed, f"student {index}"))))
 
     collector = ScanCollector(
         rules, model, ChunkShape(settings.slots, settings.rollout, settings.sequence), rng, device

@@ -10,9 +10,10 @@ from torch import Tensor
 
 from ued.core.world import Spec
 from ued.students.settings import PpoSettings
+from ued.students.torch.adam import Adam
 from ued.students.torch.bonuses.methods import BONUSES
 from ued.students.torch.bonuses.states import States, count_visits
-from ued.students.torch.devices import adam, upload
+from ued.students.torch.devices import upload
 from ued.students.torch.sequences import Sequences
 
 _LEARNING_RATE = 3e-4
@@ -40,7 +41,7 @@ class Curiosity:
         self.keys = self._states.keys
         self.bonus: Any = BONUSES[settings.bonus](self._states.size, spec.actions, settings).to(device)
         learned = [parameter for parameter in self.bonus.parameters() if parameter.requires_grad]
-        self._optimiser = adam(learned, _LEARNING_RATE) if learned else None
+        self._optimiser = Adam(learned, _LEARNING_RATE) if learned else None
         self._visits = [Counter[int]() for _ in range(settings.slots)]
         self._scale = ReturnScale(settings.slots, settings.gamma)
 

@@ -15,7 +15,7 @@ from ued.io.signals import STOP_SIGNALS
 from ued.nethack.pool.nursery import FORK, die_with
 from ued.nethack.pool.serving import serve
 
-_LONGEST_REQUEST, _MOST_DESCRIPTORS = 1024, 16
+_LONGEST_REQUEST, _MOST_DESCRIPTORS = 4096, 253
 
 
 def _become_worker(received: list[int], numbers: list[int]) -> NoReturn:

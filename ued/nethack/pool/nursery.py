@@ -73,8 +73,10 @@ class Nursery:
         return None
 
     def _ask(self, request: tuple[str, int, list[int]], descriptors: list[int]) -> None:
-        with suppress(ConnectionError):  # then the socket for the answer is found closed
+        try:
             socket.send_fds(self._requests, [pickle.dumps(request)], descriptors)
+        except ConnectionError:  # the socket for the answer is then found closed
+            self.process.wait()  # it is dying, and the next request must go to another
 
 
 _current: list[Nursery] = []

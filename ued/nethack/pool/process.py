@@ -6,7 +6,7 @@ import select
 import socket
 import struct
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from typing import Any
 
@@ -50,6 +50,11 @@ def shares_of(slots: int, workers: int) -> list[range]:
     return [range(slots * index // count, slots * (index + 1) // count) for index in range(count)]
 
 
+def groups_of(slots: int, groups: int) -> list[range]:
+    """The same sizes, but from the last share to the first."""
+    return [range(slots - share.stop, slots - share.start) for share in reversed(shares_of(slots, groups))]
+
+
 class WorkerProcess:
     """Starts in the background. `send` never fails: what went wrong is raised by the `wait` that follows.
 
@@ -91,7 +96,7 @@ class WorkerProcess:
         except WorkerLostError as loss:
             self._loss = loss
         except BlockingIOError:
-            self._loss = self._hung(self._patience)
+            self._loss = self.hung(self._patience)
         except ConnectionError:
             self._loss = self._crashed()
 
@@ -106,7 +111,7 @@ class WorkerProcess:
         while not self._poll.poll(seconds * 1000):
             earlier, progress = progress, self._progress()
             if progress == earlier:
-                raise self._hung(seconds)
+                raise self.hung(seconds)
         try:
             reply = channel.receive(self._connection)
         except ConnectionError:
@@ -118,7 +123,7 @@ class WorkerProcess:
         self.close()
         raise (WorkerError if reply.startswith(FATAL) else WorkerLostError)(reply[1:].decode())
 
-    def _hung(self, seconds: float) -> WorkerLostError:
+    def hung(self, seconds: float) -> WorkerLostError:
         self.close()
         return WorkerLostError(f"the game hung for {seconds:g} seconds")
 
@@ -132,3 +137,13 @@ class WorkerProcess:
         self._lifeline.close()
         self._connection.close()
         return None if ticket is None else self._nursery.reap(ticket, self._patience if self._pid else 0)
+
+
+def first_to_answer(processes: Sequence[WorkerProcess], seconds: float) -> WorkerProcess | None:
+    """One whose `wait` would not block, if there is any within `seconds`."""
+    if lost := [process for process in processes if process._loss]:
+        return lost[0]
+    by_file, poll = {process._connection.fileno(): process for process in processes}, select.poll()
+    for file in by_file:
+        poll.register(file, select.POLLIN)
+    return next((by_file[file] for file, _ in poll.poll(1000 * min(seconds, _LONGEST_WAIT))), None)

@@ -18,21 +18,20 @@ from ued.levels.worlds import WorldRecipe
 from ued.nethack.native.compiler import minihack_archive
 from ued.nethack.pool import process
 from ued.nethack.pool.process import WorkerError, WorkerLostError, WorkerProcess
+from ued.nethack.pool.serving import WorkerSetup
 from ued.nethack.record import NOBODY, SPECS
 from ued.nethack.start import Start
-from ued.rollouts.actor.shared import CURSOR_BYTES, PROGRESS, SLOT, TURN, Episode, Reply, Setup, slot_dtype
+from ued.rollouts.actor.shared import CURSOR_BYTES, PROGRESS, SLOT, Episode, Layout, Reply, Setup, slot_dtype
 from ued.rollouts.sources import MAX_STUDENTS
-from ued.students.compiled.layout import SmallLayout
 
-_OPEN_ACTOR = "ued.rollouts.actor.process:open_actor"  # by name, since the parent needs no compiled code
 _ATTEMPTS = 2  # a game is given up once it has failed this often at the same step
 
 
-class _Handle:
-    """The parent's end of one actor."""
+class Handle:
+    """The parent's end of one actor, or of a server. `given` is what it is started with."""
 
-    def __init__(self, setup: Setup, patience: float) -> None:
-        self.slots, self._setup, self._patience = setup.slots, setup, patience
+    def __init__(self, opener: str, given: WorkerSetup, setup: Setup, patience: float) -> None:
+        self.slots, self._opener, self._given, self._patience = setup.slots, opener, given, patience
         self.cursor = shared_array(setup.cursor, np.int64)
         self.losses = 0  # in a row
         self.launch()
@@ -41,7 +40,7 @@ class _Handle:
         self.cursor[SLOT] = NOBODY
         self.holds_games = False
         with explaining_shortages():
-            self.process = WorkerProcess(_OPEN_ACTOR, self._setup, self._patience, lambda: int(self.cursor[PROGRESS]))
+            self.process = WorkerProcess(self._opener, self._given, self._patience, lambda: int(self.cursor[PROGRESS]))
 
     def close(self) -> None:
         self.process.close()
@@ -53,10 +52,12 @@ class ActorCollector:
     An actor that shows no sign of life for `patience` seconds has hung.
     """
 
+    _opener = "ued.rollouts.actor.process:open_actor"  # by name, since the parent needs no compiled code
+
     def __init__(
         self,
         recipe: WorldRecipe,
-        layout: SmallLayout,
+        layout: Layout,
         shape: ChunkShape,
         workers: int,
         patience: float = 60,
@@ -65,24 +66,25 @@ class ActorCollector:
         self.spec = SPECS[recipe.action_set]
         self._recipe, self._layout, self._shape, self._games_per_worker = recipe, layout, shape, games_per_worker
         self.set_aside: list[dict[str, Any]] = []
+        self._patience = patience
         self.replaced = 0  # actors that crashed or hung
         self._banned: dict[str | Start, str] = {}
         self._orders: dict[Play, GameOrder] = {}
         self._loaded: Sequence[Weights] = ()
-        self._actors: list[_Handle] = []
+        self._actors: list[Handle] = []
         self._resources = ExitStack()
         self._finalizer = weakref.finalize(self, process.release, self._resources, os.getpid())
         try:
             with explaining_shortages():
-                self._open(process.shares_of(shape.slots, workers), patience)
+                self._open(min(workers, shape.slots))
         except BaseException:
             self.close()
             raise
 
-    def _open(self, shares: list[range], patience: float) -> None:
+    def _open(self, actors: int) -> None:
         """The actors start in the background."""
         recipe, layout, shape = self._recipe, self._layout, self._shape
-        reserve_descriptors(len(shares) * process.DESCRIPTORS_PER_WORKER + process.SPARE_DESCRIPTORS)
+        reserve_descriptors(actors * process.DESCRIPTORS_PER_WORKER + process.SPARE_DESCRIPTORS)
         self.scratch = make_scratch()
         self._resources.callback(remove_scratch, self.scratch)
         slot = slot_dtype(shape, layout.memory_size)
@@ -90,12 +92,20 @@ class ActorCollector:
         weights = self._own(empty_memory_file(MAX_STUDENTS * layout.dtype.itemsize))
         self._slots, self._students = shared_array(chunk, slot), shared_array(weights, layout.dtype)
         archive = None if recipe.abilities.plays_nethack else self._own(memory_file(minihack_archive()))
-        for share in shares:
-            cursor = self._own(empty_memory_file(CURSOR_BYTES))
-            rules = recipe.action_set, recipe.reward
-            setup = Setup(chunk, weights, cursor, archive, str(self.scratch), share, shape, layout, *rules)
-            self._actors.append(_Handle(setup, patience))
+        rules = recipe.action_set, recipe.reward
+        self._launch(
+            Setup(chunk, weights, -1, archive, str(self.scratch), range(shape.slots), shape, layout, *rules), actors
+        )
+
+    def _launch(self, setup: Setup, actors: int) -> None:
+        """Slots are dealt out in turn, so that each actor has a share of every group."""
+        for index in range(actors):
+            own = setup._replace(cursor=self._new_cursor(), slots=setup.slots[index::actors])
+            self._actors.append(Handle(self._opener, own, own, self._patience))
             self._resources.callback(self._actors[-1].close)
+
+    def _new_cursor(self) -> int:
+        return self._own(empty_memory_file(CURSOR_BYTES))
 
     def _own(self, file: int) -> int:
         self._resources.callback(os.close, file)
@@ -120,13 +130,15 @@ class ActorCollector:
     def _order_for(self, play: Play) -> GameOrder:
         return order_for(play.task.level, play.seed, self._recipe.abilities.plays_nethack, self._recipe.calendar)
 
-    def _send(self, actor: _Handle) -> None:
+    def _send(self, actor: Handle) -> None:
         plan = self._plan
         queues = [[self._episode(play, actor.holds_games) for play in plan.plays[slot]] for slot in actor.slots]
-        memories = np.zeros((len(queues), self._layout.memory_size), np.float32)
-        if plan.memories is not None:
-            memories[:] = plan.memories[actor.slots]
-        actor.process.send((queues, memories))
+        actor.process.send((queues, self._memories(actor.slots)))
+
+    def _memories(self, slots: range) -> np.ndarray:
+        if self._plan.memories is None:
+            return np.zeros((len(slots), self._layout.memory_size), np.float32)
+        return self._plan.memories[slots]
 
     def _episode(self, play: Play, is_held: bool) -> Episode:
         order = self._orders[play]
@@ -142,10 +154,11 @@ class ActorCollector:
             raise
         chunk = self._read_chunk()
         seconds = Counter[str]()
-        for actor, reply in zip(self._actors, replies, strict=True):
+        for reply in replies:
             chunk.refused.update(reply.refused)
             chunk.statistics.update(reply.statistics)
             seconds.update(reply.seconds)
+        for actor, reply in zip(self._actors, replies, strict=False):
             if reply.games_started >= self._games_per_worker:
                 actor.close()
                 actor.launch()
@@ -164,7 +177,7 @@ class ActorCollector:
                 actor.holds_games = False
                 self._send(actor)
 
-    def _wait(self, actor: _Handle, failures: Counter[tuple[Place, int]]) -> Reply:
+    def _wait(self, actor: Handle, failures: Counter[tuple[Place, int]]) -> Reply:
         while True:
             try:
                 reply: Reply = actor.process.wait()
@@ -176,13 +189,14 @@ class ActorCollector:
                 actor.losses, actor.holds_games = 0, True
                 return reply
 
-    def _note_loss(self, actor: _Handle, loss: WorkerLostError, failures: Counter[tuple[Place, int]]) -> None:
+    def _note_loss(self, actor: Handle, loss: WorkerLostError, failures: Counter[tuple[Place, int]]) -> None:
         self.replaced += 1
         if self.replaced == 1:
             process.warn_of_loss(str(loss))
         actor.losses += 1
-        slot, turn = int(actor.cursor[SLOT]), int(actor.cursor[TURN])
-        if slot != NOBODY:
+        if actor.cursor[SLOT] != NOBODY:
+            slot = actor.slots[actor.cursor[SLOT]]
+            turn = int(self._slots[slot]["turn"])
             play, rows = self._plan.plays[slot][turn], self._slots[slot]["rows"]
             earlier = play.column("action").tolist() if play.steps else []
             actions = earlier + rows["action"][rows["acted"] & (rows["turn"] == turn)].tolist()

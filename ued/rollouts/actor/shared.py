@@ -1,16 +1,16 @@
 """What an actor and its parent exchange: orders and replies as messages, and the chunk in shared memory."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from ued.core.chunks import ChunkShape, Place
+from ued.core.chunks import ChunkShape, Place, Weights
 from ued.levels.games import GameOrder
 from ued.nethack.actions import ActionSet
 from ued.nethack.play.rewards import Reward
 from ued.nethack.record import RECORD
-from ued.students.compiled.layout import SmallLayout
+from ued.rollouts.actor.doorbells import Doorbells
 
 MAX_VALUE_HEADS = 2
 ROW = np.dtype(
@@ -27,9 +27,48 @@ ROW = np.dtype(
     ],
     align=True,
 )
-# The numbers of an actor's cursor: the episode that is to blame for a crash, and a count that shows it is alive.
-SLOT, TURN, PROGRESS = range(3)
-CURSOR_BYTES = 3 * 8
+# The numbers of an actor's cursor: which of its slots is to blame for a crash, and a count that shows it is alive.
+SLOT, PROGRESS = range(2)
+CURSOR_BYTES = 2 * 8
+
+
+class Layout(Protocol):
+    """How a student's weights lie in shared memory, and the sizes that its network gives a chunk."""
+
+    @property
+    def memory_size(self) -> int: ...
+
+    @property
+    def value_heads(self) -> int: ...
+
+    @property
+    def dtype(self) -> np.dtype: ...
+
+    def pack(self, weights: Weights, block: np.void) -> None: ...
+
+
+class NamedLayout(NamedTuple):
+    """For any network: each array as it is, under its own name."""
+
+    dtype: np.dtype
+    memory_size: int
+    value_heads: int
+
+    @classmethod
+    def of(cls, weights: Weights, memory_size: int, value_heads: int) -> "NamedLayout":
+        fields = [(name, array.dtype, array.shape) for name, array in weights.items()]
+        return cls(np.dtype(fields, align=True), memory_size, value_heads)
+
+    def pack(self, weights: Weights, block: np.void) -> None:
+        for name, array in weights.items():
+            block[name] = array
+
+
+class Group(NamedTuple):
+    """Slots whose actions a server infers together."""
+
+    slots: range
+    doorbells: Doorbells
 
 
 class Setup(NamedTuple):
@@ -40,13 +79,15 @@ class Setup(NamedTuple):
     scratch: str
     slots: range
     shape: ChunkShape
-    layout: SmallLayout
+    layout: Layout
     action_set: ActionSet
     reward: Reward
+    groups: Sequence[Group] = ()  # if a server infers
 
     @property
     def descriptors(self) -> list[int]:
-        return [file for file in (self.chunk, self.weights, self.cursor, self.minihack_archive) if file is not None]
+        files = [file for file in (self.chunk, self.weights, self.cursor, self.minihack_archive) if file is not None]
+        return files + [file for group in self.groups for file in group.doorbells.descriptors]
 
     @property
     def awake_seconds(self) -> float:
@@ -60,6 +101,9 @@ class Episode(NamedTuple):
     steps: int  # played in earlier chunks
     actions: list[int] | None  # those steps, if the actor does not hold their game
     refusal: str | None  # why it must not be played
+
+
+Order = tuple[Sequence[Sequence[Episode]], np.ndarray]  # each slot's episodes, and its recurrent state
 
 
 class Reply(NamedTuple):
@@ -80,6 +124,9 @@ def slot_dtype(shape: ChunkShape, memory_size: int) -> np.dtype:
             ("rows", ROW, (shape.rows + 1,)),
             ("observations", observation_dtype(shape), (shape.rows + 1,)),
             ("memories", "float32", (shape.rows // shape.sequence + 1, memory_size)),
+            ("noise", "float64", (shape.rows + 1,)),  # a uniform number for each action
+            ("students", "int8", (shape.rows + 1,)),
+            ("turn", "int32"),  # of the episode that it is playing
         ],
         align=True,
     )
