@@ -7,6 +7,7 @@ from unittest import mock
 from ued.io.text import read_text
 from ued.levels.minihack.des.loading import DesLevel
 from ued.levels.minihack.des.source import read_source
+from ued.levels.traits import HasOwnHero
 from ued.nethack.native.compiler import package_folder
 
 TASKS = (
@@ -16,6 +17,12 @@ TASKS = (
     *("River", "River-Narrow", "River-Monster"),
     *("KeyRoom-S5", "KeyRoom-S15", "CorridorBattle", "HideNSeek"),
 )
+
+
+class _RoguesLevel(DesLevel, HasOwnHero):
+    """KeyRoom's key is the Rogue's artifact, which blasts anybody else."""
+
+    character = "rog-hum-cha-mal"
 
 
 @functools.cache
@@ -33,4 +40,5 @@ def task_level(task: str) -> DesLevel:
     text, limit = (constructor.call_args.kwargs[key] for key in ("des_file", "max_episode_steps"))
     if text.endswith(".des"):
         text = read_text(package_folder("minihack") / "dat" / text)
-    return DesLevel(read_source(text).text, task, limit)
+    kind = _RoguesLevel if "Master Key of Thievery" in text else DesLevel
+    return kind(read_source(text).text, task, limit)

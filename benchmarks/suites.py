@@ -1,8 +1,9 @@
 """The held-out suites. Their seeds lie below every training seed, and apart from one another's."""
 
+import hashlib
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -10,8 +11,10 @@ from ued.benchmarks.minihack_tasks import TASKS, task_level
 from ued.core import InputError
 from ued.core.abilities import abilities_of
 from ued.core.errors import suggest
+from ued.core.rule_versions import rules_in_force
 from ued.core.seeds import stream
 from ued.io.paths import user_path
+from ued.levels.content import fingerprint
 from ued.levels.fullgame import FullGame, NetHack
 from ued.levels.minihack.des.loading import load_levels
 from ued.levels.sources import space_for
@@ -65,9 +68,18 @@ class Suite:
     character: str = VALKYRIE
     source: str | None = None  # the path of a user's suite
     action_set: ActionSet = "compact"
+    rules: int = field(default_factory=rules_in_force)
+
+    @property
+    def content(self) -> str | None:
+        """What tells a user's suite from another of its name."""
+        if self.source is None:
+            return None
+        fingerprints = sorted({fingerprint(self.level(self.seed(index))) for index in range(self.episodes)})
+        return hashlib.blake2b(repr(fingerprints).encode(), digest_size=4).hexdigest()
 
     def recipe(self, calendar: str = "plain") -> WorldRecipe:
-        return WorldRecipe(self.space, calendar=calendar, action_set=self.action_set)
+        return WorldRecipe(self.space, calendar=calendar, action_set=self.action_set, rules=self.rules)
 
     def seed(self, index: int) -> int:
         is_validation = self.name.endswith(VALIDATION) and self.source is None

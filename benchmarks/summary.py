@@ -1,4 +1,4 @@
-"""One agent's games as means with 95% intervals over games. Intervals over training seeds are in `statistics`."""
+"""One agent's games as means with 95% intervals over games. Intervals over training seeds are in `intervals`."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,22 +6,30 @@ from typing import Any
 
 import numpy as np
 
+from ued.benchmarks.intervals import rate_interval, t_half_width
+
 Game = dict[str, Any]
 
 
 def _mean_with_interval(name: str, values: Sequence[float] | np.ndarray) -> dict[str, float | None]:
     """`name_ci95` is the half-width of Student's t interval."""
-    from scipy.special import stdtrit
-
-    count = len(values)
-    spread = float(stdtrit(count - 1, 0.975) * np.std(values, ddof=1) / np.sqrt(count)) if count > 1 else None
+    spread = t_half_width(np.array(values)) if len(values) > 1 else None
     return {name: float(np.mean(values)), f"{name}_ci95": spread}
+
+
+def _rate_with_interval(name: str, outcomes: Sequence[bool]) -> dict[str, Any]:
+    """A rate's interval is lopsided, so `name_ci95` is its longer side."""
+    rate = float(np.mean(outcomes))
+    low, high = rate_interval(rate, len(outcomes))
+    return {name: rate, f"{name}_ci95": max(rate - low, high - rate), f"{name}_interval": [low, high]}
 
 
 def summarise(games: list[Game]) -> dict[str, Any]:
     summary: dict[str, Any] = {"episodes": len(games)}
     for key, example in games[0].items():
-        if key not in ("seed", "redraws") and isinstance(example, int | float):
+        if isinstance(example, bool):
+            summary |= _rate_with_interval(key, [game[key] for game in games])
+        elif key not in ("seed", "redraws") and isinstance(example, int | float):
             summary |= _mean_with_interval(key, [float(game[key]) for game in games])
     summary["ends"] = dict(Counter(game["end"] for game in games).most_common())
     if "cause" in games[0]:

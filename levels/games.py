@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ued.core import InputError, LevelError
+from ued.core.rule_versions import FIRST_RULES, LATEST_RULES
 from ued.core.world import Step
 from ued.levels.fullgame.space import FullGame
 from ued.levels.traits import des_of, start_without_level
@@ -35,9 +36,11 @@ class GameOrder:
         return self.start if self.des is None else replace(self.start, level=compiler.compile(self.des))
 
 
-def order_for(level: Any, seed: int, plays_nethack: bool = False, calendar: str = "plain") -> GameOrder:
+def order_for(
+    level: Any, seed: int, plays_nethack: bool = False, calendar: str = "plain", rules: int = LATEST_RULES
+) -> GameOrder:
     if not plays_nethack:
-        return GameOrder(start_without_level(level, seed, calendar), des_of(level))
+        return GameOrder(start_without_level(level, seed, calendar, rules), des_of(level))
     if not isinstance(level, FullGame):
         raise InputError(f"NetHack plays the levels of its own space, not a {type(level).__name__}")
     start = Start(
@@ -47,6 +50,7 @@ def order_for(level: Any, seed: int, plays_nethack: bool = False, calendar: str 
         calendar=calendar,
         character=level.character,
         goal_depth=level.goal_depth,
+        rules=rules,
     )
     return GameOrder(start, None)
 
@@ -57,6 +61,7 @@ def describe_crash(level: Any, order: GameOrder, actions: Sequence[int], reason:
         "seed": int(order.start.seed),
         "hero": {key: np.asarray(value).item() for key, value in asdict(order.start.hero).items()},
         "calendar": order.start.calendar,
+        "rules": order.start.rules,
         "actions": list(actions),
         "reason": reason,
     }
@@ -65,7 +70,7 @@ def describe_crash(level: Any, order: GameOrder, actions: Sequence[int], reason:
 def order_of_crash(game: Mapping[str, Any]) -> GameOrder:
     is_nethack = "game" in game
     level = FullGame.from_json(game["game"]) if is_nethack else game["des"]
-    return order_for(level, game["seed"], is_nethack, game["calendar"])
+    return order_for(level, game["seed"], is_nethack, game["calendar"], game.get("rules", FIRST_RULES))
 
 
 class MiniHackWorld:
@@ -78,8 +83,9 @@ class MiniHackWorld:
         reward: Reward | None = None,
         calendar: str = "plain",
         action_set: ActionSet = "compact",
+        rules: int = LATEST_RULES,
     ) -> None:
-        self.slots, self._calendar = slots, calendar
+        self.slots, self._calendar, self._rules = slots, calendar, rules
         self.pool = GamePool(slots, workers, minihack=not self.plays_nethack, action_set=action_set, reward=reward)
         self.spec, self.observation = self.pool.spec, self.pool.observation
         self.set_aside: list[dict[str, Any]] = []  # games that crashed or hung, with all it takes to repeat them
@@ -102,7 +108,7 @@ class MiniHackWorld:
             self.prepare([level for level, _ in starts.values()])
         compiled: dict[int, Start | LevelError] = {}
         for slot, (level, seed) in starts.items():
-            order = order_for(level, seed, self.plays_nethack, self._calendar)
+            order = order_for(level, seed, self.plays_nethack, self._calendar, self._rules)
             self._games[slot] = level, order
             try:
                 compiled[slot] = order.compiled(self._compiler)

@@ -73,6 +73,7 @@ class GymnasiumWorld:
         self.spec = Spec({"flat": ((size,), "float32")}, int(env.action_space.n))
         self.observation = {"flat": np.zeros((slots, size), np.float32)}
         self._steps, self._returns = np.zeros(slots, np.int64), np.zeros(slots)
+        self._best_rewards = np.zeros(slots)  # of each episode's steps before the present one
         self._threshold = space.solved_return
         if self._threshold is None:
             self._threshold = getattr(env.spec, "reward_threshold", None)
@@ -85,30 +86,42 @@ class GymnasiumWorld:
 
     def step(self, actions: np.ndarray, starts: Mapping[int, tuple[int, int]]) -> Step:
         rewards, ends = np.zeros(self.slots, np.float32), np.zeros(self.slots, np.int8)
+        won = set()
         for slot, (env, action) in enumerate(zip(self._envs, actions.tolist(), strict=True)):
             if slot in starts:
                 observation, _ = env.reset(seed=starts[slot][0])
                 self._steps[slot] = self._returns[slot] = 0
+                self._best_rewards[slot] = -np.inf
             elif action != IDLE:
                 observation, rewards[slot], terminated, truncated, info = env.step(action + env.action_space.start)
                 self._steps[slot] += 1
                 self._returns[slot] += rewards[slot]
                 if terminated or truncated or self._steps[slot] >= self._space.max_steps:
-                    ends[slot] = self._end(slot, terminated, rewards[slot], info)
+                    is_won = self._is_won(slot, terminated, rewards[slot], info)
+                    ends[slot] = (End.SOLVED if is_won else End.DIED) if terminated else End.TIMED_OUT
+                    won |= {slot} if is_won and not terminated else set()
+                self._best_rewards[slot] = max(self._best_rewards[slot], rewards[slot])
             else:
                 continue
             self.observation["flat"][slot] = self._flatten(observation)
-        return Step(rewards, ends)
+        return Step(rewards, ends, won=frozenset(won))
 
     def close(self) -> None:
         for env in self._envs:
             env.close()
 
-    def _end(self, slot: int, terminated: bool, reward: float, info: Mapping[str, Any]) -> End:
-        if not terminated:
-            return End.TIMED_OUT
-        by_reward = reward > 0 if self._threshold is None else self._returns[slot] >= self._threshold
-        return End.SOLVED if info.get("is_success", by_reward) else End.DIED
+    def _is_won(self, slot: int, terminated: bool, reward: float, info: Mapping[str, Any]) -> bool:
+        if "is_success" in info:
+            return bool(info["is_success"])
+        has_enough = self._threshold is not None and self._returns[slot] >= self._threshold
+        if self._space.solved_return is not None:
+            return bool(has_enough)
+        # Where every step costs, the aim is to finish. A last step that costs more than the others is a crash.
+        best = self._best_rewards[slot]
+        has_arrived = terminated and -np.inf < best < 0 and reward >= best
+        is_paid = terminated and self._threshold is None and reward > 0
+        # A short limit must not win a task whose threshold is a cost.
+        return bool(has_arrived or is_paid or (has_enough and (terminated or best > 0)))
 
     def _flatten(self, observation: Any) -> np.ndarray:
         parts = [spaces.flatten(part, observation[key] if key else observation) for key, part in self._parts.items()]

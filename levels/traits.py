@@ -5,7 +5,14 @@ from typing import Any
 import numpy as np
 
 from ued.core import InputError
+from ued.core.rule_versions import FIRST_RULES
 from ued.nethack.start import DEFAULT_MAX_STEPS, Hero, Start
+
+
+class HasOwnHero:
+    """A level that only one character can play as it is meant."""
+
+    character: str
 
 
 def has_des(level: Any) -> bool:
@@ -25,12 +32,14 @@ def settings_of(level: Any) -> dict[str, Any]:
     return {name: getattr(level, name) for name in ("max_steps", "seed", "hero") if hasattr(level, name)}
 
 
-def start_without_level(level: Any, seed: int, calendar: str) -> Start:
+def start_without_level(level: Any, seed: int, calendar: str, rules: int) -> Start:
     """All of a MiniHack game's start but the compiled level. A level's own seed comes before the episode's."""
     settings: dict[str, Any] = {"max_steps": DEFAULT_MAX_STEPS, "seed": None, "hero": Hero()} | settings_of(level)
     if settings["seed"] is None:
         settings["seed"] = seed
-    return Start(**settings, position=getattr(level, "start", None), calendar=calendar)
+    if isinstance(level, HasOwnHero) and rules > FIRST_RULES:
+        settings["character"] = level.character
+    return Start(**settings, position=getattr(level, "start", None), calendar=calendar, rules=rules)
 
 
 def name_of(level: Any) -> str:

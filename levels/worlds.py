@@ -1,12 +1,13 @@
 """Which world plays a space's levels."""
 
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from ued.core import InputError
 from ued.core.abilities import SpaceAbilities, abilities_of
+from ued.core.rule_versions import rules_in_force, under_rules
 from ued.core.world import Spec, World
 from ued.nethack.actions import ActionSet
 from ued.nethack.play.rewards import Reward
@@ -21,6 +22,7 @@ class WorldRecipe:
     reward: Reward = Reward()
     calendar: str = "plain"
     action_set: ActionSet = "compact"
+    rules: int = field(default_factory=rules_in_force)
 
     @cached_property
     def abilities(self) -> SpaceAbilities:
@@ -43,8 +45,9 @@ class WorldRecipe:
         if abilities.make_rules:
             from ued.levels.stepped import SteppedWorld
 
-            return SteppedWorld(abilities.make_rules(), slots)
+            with under_rules(self.rules):
+                return SteppedWorld(abilities.make_rules(), slots)
         from ued.levels.games import MiniHackWorld, NetHackWorld
 
         kind = NetHackWorld if abilities.plays_nethack else MiniHackWorld
-        return kind(slots, workers, self.reward, self.calendar, self.action_set)
+        return kind(slots, workers, self.reward, self.calendar, self.action_set, self.rules)

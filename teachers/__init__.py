@@ -18,6 +18,7 @@ SCORES = {
     "l1": "ued.teachers.scores:l1_value_loss",
     "pvl": "ued.teachers.scores:positive_value_loss",
     "maxmc": "ued.teachers.scores:max_monte_carlo",
+    "maxmc_dense": "ued.teachers.scores:dense_max_monte_carlo",
     "setback": "ued.teachers.scores:setback",
     "td": "ued.teachers.scores:one_step_td_error",
     "entropy": "ued.teachers.scores:policy_entropy",

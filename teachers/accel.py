@@ -8,7 +8,7 @@ import numpy as np
 
 from ued.core import LevelSpace, Result, Task
 from ued.core.abilities import abilities_of
-from ued.core.ranges import Count, Probability
+from ued.core.ranges import Probability, Repeats
 from ued.core.saved import saved_as
 from ued.core.tasks import L
 from ued.teachers.replay import RobustLevelReplay
@@ -28,7 +28,7 @@ class Accel(RobustLevelReplay[L]):
         self,
         space: LevelSpace[L],
         rng: np.random.Generator,
-        edits: Count = 5,
+        edits: Repeats = 5,
         start: Literal["simplest", "sample"] = "simplest",
         replay_probability: Probability = 0.8,
         **replay: Any,

@@ -4,7 +4,7 @@ import bisect
 import inspect
 import math
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Generic, Literal
 
 import numpy as np
@@ -12,8 +12,14 @@ import numpy as np
 from ued.core import Episode, Score
 from ued.core.saved import saved_as
 from ued.core.tasks import L
+from ued.teachers.scores import discounted_return, scored
 
 Priority = Literal["rank", "proportional"]
+# A score may ask for the best of one of these that the level has ever had.
+_BEST: dict[str, Callable[[Episode], float]] = {
+    "best_return": lambda episode: episode.total_reward,
+    "best_discounted_return": discounted_return,
+}
 _NOT_FINITE = (
     "a score was NaN or infinite, so the level buffer ignored it. "
     "With your own learner, call report_values() after every reset and step."
@@ -27,6 +33,7 @@ _NOT_FINITE = (
     "staleness",
     "priority",
     "levels",
+    "capacity",
     places="_places",
     scores="_scores",
     best_returns="_best_returns",
@@ -34,7 +41,7 @@ _NOT_FINITE = (
     drawn_at="_drawn_at",
     draws="_draws",
     rank_weights="_rank_weights",
-    wants_best_return="_wants_best_return",
+    best_argument="_best_argument",
 )
 class LevelBuffer(Generic[L]):
     """Level i is drawn with probability (1 − ρ) P_score(i) + ρ P_stale(i).
@@ -48,21 +55,17 @@ class LevelBuffer(Generic[L]):
         self.score, self.temperature, self.staleness, self.priority = score, temperature, staleness, priority
         self.levels: list[L] = []
         self._places: dict[L, int] = {}
-        self._scores, self._best_returns = np.zeros(capacity), np.zeros(capacity)
-        self._ranks, self._drawn_at = np.zeros(capacity, np.int64), np.zeros(capacity, np.int64)
+        self.capacity = capacity
+        self._scores, self._best_returns, self._rank_weights = np.zeros(0), np.zeros(0), np.zeros(0)
+        self._ranks, self._drawn_at = np.zeros(0, np.int64), np.zeros(0, np.int64)
         self._draws = 0
-        self._rank_weights = np.arange(1.0, capacity + 1) ** (-1 / temperature)
-        self._wants_best_return = "best_return" in inspect.signature(score).parameters
+        self._best_argument = next((name for name in _BEST if name in inspect.signature(score).parameters), None)
 
     def __len__(self) -> int:
         return len(self.levels)
 
     def __contains__(self, level: L) -> bool:
         return level in self._places
-
-    @property
-    def capacity(self) -> int:
-        return len(self._scores)
 
     @property
     def scores(self) -> np.ndarray:
@@ -97,10 +100,10 @@ class LevelBuffer(Generic[L]):
         if not episodes:
             return
         place = self._places.get(level)
-        best = max(episode.total_reward for episode in episodes)
+        best = max(map(_BEST[self._best_argument or "best_return"], episodes))
         if place is not None:
             best = max(best, self._best_returns[place])
-        score = float(self.score(episodes, best_return=best) if self._wants_best_return else self.score(episodes))
+        score = scored(self.score, episodes, **{self._best_argument: best} if self._best_argument else {})
         if not math.isfinite(score):
             warnings.warn(_NOT_FINITE, stacklevel=2)
             return
@@ -119,7 +122,8 @@ class LevelBuffer(Generic[L]):
 
     def _admit(self, level: L, score: float) -> int | None:
         if len(self) < self.capacity:
-            place = len(self)
+            if (place := len(self)) == len(self._scores):
+                self._grow()
             self.levels.append(level)
             self._ranks[place] = place
         else:
@@ -130,6 +134,14 @@ class LevelBuffer(Generic[L]):
         self._places[level] = place
         self._drawn_at[place] = self._draws
         return place
+
+    def _grow(self) -> None:
+        """Memory follows use, whatever the capacity."""
+        size = min(self.capacity, 2 * len(self._scores) + 64)
+        more = (0, size - len(self._scores))
+        self._scores, self._best_returns = np.pad(self._scores, more), np.pad(self._best_returns, more)
+        self._ranks, self._drawn_at = np.pad(self._ranks, more), np.pad(self._drawn_at, more)
+        self._rank_weights = np.arange(1.0, size + 1) ** (-1 / self.temperature)
 
     def _least_likely(self) -> int:
         """Of a full buffer. The part of the probabilities that all levels share is left out."""

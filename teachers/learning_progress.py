@@ -9,7 +9,7 @@ from typing import Generic
 import numpy as np
 
 from ued.core import LevelSpace, Result, Task
-from ued.core.ranges import Count, Positive, Probability
+from ued.core.ranges import Positive, Probability, Repeats
 from ued.core.saved import saved_as
 from ued.core.tasks import L
 
@@ -39,9 +39,9 @@ class LearningProgress(Generic[L]):
         self,
         space: LevelSpace[L],
         rng: np.random.Generator,
-        size: Count = 200,
+        size: Repeats = 200,
         smoothing: Probability = 0.1,
-        baseline_episodes: Count = 4,
+        baseline_episodes: Repeats = 4,
         sharpness: Positive = 1.0,
     ) -> None:
         self.rng, self.smoothing, self.baseline_episodes, self.sharpness = rng, smoothing, baseline_episodes, sharpness

@@ -6,6 +6,7 @@ from typing import Any, Generic
 import numpy as np
 
 from ued.core import InputError, LevelSpace, Result, Task, Teacher
+from ued.core.protocols import HearsRefusals
 from ued.core.ranges import Positive
 from ued.core.saved import saved_as
 from ued.core.tasks import L
@@ -34,6 +35,11 @@ class Committee(Generic[L]):
             self.members[member].observe(theirs)
         return by_member
 
+    def tell_of_refusals(self, tasks: Sequence[Task[L]]) -> None:
+        for task in tasks:
+            if isinstance(owner := self.members[self.owners.pop(task)], HearsRefusals):
+                owner.observe_refusals([task])
+
 
 @saved_as("mixture", "rng", "committee", "weights")
 class Mixture(Generic[L]):
@@ -57,3 +63,6 @@ class Mixture(Generic[L]):
 
     def observe(self, results: Sequence[Result[L]]) -> None:
         self.committee.tell(results)
+
+    def observe_refusals(self, tasks: Sequence[Task[L]]) -> None:
+        self.committee.tell_of_refusals(tasks)

@@ -6,7 +6,7 @@ from typing import Generic
 import numpy as np
 
 from ued.core import LevelSpace, Result, Task
-from ued.core.ranges import Count, NonNegative, Positive
+from ued.core.ranges import NonNegative, Positive, Repeats
 from ued.core.saved import saved_as
 from ued.core.tasks import L
 from ued.teachers.designer import Design, Designer
@@ -26,10 +26,10 @@ class Paired(Generic[L]):
         self,
         space: LevelSpace[L],
         rng: np.random.Generator,
-        episodes: Count = 2,
+        episodes: Repeats = 2,
         designer_learning_rate: Positive = 1e-3,
         designer_entropy: NonNegative = 0.05,
-        designer_batch: Count = 32,
+        designer_batch: Repeats = 32,
     ) -> None:
         self.episodes = episodes
         self.designer = Designer(space, rng, designer_learning_rate, designer_entropy, designer_batch)
@@ -50,6 +50,11 @@ class Paired(Generic[L]):
             played[result.task.student] = result
             if len(played) == len(self.students):
                 self.designer.pay(design, self.reward(played))
+
+    def observe_refusals(self, tasks: Sequence[Task[L]]) -> None:
+        for task in tasks:
+            if task.tag == "designed":
+                self.pending.pop(task)
 
     def reward(self, results: dict[int, Result[L]]) -> float:
         """The antagonist's best return less the protagonist's mean, and never below zero."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from ued.core import LevelSpace, Result, Score, Task
 from ued.core.abilities import abilities_of
-from ued.core.ranges import Count, Probability
+from ued.core.ranges import Probability, Repeats
 from ued.core.saved import saved_as
 from ued.core.tasks import L
 from ued.teachers.accel import edited
@@ -24,7 +24,7 @@ class Relay(PrioritisedLevelReplay[L]):
         space: LevelSpace[L],
         rng: np.random.Generator,
         score: Score = setback,
-        edits: Count = 3,
+        edits: Repeats = 3,
         start: Literal["simplest", "sample"] = "simplest",
         replay_probability: Probability = 0.4,
         **replay: Any,

@@ -9,7 +9,7 @@ from typing import Generic
 import numpy as np
 
 from ued.core import LevelSpace, Result, Score, Task
-from ued.core.ranges import Count, Positive, Probability
+from ued.core.ranges import Count, Positive, Probability, Repeats
 from ued.core.saved import saved_as
 from ued.core.tasks import L
 from ued.teachers.buffer import LevelBuffer, Priority
@@ -33,7 +33,7 @@ class PrioritisedLevelReplay(Generic[L]):
         staleness: Probability = 0.3,
         priority: Priority = "rank",
         min_fill: Probability = 0.5,
-        episodes: Count | None = None,
+        episodes: Repeats | None = None,
     ) -> None:
         self.space, self.rng, self.replay_probability, self.min_fill = space, rng, replay_probability, min_fill
         self.episodes: int = episodes or getattr(score, "episodes", 1)

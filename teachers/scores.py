@@ -4,8 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ued.core import End, Episode
+from ued.core import End, Episode, InputError, Score
 from ued.core.episodes import discounted_sums
+
+
+def scored(score: Score, episodes: Sequence[Episode], **best: float) -> float:
+    """What a user's score gives, which must be one number."""
+    value: object = score(episodes, **best)
+    try:
+        return float(value)  # type: ignore[arg-type]
+    except (TypeError, ValueError):
+        raise InputError(f"a score must return one number, and teacher.score returned {type(value).__name__}") from None
 
 
 def l1_value_loss(episodes: Sequence[Episode]) -> float:
@@ -22,6 +31,18 @@ def max_monte_carlo(episodes: Sequence[Episode], best_return: float = -np.inf) -
     """Mean of R* − V_t: how far the student's value is below the best return ever seen on the level."""
     best = max(best_return, *(episode.total_reward for episode in episodes))
     return float(np.mean([best - episode.values.mean() for episode in episodes]))
+
+
+def discounted_return(episode: Episode) -> float:
+    """From its first state. A time-out is bootstrapped, as the student's value is."""
+    last = episode.final_value * (episode.end == End.TIMED_OUT)
+    return float(np.append(episode.rewards, last) @ episode.gamma ** np.arange(len(episode) + 1))
+
+
+def dense_max_monte_carlo(episodes: Sequence[Episode], best_discounted_return: float = -np.inf) -> float:
+    """G* − V_0, with G* the best discounted return ever seen on the level: MaxMC where rewards come along the way."""
+    best = max(best_discounted_return, *map(discounted_return, episodes))
+    return float(np.mean([best - episode.values[0] for episode in episodes]))
 
 
 def setback(episodes: Sequence[Episode]) -> float:

@@ -10,10 +10,10 @@ from typing import Generic
 import numpy as np
 
 from ued.core import LevelSpace, Result, Score, Task
-from ued.core.ranges import Count, Probability
+from ued.core.ranges import Count, Probability, Repeats
 from ued.core.saved import saved_as
 from ued.core.tasks import L
-from ued.teachers.scores import learnability
+from ued.teachers.scores import learnability, scored
 
 
 @saved_as(
@@ -39,7 +39,7 @@ class SamplingForLearnability(Generic[L]):
         rng: np.random.Generator,
         score: Score = learnability,
         candidates: Count = 200,
-        episodes: Count = 5,
+        episodes: Repeats = 5,
         keep: Count = 30,
         train_tasks: Count = 1000,
         replay_probability: Probability = 0.5,
@@ -47,7 +47,7 @@ class SamplingForLearnability(Generic[L]):
         self.space, self.rng, self.score, self.episodes, self.keep = space, rng, score, episodes, keep
         self.candidates, self.train_tasks, self.replay_probability = candidates, train_tasks, replay_probability
         self.proposed = 0
-        self.searched: list[tuple[float, L]] = []
+        self.searched: list[tuple[float, L | None]] = []
         self.kept: list[L] = []
 
     def propose(self, n: int) -> list[Task[L]]:
@@ -56,10 +56,18 @@ class SamplingForLearnability(Generic[L]):
     def observe(self, results: Sequence[Result[L]]) -> None:
         for result in results:
             if result.task.tag == "search":
-                score = float(self.score(result.episodes))
-                self.searched.append((score if math.isfinite(score) else -math.inf, result.task.level))
-                if len(self.searched) == self.candidates:
-                    self._replace_kept()
+                score = scored(self.score, result.episodes)
+                self._note(score if math.isfinite(score) else -math.inf, result.task.level)
+
+    def observe_refusals(self, tasks: Sequence[Task[L]]) -> None:
+        for task in tasks:
+            if task.tag == "search":
+                self._note(-math.inf, None)
+
+    def _note(self, score: float, level: L | None) -> None:
+        self.searched.append((score, level))
+        if len(self.searched) == self.candidates:
+            self._replace_kept()
 
     def _next_task(self) -> Task[L]:
         position = self.proposed % (self.candidates + self.train_tasks)
@@ -73,5 +81,6 @@ class SamplingForLearnability(Generic[L]):
         return Task(self.space.sample(self.rng), tag="new")
 
     def _replace_kept(self) -> None:
-        self.kept = [level for _, level in sorted(self.searched, key=lambda found: -found[0])[: self.keep]]
+        ranked = sorted(self.searched, key=lambda found: -found[0])
+        self.kept = [level for _, level in ranked if level is not None][: self.keep]
         self.searched = []

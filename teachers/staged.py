@@ -44,6 +44,9 @@ class Staged(Generic[L]):
             self.stage, self.steps_in_stage = self.stage + 1, 0
             self.recent.clear()
 
+    def observe_refusals(self, tasks: Sequence[Task[L]]) -> None:
+        self.committee.tell_of_refusals(tasks)
+
     def _mastered(self) -> bool:
         full = len(self.recent) == self.recent.maxlen
         return self.solve_rate is not None and full and sum(self.recent) >= self.solve_rate * len(self.recent)

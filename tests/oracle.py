@@ -5,7 +5,7 @@ from nle import nethack
 from ued import End
 from ued.core.world import IDLE, RUNNING
 from ued.nethack.actions import DIRECTION_KEYS, Action
-from ued.nethack.glyphs import IS_FOOD, OPENS_LOCKS
+from ued.nethack.glyphs import IS_FOOD, OPENS_LOCKS, Thing
 from ued.nethack.play.game import Game
 from ued.nethack.play.step import OBSERVE
 from ued.nethack.record import Heard, Status
@@ -17,6 +17,9 @@ MEANINGS = {key: move for move, key in enumerate(DIRECTION_KEYS)} | {ord("s"): A
 PHRASES = {
     b"door is locked": Heard.LOCKED,
     b"staircase down here": Heard.STAIRS_HERE,
+    b"ladder down here": Heard.STAIRS_HERE,
+    b"objects here": Heard.PILE,
+    b"now in non-scoring explore mode": Heard.EXPLORE_MODE,
     b"The door ": Heard.DOOR_PUSHED,
     b"(for sale": Heard.FOR_SALE,
     b"Really attack": Heard.PEACEFUL,
@@ -24,7 +27,7 @@ PHRASES = {
 
 
 class PlainGame(Game):
-    """It leaves the reward alone, which has its own tests."""
+    """It leaves out the reward and the memory of other floors, which have their own tests."""
 
     def act(self, action):
         record, controls = self._record, self._controls
@@ -37,6 +40,9 @@ class PlainGame(Game):
         else:
             (self._play_key if controls["keyboard"] else self._play_action)(action)
             record["end"] = self._ending()
+        if record["heard"] & Heard.PILE and record["end"] == RUNNING:
+            supplies = self._piles.supplies_at(int(self._status[Status.X]) + 1, int(self._status[Status.Y]))
+            record["underfoot"] = Thing.SUPPLY if supplies else Thing.OBJECT
         self._advance(OBSERVE)
         self.tidy()
 
@@ -71,7 +77,7 @@ class PlainGame(Game):
                 messages.append(message)
             asks_choice, asks_text, waits = self._controls["prompts"]
             if waits and action == Action.PICK_UP and not message:
-                self._press(b"%(\r")
+                self._press(b"\r")
                 action = None
             elif waits:
                 self._press(b" ")

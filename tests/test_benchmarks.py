@@ -119,7 +119,10 @@ def test_the_machines_clock_never_reaches_the_game(cli):
     """A full moon, a Friday 13th, and midnight in Tokyo. Shopkeepers' names would show the start time."""
     games, greetings = [], []
     for moment, zone in [(None, "UTC"), *CLOCKS]:
-        prefix, env = [shutil.which("faketime"), moment] if moment else [], os.environ | {"TZ": zone}
+        prefix, env = (
+            [shutil.which("faketime"), moment] if moment else [],
+            os.environ | {"TZ": zone, "NO_FAKE_STAT": "1"},
+        )
         output = cli("eval", "random", "--suite", "nethack-val", "--episodes", 2, "--json", prefix=prefix, env=env)
         games.append(json.loads(output.stdout)["games"])
         greetings.append(subprocess.check_output([*prefix, sys.executable, "-c", GREETINGS], env=env, text=True))

@@ -1,5 +1,7 @@
 """Gymnasium environments whose levels come from a teacher, for training your own learner."""
 
+import secrets
+import warnings
 from collections.abc import Sequence
 from functools import partial
 from typing import Any, ClassVar
@@ -10,16 +12,19 @@ from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from ued.config import load_config
+from ued.config import Config, load_config
 from ued.config.layers import Source
 from ued.config.spaces import make_space
 from ued.core import End, InputError, Task
 from ued.core.chunks import Chunk, ChunkShape
 from ued.core.errors import unknown
 from ued.core.plans import Plan
+from ued.core.ranges import MAX_GAMES
 from ued.core.seeds import stream, training_seed
-from ued.core.world import IDLE, RUNNING
+from ued.core.world import IDLE, RUNNING, DrawnWorld
 from ued.io.state import load_state, save_state
+from ued.nethack.observe.indices import CHANNEL
+from ued.nethack.record import CROP, OBSERVATION
 from ued.rollouts.queued import QueuedSlots
 from ued.rollouts.scheduler import TaskScheduler
 from ued.rollouts.shard import Shard
@@ -28,10 +33,16 @@ from ued.rollouts.sources import TeacherTasks
 __all__ = ["CurriculumEnv", "CurriculumVectorEnv"]
 
 Arrays = dict[str, np.ndarray]
+_RENDERING = {"render_modes": ["rgb_array"], "render_fps": 10}
 
 
-def _box(shape: tuple[int, ...], dtype: str) -> spaces.Box:
+def _box(key: str, shape: tuple[int, ...], dtype: str) -> spaces.Box:
     kind = np.dtype(dtype)
+    if (key, (shape, dtype)) == ("crop", OBSERVATION["crop"]):
+        # The hero's own cell never shows a monster. Saying so keeps libraries from taking it for a photograph.
+        high = np.full(shape, 255, kind)
+        high[CROP // 2, CROP // 2, CHANNEL.monster] = 1
+        return spaces.Box(0, high, shape, kind.type)
     if kind.kind == "b":
         return spaces.Box(0, 1, shape, np.bool_)  # type: ignore[arg-type]
     limits: Any = np.finfo(kind) if kind.kind == "f" else np.iinfo(kind)
@@ -44,33 +55,47 @@ class CurriculumVectorEnv(VectorEnv):
     `source` and `keys` are a config, as for `ued.train`: CurriculumVectorEnv(8, "lava", teacher="plr").
     """
 
-    metadata: ClassVar[dict[str, Any]] = {"autoreset_mode": AutoresetMode.NEXT_STEP}  # type: ignore[misc]
+    metadata: ClassVar[dict[str, Any]] = {"autoreset_mode": AutoresetMode.NEXT_STEP, **_RENDERING}  # type: ignore[misc]
 
     def __init__(
-        self, num_envs: int, source: Source = None, /, observation_keys: Sequence[str] | None = None, **keys: Any
+        self,
+        num_envs: int,
+        source: Source = None,
+        /,
+        observation_keys: Sequence[str] | None = None,
+        render_mode: str | None = None,
+        **keys: Any,
     ) -> None:
-        if num_envs < 1:
-            raise InputError(f"num_envs must be at least 1, and is {num_envs}")
+        self.closed = True  # until there is a world to close
+        if not 1 <= num_envs <= MAX_GAMES:
+            raise InputError(f"num_envs must be from 1 to {MAX_GAMES:,}, and is {num_envs}")
+        if render_mode not in (None, "rgb_array"):
+            raise unknown("render mode", str(render_mode), ["rgb_array"])
+        self.render_mode = render_mode
         self.num_envs, self._config = num_envs, load_config(source, **keys)
         config = self._config
         self._space = make_space(config)
         self._world = config.world_recipe(self._space).open(num_envs, config.workers)
+        self.closed = False
         if self._world.spec.continuous:
             raise InputError("these environments take discrete actions, and this world's are continuous")
         shown = self._world.spec.observation
         self._keys = list(observation_keys or shown)
         for key in set(self._keys) - set(shown):
-            self._world.close()
+            self.close()
             raise unknown("observation", key, shown)
-        self.single_observation_space = spaces.Dict({key: _box(*shown[key]) for key in self._keys})
+        self.single_observation_space = spaces.Dict({key: _box(key, *shown[key]) for key in self._keys})
         self.single_action_space = spaces.Discrete(self._world.spec.actions)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
         self._values, self._entropies = np.full((2, num_envs), np.nan)
         self._ends = np.zeros(num_envs, np.int64)
+        self._won = np.zeros(num_envs, bool)
         self._begun = False
         self._shard = Shard(self._world)
-        self._start_curriculum(config.seed)
+        # Copies that nobody has seeded must not play the same levels.
+        is_seeded = "seed" in keys or config.seed != Config.seed
+        self._start_curriculum(config.seed if is_seeded else secrets.randbits(63))
         # A teacher passed as an object cannot be built again, so it is put back as it was.
         self._initial_state = save_state(self.teacher) if self.teacher is config.make_teacher.target else None
 
@@ -87,22 +112,35 @@ class CurriculumVectorEnv(VectorEnv):
                 stored[:] = array
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Arrays, dict[str, Any]]:
-        """With a seed, the curriculum starts afresh from it. Without, the teacher keeps what it has learned."""
+        """With a seed, the curriculum starts afresh from it. Without, the teacher keeps what it has learned.
+
+        The option `reset_mask` names the only environments to reset.
+        """
+        chosen = self._chosen_by(options or {}, seed)
         super().reset(seed=seed)
         if seed is None:
             self._finish_step()
-            for play in self._shard.plays.values():
-                play.restart(training_seed(self._rng))
-            self._shard = Shard(self._world)
+            for slot in self._shard.plays.keys() & set(np.flatnonzero(chosen).tolist()):
+                self._shard.plays.pop(slot).restart(training_seed(self._rng))
         else:
             if self._initial_state:
                 load_state(*self._initial_state, self.teacher)
             self._start_curriculum(seed)
         self._begun = True
-        self._start_episodes()
-        self._forget_reports()
-        self._ends[:] = RUNNING
+        self._start_episodes(chosen)
+        self._values[chosen] = self._entropies[chosen] = np.nan
+        self._ends[chosen], self._won[chosen] = RUNNING, False
         return self._observation(), self._info()
+
+    def _chosen_by(self, options: dict[str, Any], seed: int | None) -> np.ndarray:
+        for name in options.keys() - {"reset_mask"}:
+            warnings.warn(f"reset ignores the option {name!r}, since the teacher chooses the levels", stacklevel=3)
+        chosen = np.asarray(options.get("reset_mask", np.ones(self.num_envs, bool)))
+        if chosen.shape != (self.num_envs,) or chosen.dtype != bool:
+            raise InputError(f"reset_mask must be an array of {self.num_envs} booleans")
+        if not chosen.all() and (seed is not None or not self._begun):
+            raise InputError("a seed, or the first reset, starts the whole curriculum, so it takes no reset_mask")
+        return chosen
 
     def step(self, actions: Any) -> tuple[Arrays, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
         if not self._begun:
@@ -112,10 +150,18 @@ class CurriculumVectorEnv(VectorEnv):
             raise InputError(f"actions must be in {self.action_space}, and are {actions!r}")
         self._finish_step()
         actions = np.where(self._ends == RUNNING, actions.astype(np.int64), IDLE)
-        self._start_episodes()
+        self._start_episodes(np.ones(self.num_envs, bool))
         rewards = self._act(actions)
         terminated = (self._ends == End.SOLVED) | (self._ends == End.DIED)
         return self._observation(), rewards, terminated, self._ends == End.TIMED_OUT, self._info()
+
+    def render(self) -> tuple[np.ndarray, ...]:
+        """A picture [row, column, RGB] of each game."""
+        if not isinstance(self._world, DrawnWorld):
+            raise InputError("this world cannot draw its games")
+        if not self._begun:
+            raise gymnasium.error.ResetNeeded("call reset() before render()")
+        return tuple(self._world.draw(slot) for slot in range(self.num_envs))
 
     def close_extras(self, **_: Any) -> None:
         self._world.close()
@@ -136,12 +182,13 @@ class CurriculumVectorEnv(VectorEnv):
         self._shard.follow(plan, chunk)
         return plan, chunk
 
-    def _start_episodes(self) -> None:
-        while len(self._shard.plays) < self.num_envs:  # again, where a level was refused
+    def _start_episodes(self, chosen: np.ndarray) -> None:
+        # Again, where a level was refused.
+        while idle := [slot for slot in np.flatnonzero(chosen).tolist() if slot not in self._shard.plays]:
             plan, chunk = self._next_chunk()
-            self._shard.start_idle_slots()
+            self._shard.start(idle)
             self._scheduler.finish(plan, chunk)
-        self._tasks = {slot: play.task for slot, play in self._shard.plays.items()}
+        self._tasks |= {slot: play.task for slot, play in self._shard.plays.items()}
 
     def _act(self, actions: np.ndarray) -> np.ndarray:
         """A step is a chunk of one row. It is whole only once the values of its next states have been reported."""
@@ -151,6 +198,8 @@ class CurriculumVectorEnv(VectorEnv):
         self._shard.collect(0)
         self._forget_reports()
         self._ends[:] = chunk.ends[0]  # a game that crashed is cut short, as by a time-out
+        self._won = self._ends == End.SOLVED
+        self._won[[slot for slot, _ in chunk.won]] = True
         return chunk.rewards[0].astype(np.float64)
 
     def _finish_step(self) -> None:
@@ -170,7 +219,9 @@ class CurriculumVectorEnv(VectorEnv):
         info = {
             "learn": np.array([task.learn for task in tasks]),
             "student": np.array([task.student for task in tasks]),
-            "is_success": self._ends == End.SOLVED,
+            "is_success": self._won.copy(),
+            "level": np.fromiter((task.level for task in tasks), object),
+            "tag": np.fromiter((task.tag for task in tasks), object),
         }
         return info | {f"_{key}": np.ones(self.num_envs, bool) for key in info}
 
@@ -178,8 +229,18 @@ class CurriculumVectorEnv(VectorEnv):
 class CurriculumEnv(gymnasium.Env):
     """One episode at a time under a teacher: CurriculumEnv("lava", teacher="plr")."""
 
-    def __init__(self, source: Source = None, /, observation_keys: Sequence[str] | None = None, **keys: Any) -> None:
-        self._vector = CurriculumVectorEnv(1, source, observation_keys, **keys)
+    metadata = _RENDERING
+
+    def __init__(
+        self,
+        source: Source = None,
+        /,
+        observation_keys: Sequence[str] | None = None,
+        render_mode: str | None = None,
+        **keys: Any,
+    ) -> None:
+        self._vector = CurriculumVectorEnv(1, source, observation_keys, render_mode, **keys)
+        self.render_mode = render_mode
         self.observation_space = self._vector.single_observation_space
         self.action_space = self._vector.single_action_space
         self._playing = False
@@ -195,7 +256,7 @@ class CurriculumEnv(gymnasium.Env):
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Arrays, dict[str, Any]]:
         super().reset(seed=seed)
         self._playing = True
-        return self._only(*self._vector.reset(seed=seed))
+        return self._only(*self._vector.reset(seed=seed, options=options))
 
     def step(self, action: Any) -> tuple[Arrays, float, bool, bool, dict[str, Any]]:
         if not self._playing:
@@ -205,10 +266,13 @@ class CurriculumEnv(gymnasium.Env):
         observation, info = self._only(observations, infos)
         return observation, float(rewards[0]), bool(terminated[0]), bool(truncated[0]), info
 
+    def render(self) -> Any:
+        return self._vector.render()[0]
+
     def close(self) -> None:
         self._vector.close()
 
     @staticmethod
     def _only(observations: Arrays, infos: dict[str, Any]) -> tuple[Arrays, dict[str, Any]]:
-        info = {key: values[0].item() for key, values in infos.items() if not key.startswith("_")}
+        info = {key: values.tolist()[0] for key, values in infos.items() if not key.startswith("_")}
         return {key: array[0] for key, array in observations.items()}, info

@@ -6,6 +6,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from ued.core import End, LevelError
+from ued.core.rule_versions import FIRST_RULES, rules_in_force
 from ued.core.rules import Arrays
 from ued.core.world import RUNNING, Spec
 from ued.levels.racing import views
@@ -13,6 +14,7 @@ from ued.levels.racing.car import TOP_SPEED, drive
 from ued.levels.racing.track import HALF_WIDTH, TILE, Track
 
 LAP_REWARD, STEP_COST, CRASH_COST = 1000.0, 0.8, 100.0
+PAID_STEPS = LAP_REWARD / STEP_COST  # with a longer time limit each costs less, so that a lap always beats a crash
 RUN_OFF = 8.0  # metres of grass before the barrier
 _SENSED = np.arange(-4, 20)  # tiles around the nearest whose edges the rays can meet
 _NOWHERE = 1e6
@@ -34,6 +36,7 @@ class RacingRules:
 
     def __init__(self, tiles: int, view: str, resolution: int) -> None:
         self._tiles, self._view, self._resolution = tiles, view, resolution
+        self._spreads_cost = rules_in_force() > FIRST_RULES
         shown = ((resolution, resolution, 3), "uint8") if view == "pixels" else ((len(views.RAYS),), "float32")
         self.spec = Spec({view: shown, "motion": ((4,), "float32")}, 2, continuous=True, return_scale=100.0)
 
@@ -70,7 +73,8 @@ class RacingRules:
         under = squared <= HALF_WIDTH**2 + (TILE / 2) ** 2
         visited, time, (tiles, max_steps) = state["visited"] | under, state["time"] + 1, level["facts"]
         crashed = squared.min() > (HALF_WIDTH + RUN_OFF) ** 2
-        reward = LAP_REWARD * (under & ~state["visited"]).sum() / tiles - STEP_COST - CRASH_COST * crashed
+        cost = STEP_COST * jnp.minimum(1, PAID_STEPS / max_steps) if self._spreads_cost else STEP_COST
+        reward = LAP_REWARD * (under & ~state["visited"]).sum() / tiles - cost - CRASH_COST * crashed
         nearest = squared.argmin()
         progress = state["progress"] + (nearest - state["nearest"] + tiles // 2) % tiles - tiles // 2
         end = jnp.select(

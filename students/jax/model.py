@@ -12,6 +12,7 @@ from ued.core import InputError
 from ued.core.world import Spec
 from ued.students.jax.distributions import Categorical, Gaussian, distribution_for
 from ued.students.networks import check_network
+from ued.students.settings import IMPOSSIBLE
 
 Weights = dict[str, Any]
 
@@ -41,6 +42,8 @@ class Model:
         outline = nnx.eval_shape(lambda: build(spec, nnx.Rngs(0)))
         check_network(outline, spec)
         self.keys, self.memory_size = list(outline.keys), outline.memory_size
+        if "mask" in spec.observation and "mask" not in self.keys:
+            self.keys.append("mask")
         self._graph, state = nnx.split(outline)
         leaves, self._structure = jax.tree_util.tree_flatten_with_path(state)
         self.shapes = {
@@ -64,4 +67,6 @@ class Model:
     ) -> tuple[Categorical | Gaussian, Array, Array]:
         """Inputs are [time, slot, ...]. The network predicts values in units of the world's `return_scale`."""
         outputs, values, memory = self.network(weights)(observation, memory, first)
+        if "mask" in observation and not self.spec.continuous:
+            outputs = jax.numpy.where(observation["mask"], outputs, IMPOSSIBLE)
         return self.distribution(outputs), values * self.spec.return_scale, memory

@@ -12,7 +12,7 @@ from ued.core import End
 from ued.core.world import RUNNING
 from ued.students.jax.model import Model, Weights
 from ued.students.jax.rollout import Experience, Trace
-from ued.students.settings import PpoSettings
+from ued.students.settings import LEAST_DEVIATION, PpoSettings
 
 
 class Student(NamedTuple):
@@ -59,13 +59,14 @@ class Ppo:
     ) -> tuple[Student, Array]:
         """Also returns the mean of each of `LOSSES`."""
         settings, raw = self.settings, advantages(trace, self.settings.gamma, self.settings.gae_lambda)
+        least_deviation = LEAST_DEVIATION * self.model.spec.return_scale
         columns = {
             "observation": experience.observations,
             "first": experience.first,
             "learn": trace.acted,
             "action": experience.actions,
             "log_probability": experience.log_probabilities,
-            "advantage": (raw - raw.mean(where=trace.acted)) / (raw.std(where=trace.acted) + 1e-8),
+            "advantage": (raw - raw.mean(where=trace.acted)) / jnp.maximum(raw.std(where=trace.acted), least_deviation),
             "target": raw + trace.values[:-1],
         }
 

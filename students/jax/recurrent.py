@@ -1,13 +1,14 @@
 """The JAX networks with a memory."""
 
 import math
+from typing import Literal
 
 import jax
 import jax.numpy as jnp
 from flax import nnx
 from jax import Array
 
-from ued.core.ranges import Count, Whole
+from ued.core.ranges import Width
 from ued.core.world import Spec
 from ued.students.jax.layers import Convolution, Heads, Observation, dense, image_key, scaled
 from ued.students.jax.lstm import LstmLayer
@@ -41,7 +42,7 @@ class _Shrink(nnx.Module):
 class Small(nnx.Module):
     """A layer, an LSTM and a layer for each head, sized for a CPU."""
 
-    def __init__(self, spec: Spec, rngs: nnx.Rngs, width: Count = 64, memory_size: Whole = 64) -> None:
+    def __init__(self, spec: Spec, rngs: nnx.Rngs, width: Width = 64, memory_size: Width | Literal[0] = 64) -> None:
         shapes = {key: shape for key, (shape, _) in spec.observation.items()}
         large = {key: shape for key, shape in shapes.items() if len(shape) == 3 and shape[0] > _LARGEST_FLAT}
         self.keys, self.memory_size = tuple(shapes), 2 * memory_size
@@ -65,7 +66,7 @@ class Small(nnx.Module):
 class Lstm(nnx.Module):
     """The maze papers' network: 16 filters of 3×3, an LSTM of 256, and heads of 32."""
 
-    def __init__(self, spec: Spec, rngs: nnx.Rngs, filters: Count = 16, memory_size: Count = 256) -> None:
+    def __init__(self, spec: Spec, rngs: nnx.Rngs, filters: Width = 16, memory_size: Width = 256) -> None:
         self.image = image_key(spec, "lstm")
         self.keys, self.memory_size = tuple(spec.observation), 2 * memory_size
         rows, columns, channels = spec.observation[self.image][0]

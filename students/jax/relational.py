@@ -9,7 +9,7 @@ from flax import nnx
 from jax import Array
 
 from ued.core import InputError
-from ued.core.ranges import Count
+from ued.core.ranges import Depth, Width
 from ued.core.world import Spec
 from ued.students.jax.layers import Convolution, Heads, Mlp, Observation, dense, image_key, scaled
 
@@ -64,12 +64,12 @@ class Relational(nnx.Module):
         self,
         spec: Spec,
         rngs: nnx.Rngs,
-        channels: Count = 24,
-        blocks: Count = 2,
-        heads: Count = 2,
-        key_size: Count = 64,
-        width: Count = 256,
-        layers: Count = 4,
+        channels: Width = 24,
+        blocks: Depth = 2,
+        heads: Depth = 2,
+        key_size: Width = 64,
+        width: Width = 256,
+        layers: Depth = 4,
     ) -> None:
         self.entities, self.blocks = _Entities(spec, "relational", channels, rngs), blocks
         self.keys = (self.entities.key,)
@@ -101,7 +101,7 @@ class Resnet(nnx.Module):
     memory_size, any_size = 0, True
 
     def __init__(
-        self, spec: Spec, rngs: nnx.Rngs, channels: Count = 24, blocks: Count = 3, width: Count = 256, layers: Count = 4
+        self, spec: Spec, rngs: nnx.Rngs, channels: Width = 24, blocks: Depth = 3, width: Width = 256, layers: Depth = 4
     ) -> None:
         self.entities = _Entities(spec, "resnet", channels, rngs)
         self.keys, size = (self.entities.key,), self.entities.size

@@ -10,7 +10,7 @@ from torch import Tensor
 from ued.core.chunks import Chunk
 from ued.core.world import Spec
 from ued.students.advantages import rollout_advantages
-from ued.students.settings import PpoSettings, checked_losses
+from ued.students.settings import LEAST_DEVIATION, PpoSettings, checked_losses
 from ued.students.torch.adam import Adam
 from ued.students.torch.bonuses import Curiosity
 from ued.students.torch.captured_update import CapturedUpdate
@@ -33,6 +33,7 @@ class Ppo:
         self, network: Any, spec: Spec, settings: PpoSettings, rng: np.random.Generator, device: torch.device
     ) -> None:
         self.network, self.settings, self.rng, self.device = network, settings, rng, device
+        self._return_scale = spec.return_scale
         self.reference = ReferencePolicy(network, settings, device) if settings.drift_penalty else None
         self.curiosity = Curiosity(spec, settings, device) if settings.bonus != "none" else None
         self.masked = masked_for(network, settings).to(device)
@@ -41,7 +42,7 @@ class Ppo:
         self.keys = list(dict.fromkeys(keys))  # the observations that a chunk must hold
         self._captures = bool(settings.capture) and not self.curiosity
         self._captured: CapturedUpdate | None = None
-        is_direct = suits_direct_gradient(network, settings, device) and not self._captures
+        is_direct = suits_direct_gradient(network, settings, device) and not self._captures and spec.return_scale == 1
         self.find_gradient: Callable[..., dict[str, Tensor]] = (
             DirectGradient(network, spec, settings) if is_direct else self.autograd
         )
@@ -103,7 +104,7 @@ class Ppo:
             "learn": learn,
             "action": chunk.actions,
             "log_probability": chunk.log_probabilities,
-            "advantage": (advantages - learned.mean()) / (learned.std() + 1e-8),
+            "advantage": (advantages - learned.mean()) / max(learned.std(), LEAST_DEVIATION * self._return_scale),
             "target": np.stack(heads, -1) + chunk.values[:-1],
         }
         return {name: upload(array, self.device) for name, array in columns.items()}
@@ -126,7 +127,7 @@ class Ppo:
         errors = (values - batch["target"]).square()
         losses = {
             "policy_loss": -(weights * gain).sum(),
-            "value_loss": (weights * errors[..., 0]).sum(),
+            "value_loss": (weights * errors[..., 0]).sum() / self._return_scale**2,
             "entropy": -(weights * (log_policy.exp() * log_policy).sum(-1)).sum(),
             "kl": (weights * (ratio - 1 - log_ratio)).sum(),
         }

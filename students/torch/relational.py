@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from ued.core import InputError
-from ued.core.ranges import Count
+from ued.core.ranges import Depth, Width
 from ued.core.world import Spec
 from ued.students.torch.layers import Glyphs, linear
 from ued.students.torch.small import Small
@@ -38,12 +38,12 @@ class Relational(Small):
     def __init__(
         self,
         spec: Spec,
-        entities: Count = 16,
-        entity_size: Count = 32,
-        heads: Count = 2,
-        blocks: Count = 2,
-        width: Count = 192,
-        memory_size: Count = 96,
+        entities: Width = 16,
+        entity_size: Width = 32,
+        heads: Depth = 2,
+        blocks: Depth = 2,
+        width: Width = 192,
+        memory_size: Width = 96,
         message: bool = False,
     ) -> None:
         super().__init__(spec, width, memory_size, message)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import torch
 from torch import Tensor, nn
 
-from ued.core.ranges import Count
+from ued.core.ranges import Depth, Width
 from ued.core.world import Spec
 from ued.students.torch.embeddings import look_up
 from ued.students.torch.layers import Glyphs, Lstm, TextLine, linear, scaled, window
@@ -36,7 +36,7 @@ class Resnet(nn.Module):
     """Residual convolutions over the map and around the hero; the status, the pack and the message; and an LSTM."""
 
     def __init__(
-        self, spec: Spec, channels: Count = 32, blocks: Count = 1, width: Count = 512, memory_size: Count = 256
+        self, spec: Spec, channels: Width = 32, blocks: Depth = 1, width: Width = 512, memory_size: Width = 256
     ) -> None:
         super().__init__()
         self.keys = ["glyphs", "terrain", "visits", "searched", "status", "vitals", "inventory", "message"]

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from ued.core import InputError
-from ued.core.ranges import Count
+from ued.core.ranges import Width
 from ued.core.world import Spec
 from ued.students.compiled.layout import DIRECTION_WIDTH, SPECIES, SYMBOLS
 from ued.students.torch.embeddings import look_up
@@ -41,7 +41,7 @@ class Small(nn.Module):
     It reads the hero-centred part of a NetHack observation, or all of any other.
     """
 
-    def __init__(self, spec: Spec, width: Count = 192, memory_size: Count = 96, message: bool = False) -> None:
+    def __init__(self, spec: Spec, width: Width = 192, memory_size: Width = 96, message: bool = False) -> None:
         super().__init__()
         shapes = {name: shape for name, (shape, _) in spec.observation.items()}
         self.memory_size = memory_size

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from ued.core import InputError
-from ued.core.ranges import Count
+from ued.core.ranges import Depth, Width
 from ued.core.world import Spec
 from ued.students.torch.embeddings import look_up
 from ued.students.torch.layers import MinGru, TextLine, linear, window
@@ -17,7 +17,7 @@ _CELL, _LETTERS, _COLOURS = 8, 256, 32
 class Terminal(nn.Module):
     """The cells around the cursor, the top line and the status lines. For ttyrecs and the keyboard."""
 
-    def __init__(self, spec: Spec, side: Count = 11, width: Count = 192, memory_size: Count = 96) -> None:
+    def __init__(self, spec: Spec, side: Depth = 11, width: Width = 192, memory_size: Width = 96) -> None:
         super().__init__()
         if "screen" not in spec.observation:
             raise InputError("the network terminal reads the screen, which is shown only with actions=keyboard")

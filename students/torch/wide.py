@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from ued.core import InputError
-from ued.core.ranges import Count
+from ued.core.ranges import Width
 from ued.core.world import Spec
 from ued.students.torch.layers import linear
 from ued.students.torch.small import Small
@@ -21,7 +21,8 @@ def coarse_map(terrain: Tensor, hero: Tensor) -> Tensor:
     padding = [size * count // 2 for size, count in zip(_PATCH, _PATCHES, strict=True)]
     padded = torch.nn.functional.pad(terrain, (padding[1], padding[1], padding[0], padding[0]), value=_WALLS)
     down, across = (torch.arange(2 * side + 1, device=terrain.device) for side in padding)
-    cells = (hero[:, 1, None, None] + down[:, None]) * padded.shape[2] + hero[:, 0, None, None] + across
+    x, y = (hero[:, axis, None, None].clamp(0, terrain.shape[2 - axis] - 1) for axis in (0, 1))
+    cells = (y + down[:, None]) * padded.shape[2] + x + across
     around = padded.flatten(1).gather(1, cells.flatten(1)).view(cells.shape)
     at_least = torch.stack([around >= kind for kind in _KINDS], 1).float()
     shares = torch.nn.functional.avg_pool2d(at_least, _PATCH)
@@ -34,7 +35,7 @@ class Wide(Small):
 
     properties: Tensor
 
-    def __init__(self, spec: Spec, width: Count = 768, memory_size: Count = 384, message: bool = False) -> None:
+    def __init__(self, spec: Spec, width: Width = 768, memory_size: Width = 384, message: bool = False) -> None:
         super().__init__(spec, width, memory_size, message)
         if spec.glyph_tables is None:
             raise InputError("the torch network wide reads NetHack's map and pack, which this world does not show")

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ued.benchmarks.suites import MAX_EPISODES
 from ued.config.components import score_named
 from ued.config.plugins import SCORE
 from ued.core import Episode, InputError, Score, Task
@@ -115,6 +116,8 @@ def audit(
     """
     if count < 2 or episodes < 1 or truth_episodes < 2:
         raise InputError("an audit needs at least 2 levels, 1 episode to score and 2 episodes for the truth")
+    if (games := count * (episodes + truth_episodes)) > MAX_EPISODES:
+        raise InputError(f"this audit would play {games:,} games at each snapshot, and the limit is {MAX_EPISODES:,}")
     run = Run(folder)
     config, space = run.config, TrainedLevels(run, levels).space()
     functions = dict(map(score_named, [*SCORE.built_in, *scores]))

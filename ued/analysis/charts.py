@@ -101,7 +101,7 @@ def curves(lines: Mapping[int, Sequence[Series]], is_share: bool) -> str:
 
 
 def intervals(rows: Sequence[Row], colours: Mapping[str, int]) -> str:
-    names = [textwrap.fill(row.method, 30) for row in rows]
+    names = [textwrap.fill(row.method.encode(errors="replace").decode(), 30) for row in rows]
     axes = _axes(5.4, 0.6 + len(rows) * max(0.45, *(0.19 * (name.count("\n") + 1) for name in names)))
     for place, row in enumerate(rows):
         shade = colour(colours[row.method])

@@ -5,20 +5,26 @@ import os
 import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from ued.analysis.figures import RATES
+from ued.benchmarks.intervals import improvement_interval, interquartile_interval, mean_interval
 from ued.benchmarks.statistics import bootstrap_interval, interquartile_mean, mean, probability_of_improvement
 from ued.config.components import component
 from ued.config.plugins import SPACE
 from ued.config.schema import StudentConfig
 from ued.core import InputError
+from ued.core.errors import unknown
+from ued.core.rule_versions import FIRST_RULES
 from ued.nethack.play.rewards import Reward
-from ued.runs.folder import Run
+from ued.runs.folder import Run, is_same_suite
 
 _NO_EFFECT = ("seed", "workers", "device", "checkpoint_every", "snapshots", "eval", "version")
-_PROTOCOL = ("calendar", "character", "version")
+_PROTOCOL = ("calendar", "character", "rules")
+INTERVALS = ("t", "bootstrap")
 
 
 @dataclass(frozen=True)
@@ -67,6 +73,7 @@ def flatten(config: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
 def _settings(config: Mapping[str, Any]) -> dict[str, Any]:
     """A run from an earlier release lacks the keys that came later, and behaves as their defaults do."""
     defaults = {"student": vars(StudentConfig()), "reward": vars(Reward()), "actions": "compact", "demonstrations": []}
+    defaults["rules"] = FIRST_RULES
     if config["levels"]["name"] == "dungeon":
         defaults["levels"] = component(SPACE, {"name": "dungeon"}, "levels").settings
     return flatten(defaults) | flatten({key: value for key, value in config.items() if key not in _NO_EFFECT})
@@ -99,12 +106,38 @@ def _group(runs: list[Run]) -> dict[str, list[Run]]:
     return named
 
 
-def _estimate(aggregate: Any, *scores: np.ndarray) -> Estimate:
-    enough = all(len(method) > 1 for method in scores)
-    return Estimate(float(aggregate(*scores)), bootstrap_interval(aggregate, *scores) if enough else None)
+def _estimate(aggregate: Any, interval: Any, intervals: str, *scores: np.ndarray) -> Estimate:
+    if any(len(method) < 2 for method in scores):
+        return Estimate(float(aggregate(*scores)), None)
+    found = bootstrap_interval(aggregate, *scores) if intervals == "bootstrap" else interval(*scores)
+    return Estimate(float(aggregate(*scores)), found)
 
 
-def _suite_rows(suite: str, played: dict[str, list[dict[str, Any]]], metric: str | None, baseline: str) -> list[Row]:
+def _by_suite(runs: list[Run]) -> dict[Run, dict[str, dict[str, Any]]]:
+    """Each run's evaluations, under names that two suites share only if they hold the same levels."""
+    stored = {run: run.evaluations for run in runs}
+    kinds: dict[str, list[dict[str, Any]]] = {}
+
+    def kind_of(name: str, evaluation: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+        name = name.removesuffix(f"#{evaluation.get('content')}")
+        known = kinds.setdefault(name, [])
+        if not any(is_same_suite(other, evaluation) for other in known):
+            known.append(evaluation)
+        return name, next(other for other in known if is_same_suite(other, evaluation))
+
+    def label(name: str, kind: dict[str, Any]) -> str:
+        if len(kinds[name]) == 1:
+            return name
+        shares_path = sum(other["source"] == kind["source"] for other in kinds[name]) > 1
+        return f"{name} ({kind.get('content') if shares_path else kind['source']})"
+
+    found = {run: [(kind_of(name, each), each) for name, each in own.items()] for run, own in stored.items()}
+    return {run: {label(*kind): evaluation for kind, evaluation in own} for run, own in found.items()}
+
+
+def _suite_rows(
+    suite: str, played: dict[str, list[dict[str, Any]]], metric: str | None, baseline: str, intervals: str
+) -> list[Row]:
     everything = [evaluation for evaluations in played.values() for evaluation in evaluations]
     metric = metric if metric in everything[0]["summary"] else everything[0]["headline"]
     tasks = [list(evaluation["summary"].get("tasks", ())) for evaluation in everything]
@@ -114,40 +147,53 @@ def _suite_rows(suite: str, played: dict[str, list[dict[str, Any]]], metric: str
         for method, own in played.items()
     }
     baseline = baseline if baseline in scores else next(iter(scores))
+    games = {method: sum(e["summary"]["episodes"] for e in own) for method, own in played.items() if metric in RATES}
     return [
         Row(
             suite,
             str(metric),
             method,
             tuple(own.mean(1).tolist()),
-            _estimate(mean, own),
-            _estimate(interquartile_mean, own),
+            _estimate(mean, partial(mean_interval, games=games.get(method)), intervals, own),
+            _estimate(interquartile_mean, partial(interquartile_interval, games=games.get(method)), intervals, own),
             baseline,
-            None if method == baseline else _estimate(probability_of_improvement, own, scores[baseline]),
+            None
+            if method == baseline
+            else _estimate(probability_of_improvement, improvement_interval, intervals, own, scores[baseline]),
         )
         for method, own in scores.items()
     ]
 
 
-def compare(*folders: str | os.PathLike[str], metric: str | None = None, baseline: str | None = None) -> Comparison:
+def compare(
+    *folders: str | os.PathLike[str], metric: str | None = None, baseline: str | None = None, intervals: str = "t"
+) -> Comparison:
     """Mean, interquartile mean and probability of improvement on each suite, with intervals over training seeds.
 
     `metric` replaces the headline figure on the suites that have it. The baseline is `dr`, or else the first method.
+    `intervals="bootstrap"` gives rliable's, which are too narrow with few seeds.
     """
+    if intervals not in INTERVALS:
+        raise unknown("kind of intervals", intervals, INTERVALS)
     methods = _group(find_runs(folders))
     if baseline is not None and baseline not in methods:
         raise InputError(f"the baseline '{baseline}' is none of: {', '.join(methods)}")
     baseline = baseline or next((name for name in methods if name.split()[0] == "dr"), next(iter(methods)))
-    evaluations = {method: [run.evaluations for run in runs] for method, runs in methods.items()}
+    by_suite = _by_suite([run for runs in methods.values() for run in runs])
+    evaluations = {method: [by_suite[run] for run in runs] for method, runs in methods.items()}
     rows, problems = [], _unequal_training(methods)
     for suite in dict.fromkeys(name for runs in evaluations.values() for run in runs for name in run):
         played = {method: [run[suite] for run in runs if suite in run] for method, runs in evaluations.items()}
         if lacking := [method for method in methods if len(played[method]) < len(methods[method])]:
             problems.append(f"some runs of {', '.join(lacking)} were not evaluated on {suite}, and are left out of it")
-        protocols = {(e["summary"]["episodes"], *(e[key] for key in _PROTOCOL)) for own in played.values() for e in own}
+        protocols = {
+            (e["summary"]["episodes"], *(e.get(key, FIRST_RULES) for key in _PROTOCOL))
+            for own in played.values()
+            for e in own
+        }
         if len(protocols) > 1:
             problems.append(f"the protocols on {suite} differ (games, {', '.join(_PROTOCOL)}): {sorted(protocols)}")
-        rows += _suite_rows(suite, {method: own for method, own in played.items() if own}, metric, baseline)
+        rows += _suite_rows(suite, {method: own for method, own in played.items() if own}, metric, baseline, intervals)
     if metric and all(row.metric != metric for row in rows):
         raise InputError(f"no suite of these runs has the metric '{metric}'")
     for problem in problems:

@@ -13,6 +13,7 @@ from ued.benchmarks.suites import Suite, check_suite, find_suite
 from ued.config.plugins import load
 from ued.core import InputError
 from ued.core.errors import explain, suggest, unknown
+from ued.core.rule_versions import LATEST_RULES, under_rules
 from ued.core.world import Spec
 from ued.io.progress import Display
 from ued.nethack.actions import ActionSet
@@ -91,17 +92,19 @@ def evaluate(
     levels: Any = None,
     actions: str | None = None,
     progress: bool = False,
+    rules: int = LATEST_RULES,
 ) -> dict[str, Any]:
     """Play an agent on a held-out suite. Returns `games` and their `summary`.
 
     `agent` is a run folder, "pretrained", "random", "scripted", "file.py:Class" or a class. `suite` is a name, a level
     file, a folder of them or a LevelGenerator. A run's custom `network` and `levels` are loaded only if they are named
-    here. `actions` is "compact" or "keyboard", and by default the agent's own.
+    here. `actions` is "compact" or "keyboard", and by default the agent's own. Earlier `rules` repeat old results.
     """
     trained = TrainedLevels(run_of(agent), levels)
     check_suite(suite)
     player = find_agent(agent, network)
-    found = find_suite(suite, trained, character, player.actions_for(actions))
+    with under_rules(rules):
+        found = find_suite(suite, trained, character, player.actions_for(actions))
     return play_with_progress(player, found, episodes, calendar.lower(), workers, progress, trained.fingerprints())
 
 

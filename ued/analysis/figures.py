@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from ued.benchmarks.intervals import rate_interval
+
 _FIGURES = {
     "depth": ("deepest level", ".2f"),
     "experience_level": ("experience level", ".2f"),
@@ -22,6 +24,7 @@ _FIGURES = {
     "overlap": ("levels met in training", ".1%"),
 }
 LABELS = {key: label for key, (label, _) in _FIGURES.items()}
+RATES = ("mines", "minetown", "oracle", "sokoban", "solved")  # shares of the games
 
 
 def figure(summary: Mapping[str, Any], key: str, form: str | None = None) -> str:
@@ -29,6 +32,9 @@ def figure(summary: Mapping[str, Any], key: str, form: str | None = None) -> str
         return ""
     if key == "ends":
         return ", ".join(f"{count} {end.replace('_', ' ')}" for end, count in summary[key].items())
+    if key in RATES:
+        low, high = rate_interval(summary[key], summary["episodes"])
+        return f"{summary[key]:.1%} [{100 * low:.1f}, {100 * high:.1f}]"
     form, spread = form or _FIGURES[key][1], summary.get(f"{key}_ci95")
     return f"{summary[key]:{form}}" + ("" if spread is None else f" ± {spread:{form.lstrip('+')}}")
 

@@ -16,6 +16,7 @@ from ued.core import InputError, LevelError, Task
 from ued.core.chunks import ChunkShape, Weights
 from ued.core.plans import Play
 from ued.core.policies import Decision, Policy, Situation
+from ued.core.ranges import MAX_PROCESSES
 from ued.core.world import Spec
 from ued.io.formats import versioned
 from ued.levels.content import fingerprint
@@ -28,7 +29,7 @@ from ued.rollouts.scheduler import TaskScheduler, play_all
 from ued.rollouts.sources import ListedTasks
 
 SLOTS = 32
-MAX_REDRAWS = 5
+MAX_REDRAWS = 40
 _ROWS = 128
 _FIRST_ACTION = ord("A")
 _DECIMALS = 3  # of a continuous action as it is played, so that the stored game replays exactly
@@ -88,8 +89,8 @@ def play_suite(
     episodes = suite.episodes if episodes is None else episodes
     if not 1 <= episodes <= MAX_EPISODES:
         raise InputError(f"episodes must be from 1 to {MAX_EPISODES:,}, and is {episodes}")
-    if workers < 1:
-        raise InputError(f"workers must be at least 1, and is {workers}")
+    if not 1 <= workers <= MAX_PROCESSES:
+        raise InputError(f"workers must be from 1 to {MAX_PROCESSES:,}, and is {workers}")
     if check_calendar(calendar) != "plain" and suite.calendars:
         raise InputError(f"{suite.name} plays every calendar, so it takes no other")
     seeds = [suite.seed(index) for index in range(episodes)]
@@ -105,6 +106,8 @@ def play_suite(
     evaluation = {
         "suite": suite.name,
         "source": suite.source,
+        "content": suite.content,
+        "rules": suite.rules,
         "calendar": calendar,
         "character": suite.character,
         "action_set": suite.action_set,

@@ -1,6 +1,5 @@
 """Plays an evaluated game again from its seed and its actions."""
 
-import json
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -15,13 +14,17 @@ from ued.analysis.playing import game_seed, play_games, read_actions
 from ued.benchmarks.suites import MAX_EPISODES, Suite, built_in_name, find_suite
 from ued.benchmarks.summary import Game
 from ued.core import End, InputError, UedError
+from ued.core.rule_versions import FIRST_RULES, LATEST_RULES, under_rules
 from ued.core.world import DrawnWorld, no_actions
+from ued.io.formats import DamagedError, parse_versioned
+from ued.io.paths import user_path
 from ued.nethack.glyphs import BLANK
 from ued.nethack.observe.pictures import as_image
 from ued.nethack.play.calendars import check_calendar
 from ued.nethack.play.characters import check_character
 from ued.nethack.record import Status
 from ued.nethack.start import VALKYRIE
+from ued.runs.inputs import KeptInputs
 from ued.runs.trained_levels import TrainedLevels
 
 _HUNGER = ("Satiated", "", "Hungry", "Weak", "Fainting", "Fainted", "Starved")
@@ -45,11 +48,16 @@ class Recording:
 
 def _read_evaluation(path: Path) -> dict[str, Any]:
     try:
-        evaluation = json.loads(path.read_bytes())
+        evaluation = parse_versioned("evaluation", path.read_bytes(), path)
         evaluation["games"][0]["actions"], evaluation["suite"]
-    except (OSError, ValueError, LookupError, TypeError) as error:
+    except (OSError, DamagedError, LookupError, TypeError) as error:
         raise InputError(f"{path} is not the output of `ued eval --json`: {error!r}") from None
     return dict(evaluation)
+
+
+def _may_be(evaluation: dict[str, Any], name: str) -> bool:
+    """Whether it is of the suite with this name or path. Files may have moved, and their content then decides."""
+    return evaluation["suite"] == (name if built_in_name(name) else f"files-{Path(name).stem}")
 
 
 def find_game(
@@ -64,7 +72,9 @@ def find_game(
     """`agent` is an evaluation's JSON file, or any agent. A game that was not stored is played now."""
     run = run_of(agent)
     is_file = agent.endswith(".json")
-    trained = TrainedLevels(run_of(Path(agent).absolute().parents[1]) if is_file else run, levels)
+    if is_file:
+        run = run_of(Path(agent).absolute().parents[1])
+    trained = TrainedLevels(run, levels)
     stored = [_read_evaluation(Path(agent))] if is_file else list(run.evaluations.values())
     if suite is None:
         first = next((e for e in stored if e["suite"] == "nethack"), stored[0] if stored else {"suite": "nethack"})
@@ -76,13 +86,22 @@ def find_game(
         raise InputError(f"games are numbered from 0 to {MAX_EPISODES - 1:,}, and {index} is not one")
     player = None if is_file or stored else find_agent(agent, network)
     action_set = player.actions_for(None) if player else stored[0].get("action_set", "compact")
-    found = find_suite(built_in_name(suite) or suite, trained, character, action_set)
-    wanted = (found.name, check_character(character), calendar, found.seed(index))
+    name = built_in_name(suite) or str(user_path(suite).absolute())
+
+    def suite_under(rules: int, name: str) -> Suite:
+        with under_rules(rules):
+            return find_suite(name, trained, character, action_set)
+
     for evaluation in stored:
-        for game in evaluation["games"]:
-            day = game.get("calendar", evaluation["calendar"])
-            if (evaluation["suite"], evaluation["character"], day, game["seed"]) == wanted:
-                return Recording(found, calendar, game)
+        rules = evaluation.get("rules", FIRST_RULES)
+        if evaluation["character"] != check_character(character) or not _may_be(evaluation, name):
+            continue
+        found = suite_under(rules, KeptInputs(run).as_used(name))
+        if evaluation.get("content", found.content) == found.content:
+            for game in evaluation["games"]:
+                if (game.get("calendar", evaluation["calendar"]), game["seed"]) == (calendar, found.seed(index)):
+                    return Recording(found, calendar, game)
+    found = suite_under(LATEST_RULES, suite)
     if is_file:
         raise InputError(f"{agent} holds no game {index} of {found.name} under the calendar {calendar}")
     chosen = player or find_agent(agent, network)

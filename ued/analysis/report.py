@@ -16,7 +16,7 @@ from ued.analysis.figures import LABELS, calendar_table, figure, generalisation_
 from ued.config.reading import dump_yaml
 from ued.core import InputError
 from ued.io.atomic import write_atomically
-from ued.io.formats import read_versioned
+from ued.io.formats import read_side_file
 from ued.io.paths import user_path
 from ued.runs.folder import Run
 
@@ -108,9 +108,9 @@ def _method(name: str, runs: list[Run]) -> dict[str, Any]:
         "causes": causes.most_common(_CAUSES_SHOWN),
         "deaths": causes.total(),
         "curriculum": curriculum,
-        "attention": read_versioned("attention", run.attention_file).get("examples", ()),
+        "attention": read_side_file("attention", run.attention_file).get("examples", ()),
         "audit": (describe_audit(audit), audit_tables(audit))
-        if (audit := read_versioned("audit", run.audit_file))
+        if (audit := read_side_file("audit", run.audit_file))
         else None,
         "wide_levels": any(len(glyphs[0]) > 40 for glyphs in pictures),
     }

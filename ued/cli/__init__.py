@@ -1,5 +1,6 @@
 """The `ued` command."""
 
+import io
 import sys
 import warnings
 
@@ -10,6 +11,8 @@ def main() -> None:
     from ued.cli.commands import app
 
     warnings.showwarning = lambda message, *_, **__: print(f"warning: {message}", file=sys.stderr)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for a file's name that is not UTF-8
     try:
         app(prog_name="ued")
     except (UedError, OSError) as error:

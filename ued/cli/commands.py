@@ -23,6 +23,8 @@ from ued.cli.options import (
 )
 from ued.cli.tables import print_evaluation, print_installed, print_run, print_step_time, print_table
 from ued.core import InputError
+from ued.core.ranges import MAX_GAMES
+from ued.core.rule_versions import LATEST_RULES
 from ued.nethack.start import VALKYRIE
 
 app = typer.Typer(
@@ -63,12 +65,14 @@ def evaluate(
     network: Network = None,
     levels: Levels = None,
     actions: Annotated[str | None, typer.Option(help="compact or keyboard. By default, the agent's own.")] = None,
+    rules: Annotated[int, typer.Option(help="An earlier version of the rules repeats old results.")] = LATEST_RULES,
     save: Annotated[bool, typer.Option("--save", help="Add the result to the run folder and its report.")] = False,
     as_json: Json = False,
 ) -> None:
     """Play an agent on a held-out suite."""
     from ued.analysis.evaluation import run_of
     from ued.runs.folder import locked, save_evaluation
+    from ued.runs.inputs import KeptInputs
 
     run = run_of(agent)
     if save and not run.report_file.exists():
@@ -84,6 +88,7 @@ def evaluate(
         levels=levels,
         actions=actions,
         progress=True,
+        rules=rules,
     )
     if as_json:
         print(json.dumps(evaluation))
@@ -92,6 +97,7 @@ def evaluate(
     if save:
         with locked(run):
             save_evaluation(run, evaluation)
+            KeptInputs(run).keep(evaluation["source"])
             ued.write_report(run, out=run.report_file)
 
 
@@ -104,7 +110,7 @@ def list_installed() -> None:
 @app.command()
 def bench(
     arguments: ConfigArguments = None,
-    games: Annotated[int, typer.Option(min=1, help="Games per worker.")] = 16,
+    games: Annotated[int, typer.Option(min=1, max=MAX_GAMES // 2, help="Games per worker.")] = 16,
     rounds: Annotated[int, typer.Option(min=1, help="Times that each contender is timed, in turn.")] = 5,
     as_json: Json = False,
 ) -> None:

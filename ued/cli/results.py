@@ -32,6 +32,7 @@ def compare(
     out: Annotated[Path | None, typer.Option(help="A .csv, .md or .tex file to write.")] = None,
     metric: Annotated[str | None, typer.Option(help="Such as score or progression.")] = None,
     baseline: Annotated[str | None, typer.Option(help="The method that the others are measured against.")] = None,
+    intervals: Annotated[str, typer.Option(help="t, or bootstrap for rliable's, which need many seeds.")] = "t",
 ) -> None:
     """Compare methods, with intervals over training seeds."""
     from ued.analysis.tables import FORMATS, SUFFIXES
@@ -41,7 +42,7 @@ def compare(
         raise InputError(f"name a file that ends in {', '.join(SUFFIXES)}, or give --format")
     if form and form.lower() not in FORMATS:
         raise unknown("format", form, FORMATS)
-    comparison = ued.compare(*folders, metric=metric, baseline=baseline)
+    comparison = ued.compare(*folders, metric=metric, baseline=baseline, intervals=intervals.lower())
     if not comparison.rows:
         raise InputError("none of these runs has been evaluated. Use: ued eval DIR --save")
     if not form:

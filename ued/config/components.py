@@ -91,7 +91,8 @@ def _score(reference: Any, options: Mapping[str, Any], section: str) -> tuple[An
     if not callable(function) or inspect.isclass(function):
         raise InputError(f"the score {describe(SCORE, reference)} must be a function of a list of episodes")
     arguments = arguments_of(SCORE, function)
-    arguments.parameters.pop("best_return", None)  # the level buffer gives that one
+    for given_by_the_buffer in ("best_return", "best_discounted_return"):
+        arguments.parameters.pop(given_by_the_buffer, None)
     keys = arguments.check(options, section)
     if keys:
         bound = functools.partial(function, **keys)

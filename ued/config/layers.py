@@ -7,13 +7,13 @@ from typing import Any
 
 from ued.config.arguments import arguments_of
 from ued.config.components import as_section
+from ued.config.paths import anchor_files, override_value
 from ued.config.plugins import NETWORK, NETWORK_KINDS, SPACE, TEACHER, Kind, describe, find
-from ued.config.reading import MAX_DEPTH, parse_yaml, read_yaml
+from ued.config.reading import MAX_DEPTH, read_yaml
 from ued.config.schema import Config
 from ued.core import InputError
 from ued.core.errors import suggest
 from ued.io.paths import user_path
-from ued.levels.sources import EVERY_SUFFIX
 from ued.students.headers import read_header, student_file
 
 DEFAULT_PRESET = "dungeon"
@@ -38,9 +38,18 @@ Source = str | os.PathLike[str] | None
 
 def load_config(source: Source = None, /, *overrides: str, **keys: Any) -> Config:
     """`source` is a preset or a YAML file, `overrides` are "key=value", and `keys` may hold Python objects."""
+    return _config_of([*_source_layers(source), parse_overrides(overrides), expand(keys)])
+
+
+def load_stored_config(stored: Mapping[str, Any], /, *overrides: str, **keys: Any) -> Config:
+    layers = [*_source_layers(_BASE_OF_STORED_CONFIGS), expand(stored)]
+    return _config_of([*layers, parse_overrides(overrides), expand(keys)])
+
+
+def _config_of(layers: list[dict[str, Any]]) -> Config:
     merged: dict[str, Any] = {}
     former_teachers: list[dict[str, Any]] = []
-    for layer in (*_source_layers(source), parse_overrides(overrides), expand(keys)):
+    for layer in layers:
         if _replaces(TEACHER, merged.get("teacher", {}), layer.get("teacher", {}), "name"):
             former_teachers.append(merged["teacher"])
             merged["teacher"] = _inherited(former_teachers, layer["teacher"]["name"])
@@ -50,7 +59,7 @@ def load_config(source: Source = None, /, *overrides: str, **keys: Any) -> Confi
         if isinstance(holder, dict) and isinstance(holder.get(key), str):
             holder[key] = holder[key].strip().lower()
     if isinstance(merged.get("eval"), dict) and isinstance(suites := merged["eval"].get("suites"), str):
-        merged["eval"]["suites"] = [name.strip() for name in suites.split(",")]
+        merged["eval"]["suites"] = [suites] if os.path.exists(suites) else [name.strip() for name in suites.split(",")]
     if isinstance(merged.get("demonstrations"), str | os.PathLike):
         merged["demonstrations"] = [os.fspath(merged["demonstrations"])]
     if merged.get("workers") == "all":
@@ -78,7 +87,7 @@ def parse_overrides(overrides: tuple[str, ...] | list[str]) -> dict[str, Any]:
         key, equals, text = override.partition("=")
         if not equals or not key.strip() or not text.strip():
             raise InputError(f"'{override}' is not of the form key=value")
-        layer = merge(layer, expand({key.strip(): parse_yaml(text, override)}))
+        layer = merge(layer, expand({key.strip(): override_value(key.strip(), text)}))
     return layer
 
 
@@ -110,19 +119,6 @@ def _source_layers(source: Source) -> list[dict[str, Any]]:
     if preset.lower() not in PRESETS:
         raise InputError(f"{path}: unknown preset '{preset}'. {suggest(preset, PRESETS)}")
     return [*_source_layers(preset), expand(anchor_files(data, path.parent))]
-
-
-def anchor_files(value: Any, folder: Path) -> Any:
-    """A plug-in or level file named in a config file may lie beside that file."""
-    if isinstance(value, dict):
-        return {key: anchor_files(item, folder) for key, item in value.items()}
-    if isinstance(value, list):
-        return [anchor_files(item, folder) for item in value]
-    if isinstance(value, str) and (".py:" in value or value.lower().endswith((*EVERY_SUFFIX, "/"))):
-        file = value.rpartition(":")[0] if ".py:" in value else value
-        if not os.path.exists(file) and os.path.exists(folder / file):
-            return str(folder / value)
-    return value
 
 
 def merge(base: Mapping[str, Any], layer: Mapping[str, Any]) -> dict[str, Any]:

@@ -5,24 +5,25 @@ from dataclasses import dataclass, field, fields, is_dataclass
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self, get_type_hints
 
-from annotated_types import Ge, Lt
+from annotated_types import Ge, Le, Lt
 from pydantic import ConfigDict, StringConstraints, TypeAdapter, ValidationError, with_config
 
-from ued.benchmarks.suites import VALIDATION, built_in_name, check_suite
+from ued.benchmarks.suites import MAX_EPISODES, VALIDATION, built_in_name, check_suite
 from ued.config.arguments import refuse_yes_or_no
 from ued.config.components import Component, component
 from ued.config.plugins import NETWORK_KINDS, SPACE, TEACHER
 from ued.core import InputError
 from ued.core.abilities import abilities_of
 from ued.core.errors import unknown
-from ued.core.ranges import Count, Whole
+from ued.core.ranges import MAX_GAMES, MAX_PROCESSES, Count, Whole
+from ued.core.rule_versions import FIRST_RULES, LATEST_RULES, under_rules
 from ued.io.paths import user_path
 from ued.levels.worlds import WorldRecipe
 from ued.nethack.actions import ActionSet
 from ued.nethack.play.calendars import check_calendar
 from ued.nethack.play.rewards import Reward
 from ued.students.headers import is_pretrained
-from ued.students.settings import PpoSettings
+from ued.students.settings import MAX_CHUNK, PpoSettings
 
 _NOT_FOR_CLONING = ("bonus", "drift_penalty")
 _TORCH_ONLY = ("groups", "precision", "compile", "capture", *_NOT_FOR_CLONING)
@@ -38,11 +39,12 @@ class StudentConfig(PpoSettings):
 
 @dataclass(frozen=True)
 class EvalConfig:
-    episodes: Whole | None = None  # games per suite after training; by default the suite's own; 0 skips all evaluation
+    # Games per suite after training: by default the suite's own, and 0 skips all evaluation.
+    episodes: Annotated[int, Ge(0), Le(MAX_EPISODES)] | None = None
     suites: list[str] = field(default_factory=lambda: ["nethack"])
     curve_suite: str = "nethack-val"
     curve_points: Whole = 4
-    curve_episodes: Count = 32
+    curve_episodes: Annotated[int, Ge(1), Le(MAX_EPISODES)] = 32
     random: bool = True  # also play the random agent on each suite, for comparison
 
 
@@ -52,9 +54,10 @@ class Config:
     levels: dict[str, Any]
     teacher: dict[str, Any]
     version: Literal[1] = 1
+    rules: Annotated[int, Ge(FIRST_RULES), Le(LATEST_RULES)] = LATEST_RULES
     seed: Annotated[int, Ge(0), Lt(2**63)] = 0
     steps: Count = 1_000_000
-    workers: Count = 2
+    workers: Annotated[int, Ge(1), Le(MAX_PROCESSES)] = 2
     device: Annotated[str, StringConstraints(pattern=r"^(auto|cpu|cuda(:\d+)?)$")] = "auto"
     calendar: str = "plain"
     actions: ActionSet = "compact"
@@ -89,6 +92,10 @@ class Config:
         student = self.student
         if student.rollout % student.sequence and not self.demonstrations:
             raise InputError("student.rollout must be a multiple of student.sequence")
+        if student.slots > MAX_GAMES and abilities_of(self.make_space.target).plays_games:
+            raise InputError(f"student.slots={student.slots:,}: the limit is {MAX_GAMES:,} games of NetHack at once")
+        if (rows := student.slots * student.rollout) > MAX_CHUNK:
+            raise InputError(f"student.slots × student.rollout is {rows:,}, and the limit is {MAX_CHUNK:,}")
         if student.groups > student.slots:
             raise InputError(f"student.groups={student.groups} is more than student.slots={student.slots}")
         if student.drift_penalty and not student.init:
@@ -101,11 +108,13 @@ class Config:
 
     @cached_property
     def make_space(self) -> Component:
-        return component(SPACE, self.levels, "levels")
+        with under_rules(self.rules):
+            return component(SPACE, self.levels, "levels")
 
     @cached_property
     def make_teacher(self) -> Component:
-        return component(TEACHER, self.teacher, "teacher")
+        with under_rules(self.rules):
+            return component(TEACHER, self.teacher, "teacher")
 
     @cached_property
     def backend(self) -> str:
@@ -120,7 +129,7 @@ class Config:
         return component(NETWORK_KINDS[self.backend], section, "student.network_options")
 
     def world_recipe(self, space: Any) -> WorldRecipe:
-        return WorldRecipe(space, self.reward, self.calendar, self.actions)
+        return WorldRecipe(space, self.reward, self.calendar, self.actions, self.rules)
 
     def resolved(self) -> dict[str, Any]:
         """Plain data with every default written out, as config.yaml holds it."""

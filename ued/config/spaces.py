@@ -6,12 +6,14 @@ from ued.config.schema import Config
 from ued.core import InputError
 from ued.core.abilities import abilities_of
 from ued.core.errors import explain
+from ued.core.rule_versions import under_rules
 from ued.core.seeds import stream
 from ued.levels.traits import has_des
 
 
 def make_space(config: Config) -> Any:
-    space, name = config.make_space(), config.make_space.settings["name"]
+    with under_rules(config.rules):
+        space, name = config.make_space(), config.make_space.settings["name"]
     try:
         level = space.sample(stream(config.seed, "probe"))
     except Exception as error:

@@ -40,6 +40,7 @@ class Chunk:
     ends: np.ndarray  # RUNNING or an `End`
     extras: dict[str, np.ndarray] = field(default_factory=dict)  # whatever else the policy says of each step
     refused: dict[Place, str] = field(default_factory=dict)  # episodes that did not start or that crashed, and why
+    won: set[Place] = field(default_factory=set)  # episodes that timed out, and count as solved
     statistics: dict[Place, Mapping[str, Any]] = field(default_factory=dict)  # of those that ended
     seconds: dict[str, float] = field(default_factory=dict)  # of processor time on each part
 

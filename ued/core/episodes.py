@@ -34,13 +34,14 @@ class Episode:
     final_value: float = 0.0  # the estimate for the last state; used only after a time-out
     gamma: float = 0.99
     gae_lambda: float = 0.95
+    won: bool = False  # although it timed out, as a pole that is still upright has
 
     def __len__(self) -> int:
         return len(self.rewards)
 
     @property
     def solved(self) -> bool:
-        return self.end == End.SOLVED
+        return self.end == End.SOLVED or self.won
 
     @property
     def total_reward(self) -> float:

@@ -35,9 +35,9 @@ class Play:
     def column(self, name: str) -> np.ndarray:
         return np.concatenate([part[name] for part in self.parts])
 
-    def finish(self, end: End, final_value: float, gamma: float, gae_lambda: float) -> None:
+    def finish(self, end: End, final_value: float, gamma: float, gae_lambda: float, won: bool = False) -> None:
         rewards, values, entropies = (self.column(name).astype(np.float64) for name in ("reward", "value", "entropy"))
-        self.episode = Episode(rewards, values, entropies, end, final_value, gamma, gae_lambda)
+        self.episode = Episode(rewards, values, entropies, end, final_value, gamma, gae_lambda, won)
 
 
 def action_noise(noise_seed: int, steps_played: int = 0) -> np.random.Generator:

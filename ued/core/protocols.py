@@ -1,7 +1,7 @@
 """What a teacher, a level space and a score must offer. None needs a base class."""
 
 from collections.abc import Callable, Sequence
-from typing import Protocol
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -18,6 +18,14 @@ class Teacher(Protocol[L]):
 
     def observe(self, results: Sequence[Result[L]]) -> None:
         """Finished tasks, in the order they finished. A task whose level was refused never comes back."""
+
+
+@runtime_checkable
+class HearsRefusals(Protocol):
+    """A teacher that waits for particular tasks needs this."""
+
+    def observe_refusals(self, tasks: Sequence[Task[Any]]) -> None:
+        """Tasks that will never come back, because their level could not be played."""
 
 
 class LevelSpace(Protocol[L]):

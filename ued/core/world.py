@@ -38,6 +38,7 @@ class Step:
     rewards: np.ndarray  # [slot]
     ends: np.ndarray  # [slot]
     refused: Mapping[int, str] = field(default_factory=dict)  # slot: why its new level was not started
+    won: frozenset[int] = frozenset()  # the slots whose episode timed out, and counts as solved
 
 
 class World(Protocol):

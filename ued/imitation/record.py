@@ -77,7 +77,7 @@ def record(
                 {
                     "agent": _name(agent),
                     "driver": driver and _name(driver),
-                    **{key: resolved[key] for key in ("seed", "levels", "calendar", "reward")},
+                    **{key: resolved[key] for key in ("seed", "rules", "levels", "calendar", "reward")},
                     "action_set": action_set,
                     "met_nethack": learned_there or recipe.abilities.plays_nethack,
                     "spec": describe_spec(spec, stored),

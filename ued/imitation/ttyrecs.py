@@ -18,9 +18,19 @@ _NAME, _FRAMES_AT_ONCE = "games", 1024
 _COLUMNS = {"screen": "tty_chars", "colours": "tty_colors", "cursor": "tty_cursor"}
 
 
+def _below(folder: Path, pattern: str) -> list[Path]:
+    """Deep enough for nld-aa/nle_data/*/, and no deeper, in case a home folder is named by mistake."""
+    return [file for depth in range(4) for file in folder.glob("*/" * depth + pattern)]
+
+
+def unlisted_games(folder: Path) -> list[Path]:
+    """The folders that hold ttyrecs and no xlogfile."""
+    return sorted({game.parent for game in _below(folder, "*.ttyrec*")} - set(folders_of_games(folder)))
+
+
 def folders_of_games(folder: Path) -> list[Path]:
     """NLE lists each folder's games in an xlogfile."""
-    return sorted({log.parent for pattern in ("*.xlogfile", "*/*.xlogfile") for log in folder.glob(pattern)})
+    return sorted({log.parent for log in _below(folder, "*.xlogfile")})
 
 
 class Ttyrecs:

@@ -1,27 +1,26 @@
 """The one place where users' text files are decoded."""
 
-import codecs
+import json
 from pathlib import Path
 
 from ued.core.errors import InputError
 
 MAX_BYTES = 4_000_000
 _LOOK_ALIKES = str.maketrans({"\u00a0": " ", "\u200b": None, "\ufeff": None, "\x1a": None})
+# A byte that is no UTF-8 is decoded as an escape, which stands for that byte's character in Windows-1252.
+_ESCAPES = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)}
+
+
+def tidy(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n").translate(_ESCAPES).translate(_LOOK_ALIKES)
 
 
 def decode(data: bytes) -> str:
-    """UTF-8, UTF-16 or Windows-1252, with or without a byte order mark and with any line ending."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encoding = "utf-16"
-    elif data[1:2] == b"\0" or data[:1] == b"\0":
-        encoding = "utf-16-le" if data[0] else "utf-16-be"
-    else:
-        encoding = "utf-8"
+    """UTF-8, UTF-16, UTF-32 or Windows-1252, with or without a byte order mark and with any line ending."""
     try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n").translate(_LOOK_ALIKES)
+        return tidy(data.decode(json.detect_encoding(data), "surrogateescape"))
+    except UnicodeDecodeError as error:
+        raise InputError(f"it begins as {error.encoding} text, and is damaged at byte {error.start:,}") from None
 
 
 def read_text(path: Path) -> str:
@@ -32,4 +31,7 @@ def read_text(path: Path) -> str:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     if len(data) > MAX_BYTES:
         raise InputError(f"{path} is larger than the limit of {MAX_BYTES:,} bytes")
-    return decode(data)
+    try:
+        return decode(data)
+    except InputError as error:
+        raise InputError(f"cannot read {path}: {error}") from None

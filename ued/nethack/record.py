@@ -10,6 +10,7 @@ from ued.nethack.actions import KEYBOARD_SIZE, Action, ActionSet
 HEIGHT, WIDTH = 21, 79
 CROP = 7  # side of the square around the hero
 RADAR_CHANNELS = 8
+MAX_FLOORS, KEPT_MAPS = 96, 4  # more floors than NetHack has, and the maps that are remembered of each
 NOBODY = -1  # in a worker's cursor, between games
 REFUSED = 4  # in "end", beside the values of `End`: the level was not started
 
@@ -56,6 +57,8 @@ class Heard(IntEnum):
     FOR_SALE = 4
     PEACEFUL = 8
     DOOR_PUSHED = 16  # it opened, or resisted and may open next time
+    PILE = 32
+    EXPLORE_MODE = 64
 
 
 OBSERVATION = {
@@ -108,6 +111,8 @@ _OUTCOME = {
 }
 _MEMORY = {
     "heard": ((), "uint8"),
+    "recalled": ((), "bool"),  # the maps have just been brought back from an earlier visit
+    "underfoot": ((), "uint8"),  # the `Thing` that a pile which has just been looked at amounts to
     "prayed_at": ((), "int64"),
     "discovered_at": ((), "int32"),
     "damage": ((), "int32"),

@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ued.core.rule_versions import LATEST_RULES
 from ued.core.saved import saved_as
 
 VALKYRIE = "val-hum-law-fem"
 DEFAULT_MAX_STEPS = 200  # of a level that names no limit
 # The gods' patience at the start of a game is about what it is this many turns after a prayer.
 TURNS_SINCE_PRAYER_AT_START = 500
+LONG_SINCE_PRAYER = 1000  # turns, from which on a hero's prayer is sure to help
 FULL_STOMACH = 900
 
 
@@ -33,6 +35,10 @@ class Hero:
     turns_since_prayer: int = TURNS_SINCE_PRAYER_AT_START
     pet: bool = False
 
+    @property
+    def is_favoured(self) -> bool:
+        return self.turns_since_prayer >= LONG_SINCE_PRAYER
+
 
 @dataclass(frozen=True)
 class Start:
@@ -45,3 +51,4 @@ class Start:
     character: str = VALKYRIE
     reveal: bool = False  # show the whole level, for pictures; never for an agent
     goal_depth: int | None = None  # of NetHack's own dungeon, where the game counts as solved
+    rules: int = LATEST_RULES

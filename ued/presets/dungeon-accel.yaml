@@ -1,10 +1,10 @@
-# ACCEL on the plain dungeon space. A file that has `version` and no `preset` builds on this, so it must never change.
+# ACCEL on the plain dungeon space. A file that has `version` and no `preset` builds on this, so it must never gain a key.
 steps: 2.5M
 levels:
   name: dungeon
 teacher:
   name: accel
-  score: maxmc
+  score: maxmc_dense
   capacity: 400
   temperature: 1.0
   edits: 8

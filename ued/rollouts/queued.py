@@ -104,7 +104,9 @@ class QueuedSlots:
             rows = slice(times[begin], last + 1)
             play.extend({name: column[rows, slot].copy() for name, column in columns.items()})
             if end := chunk.ends[last, slot]:
-                play.finish(End(end), float(chunk.values[last + 1, slot, 0]), *self._discounts)
+                play.finish(
+                    End(end), float(chunk.values[last + 1, slot, 0]), *self._discounts, (slot, turn) in chunk.won
+                )
                 play.statistics = chunk.statistics.get((slot, turn), {})
                 endings.append((last, slot, assignment))
         return endings

@@ -56,7 +56,7 @@ class Shard:
 
     def start_idle_slots(self) -> None:
         """Between steps. A level that is refused makes way for its slot's next."""
-        self._start(self._idle_slots())
+        self.start(self._idle_slots())
 
     def submit(self, actions: np.ndarray, may_start: bool) -> None:
         """Act where an episode is under way. Meanwhile the other slots may start their next."""
@@ -88,10 +88,11 @@ class Shard:
             del self.plays[slot]
             if self._described:
                 chunk.statistics[self._place(slot)] = self._described.statistics(slot)
+        chunk.won.update(map(self._place, step.won))
         self._note_refusals(step.refused)
-        self._start([slot for slot in step.refused if slot not in crashed])
+        self.start([slot for slot in step.refused if slot not in crashed])
 
-    def _start(self, slots: list[int]) -> None:
+    def start(self, slots: list[int]) -> None:
         while starts := self._next_starts(slots):
             refused = self.world.step(self._no_actions(), starts).refused
             self._note_refusals(refused)

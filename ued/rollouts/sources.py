@@ -4,6 +4,7 @@ import warnings
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import islice
 from typing import Any, Protocol
 
@@ -11,6 +12,8 @@ import numpy as np
 
 from ued.core import InputError, LevelError, Task, Teacher, UedError
 from ued.core.errors import explain, user_frames
+from ued.core.protocols import HearsRefusals
+from ued.core.ranges import MAX_PLAYS
 from ued.core.seeds import training_seed
 from ued.rollouts.assignments import Assignment
 
@@ -51,11 +54,13 @@ def checked_tasks(teacher: Teacher[Any], n: int) -> Sequence[Task[Any]]:
     for task in tasks:
         if not isinstance(task, Task):
             raise InputError(f"{where} returned a {type(task).__name__}. Wrap each level: ued.Task(level).")
-        if not isinstance(task.episodes, int | np.integer) or task.episodes < 1:
-            raise InputError(f"{where} asked for episodes={task.episodes!r}; it must be a whole number from 1")
+        if not isinstance(task.episodes, int | np.integer) or not 1 <= task.episodes <= MAX_PLAYS:
+            raise InputError(
+                f"{where} asked for episodes={task.episodes!r}; it must be a whole number, 1 to {MAX_PLAYS:,}"
+            )
         if task.student not in range(MAX_STUDENTS):
             raise InputError(f"{where} asked for student={task.student!r}; it must be 0 to {MAX_STUDENTS - 1}")
-    return tasks
+    return [replace(task, student=int(task.student)) if isinstance(task.student, float) else task for task in tasks]
 
 
 class TeacherTasks:
@@ -71,11 +76,15 @@ class TeacherTasks:
         return [Assignment(task, training_seed(self._rng)) for task in checked_tasks(self.teacher, n)]
 
     def give_back(self, assignments: Sequence[Assignment]) -> None:
-        """The teacher never hears of a task that was refused, so none can count as a win."""
+        """A task that was refused has no result, so none can count as a win."""
         results = [assignment.result() for assignment in assignments if assignment.refusal is None]
         for assignment in assignments:
             if assignment.refusal is not None:
                 self._count_refusal(assignment.refusal)
+        refused = [assignment.task for assignment in assignments if assignment.refusal is not None]
+        if refused and isinstance(self.teacher, HearsRefusals):
+            with blamed_on(self.teacher, "observe_refusals"):
+                self.teacher.observe_refusals(refused)
         if results:
             self._refused_in_a_row = 0
             with blamed_on(self.teacher, "observe"):

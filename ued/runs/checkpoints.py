@@ -39,7 +39,7 @@ def save_checkpoint(folder: Path, steps: int, state: dict[str, Any]) -> None:
 
 def _restore(document: dict[str, Any], arrays: list[np.ndarray], teacher: Any) -> dict[str, Any]:
     is_format_1 = document["version"] == 1
-    tree = retag_format_1(document["state"]) if is_format_1 else document["state"]
+    tree = retag_format_1(document["state"], arrays) if is_format_1 else document["state"]
     state: dict[str, Any] = load_state(tree, arrays, {"teacher": teacher})
     if type(state["teacher"]) is not type(teacher):
         stored, given = type(state["teacher"]).__name__, type(teacher).__name__

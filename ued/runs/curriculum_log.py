@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 
-from ued.core import LevelError, Result
+from ued.core import LevelError, Result, Task
 from ued.core.abilities import abilities_of
 from ued.core.saved import saved_as
 from ued.io.atomic import write_atomically
@@ -31,6 +31,11 @@ def _touch(table: OrderedDict[Any, Any], key: Any, value: Any, limit: int) -> No
     table.move_to_end(key)
     if len(table) > limit:
         table.popitem(last=False)
+
+
+def _is_edit(task: Task[Any]) -> bool:
+    """A teacher may give something else as the parent, such as its own number for it."""
+    return type(task.parent) is type(task.level)
 
 
 def _thin(lineage: Lineage) -> Lineage:
@@ -56,7 +61,7 @@ class CurriculumLog:
         for result in results:
             task = result.task
             self.fingerprints.add(fingerprint(task.level))
-            if (lineage := self.lineages.get(task.level)) is None and task.parent is not None:
+            if (lineage := self.lineages.get(task.level)) is None and _is_edit(task):
                 older = self.lineages.get(task.parent, ((0, task.parent),))
                 lineage = _thin((*older, (older[-1][0] + 1, task.level)))
             if lineage:

@@ -3,14 +3,15 @@
 import fcntl
 import json
 import os
-from collections.abc import Iterator
+import warnings
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 from ued.config.reading import read_yaml
 from ued.core import InputError
 from ued.io.atomic import is_partial, write_atomically
-from ued.io.formats import parse_versioned, read_versioned
+from ued.io.formats import DamagedError, parse_versioned, read_side_file
 from ued.io.paths import user_path
 from ued.nethack.start import VALKYRIE
 
@@ -47,30 +48,50 @@ class Run:
     def config(self) -> dict[str, Any]:
         if not self.config_file.is_file():
             raise InputError(f"{self.path} is not a run folder: it has no config.yaml")
-        return read_yaml(self.config_file)
+        config = read_yaml(self.config_file)
+        if lacking := [key for key in ("steps", "levels", "teacher", "student") if key not in config]:
+            raise InputError(f"{self.config_file} is damaged: it has no '{lacking[0]}'")
+        return config
 
     @property
     def metrics(self) -> list[dict[str, Any]]:
-        text = self.metrics_file.read_text(encoding="utf-8") if self.metrics_file.exists() else ""
+        text = self.metrics_file.read_text("utf-8", "replace") if self.metrics_file.exists() else ""
         # What follows the last newline is nothing, or a row that a crash cut short.
-        return [parse_versioned("metrics", line, self.metrics_file) for line in text.split("\n")[:-1]]
+        rows = []
+        for line in text.split("\n")[:-1]:
+            try:
+                rows.append(parse_versioned("metrics", line, self.metrics_file))
+            except DamagedError as error:
+                warnings.warn(f"a row of {error}. It is left out.", stacklevel=2)
+        return rows
 
     @property
     def evaluations(self) -> dict[str, dict[str, Any]]:
         files = sorted((self.path / "eval").glob("*.json"))
-        return {file.stem: read_versioned("evaluation", file) for file in files}
+        return {file.stem: evaluation for file in files if (evaluation := read_side_file("evaluation", file))}
 
     @property
     def curriculum(self) -> dict[str, Any]:
-        return read_versioned("curriculum", self.curriculum_file)
+        return read_side_file("curriculum", self.curriculum_file)
+
+
+def is_same_suite(first: Mapping[str, Any], second: Mapping[str, Any]) -> bool:
+    """Of two evaluations with one name. Format 1 knows a user's suite only by its path."""
+    key = "content" if "content" in first and "content" in second else "source"
+    return first.get(key) == second.get(key)
 
 
 def save_evaluation(run: Run, evaluation: dict[str, Any]) -> None:
-    """Another calendar or character gets a file of its own, as in nethack@full-moon.json."""
+    """Another calendar or character gets a file of its own, as in nethack@full-moon.json.
+
+    So does a user's suite whose name another has taken.
+    """
     unusual = [
         evaluation[key] for key, usual in (("calendar", "plain"), ("character", VALKYRIE)) if evaluation[key] != usual
     ]
     name = "@".join([evaluation["suite"], *unusual])
+    if (namesake := run.evaluations.get(name)) and not is_same_suite(namesake, evaluation):
+        name += f"#{evaluation['content']}"
     write_atomically(run.path / "eval" / f"{name}.json", json.dumps(evaluation, indent=1))
 
 

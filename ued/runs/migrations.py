@@ -11,10 +11,13 @@ from typing import Any
 import numpy as np
 
 from ued.core import End, Episode, Task
+from ued.core.rule_versions import FIRST_RULES
 from ued.core.saved import CLASSES, declared_fields
 from ued.core.seeds import stream, training_seed
 from ued.rollouts.assignments import Assignment
 from ued.rollouts.queued import Queue
+
+Arrays = list[np.ndarray]
 
 _TAGS = {
     "ued.core.episodes:End": "end",
@@ -60,10 +63,10 @@ _MOVED = {
 _RETIRED = ("ued.training.", "ued.students.")  # where the loop's own classes were, which are loaded as dictionaries
 
 
-def retag_format_1(node: Any) -> Any:
+def retag_format_1(node: Any, arrays: Arrays) -> Any:
     if not isinstance(node, dict):
-        return [retag_format_1(item) for item in node] if isinstance(node, list) else node
-    node = {key: _retag_part(key, value) for key, value in node.items()}
+        return [retag_format_1(item, arrays) for item in node] if isinstance(node, list) else node
+    node = {key: _retag_part(key, value, arrays) for key, value in node.items()}
     if "enum" in node:
         node["class"] = node.pop("enum")
     if ":" in node.get("sequence", ""):  # a named tuple
@@ -76,8 +79,18 @@ def retag_format_1(node: Any) -> Any:
     elif path.startswith(_RETIRED) and "attributes" in node:
         return {"id": node["id"], "mapping": "dict", "items": list(node["attributes"].items()), "factory": None}
     if "attributes" in node:
+        _add_later_fields(node, arrays)
         node |= _name_fields(node)
     return node
+
+
+def _add_later_fields(node: dict[str, Any], arrays: Arrays) -> None:
+    attributes = node["attributes"]
+    if node.get("tag") == "episode":
+        attributes["won"] = False
+    elif node.get("tag") == "level-buffer":
+        attributes["capacity"] = len(arrays[attributes["_scores"]["array"]])
+        attributes["best_argument"] = "best_return" if attributes.pop("_wants_best_return") else None
 
 
 def _name_fields(node: dict[str, Any]) -> dict[str, Any]:
@@ -93,10 +106,10 @@ def _name_fields(node: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _retag_part(key: str, value: Any) -> Any:
+def _retag_part(key: str, value: Any, arrays: Arrays) -> Any:
     if key == "attributes":
-        return {name: retag_format_1(item) for name, item in value.items()}
-    return value if key == "json" else retag_format_1(value)
+        return {name: retag_format_1(item, arrays) for name, item in value.items()}
+    return value if key == "json" else retag_format_1(value, arrays)
 
 
 def rearrange_format_1(state: dict[str, Any]) -> dict[str, Any]:
@@ -106,6 +119,7 @@ def rearrange_format_1(state: dict[str, Any]) -> dict[str, Any]:
     elif "roster" in loop:
         loop = _stepped_loop(loop)
     return {
+        "rules": FIRST_RULES,
         "teacher": state["teacher"],
         "loop": loop,
         "means": state["tally"],

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from ued.io.atomic import write_atomically
-from ued.io.formats import VERSIONS, read_versioned, versioned
+from ued.io.formats import VERSIONS, read_side_file, versioned
 from ued.runs.folder import Run
 
 _DISTRIBUTION = "ued-frontier"
@@ -65,5 +65,7 @@ def record_start(run: Run, steps: int, device: str) -> None:
         "formats": {"config": run.config["version"], **VERSIONS},
         "packages": _packages(),
     }
-    starts = [*read_versioned("provenance", run.provenance_file).get("starts", ()), start]
+    if not (earlier := read_side_file("provenance", run.provenance_file)) and run.provenance_file.exists():
+        run.provenance_file.replace(run.provenance_file.with_suffix(".damaged"))
+    starts = [*earlier.get("starts", ()), start]
     write_atomically(run.provenance_file, json.dumps(versioned("provenance", {"starts": starts}), indent=1))

@@ -1,6 +1,7 @@
 """What a finished run trained on, read back from its folder without running any code that the folder names."""
 
 import os
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from ued.levels import LEVELS
 from ued.levels.minihack.des import DesLevel
 from ued.nethack.start import Hero
 from ued.runs.folder import Run
+from ued.runs.inputs import KeptInputs
 
 
 def _level(stored: Any) -> Any:
@@ -47,7 +49,7 @@ class TrainedLevels:
                 raise InputError(
                     f"this run's levels come from custom code. If you trust {code}, pass --levels {config}"
                 )
-        return component(SPACE, levels, "levels")()
+        return component(SPACE, KeptInputs(self._run).as_used(levels), "levels")()
 
     def space_like(self, kind: type) -> Any:
         """The run's own space if it is of this class, and else the class's default."""
@@ -64,4 +66,8 @@ class TrainedLevels:
     def fingerprints(self) -> set[int] | None:
         if not self._run.fingerprints_file.is_file():
             return None
-        return set(safetensors.numpy.load_file(self._run.fingerprints_file)["fingerprints"].tolist())
+        try:
+            return set(safetensors.numpy.load_file(self._run.fingerprints_file)["fingerprints"].tolist())
+        except (safetensors.SafetensorError, KeyError):
+            warnings.warn(f"{self._run.fingerprints_file} is damaged, so the overlap is not measured", stacklevel=2)
+            return None

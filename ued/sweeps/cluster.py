@@ -2,80 +2,44 @@
 
 import logging
 import os
+import signal
 import socket
-import tempfile
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from ued.config.reading import dump_yaml
-from ued.core import InputError, UedError
-from ued.io.atomic import write_atomically
-from ued.levels.sources import EVERY_SUFFIX
+from ued.analysis.report import write_report
+from ued.core import InputError
+from ued.runs.checkpoints import KEPT
 from ued.runs.folder import Run
+from ued.runs.inputs import files_named_in
 from ued.sweeps.local import Outcome
+from ued.sweeps.node import News, pack, train_on_node, unpack
 
-RETRIES = 3  # of a run whose node dies
-_SENT_SUFFIXES = (*EVERY_SUFFIX, ".npz", ".bz2", ".xlogfile")
-_SENT_NAMES = ("student.safetensors", "fingerprints.safetensors", "recording.json")
-Files = dict[str, bytes]
-
-
-def _pack(folder: Path) -> Files:
-    return {str(file.relative_to(folder)): file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+TRIES = 3  # of a run that is killed, or whose node dies
+_FIRST_WITH_TOKENS = 2, 52
+_RECORDED_SUFFIXES = (".npz", ".bz2", ".xlogfile")
+_RECORDED_NAMES = ("student.safetensors", "fingerprints.safetensors", "recording.json")
 
 
-def _unpack(files: Files, folder: Path) -> None:
-    # The report marks a run as finished, so it goes last.
-    for name in sorted(files, key=lambda name: name == "report.html"):
-        if not (folder / name).resolve().is_relative_to(folder.resolve()):
-            raise UedError(f"a node sent the file {name}, which lies outside the run")
-        write_atomically(folder / name, files[name])
+def _inputs(config: Mapping[str, Any]) -> dict[str, list[Path]]:
+    """The files of each plug-in, set of levels, student and folder of demonstrations that a config names."""
+    named = files_named_in(config)
+    for name in filter(os.path.exists, [*config["demonstrations"], config["student"]["init"] or ""]):
+        inside = [
+            f for f in Path(name).rglob("*") if f.suffix.lower() in _RECORDED_SUFFIXES or f.name in _RECORDED_NAMES
+        ]
+        named[name] = inside if os.path.isdir(name) else [Path(name)]
+    return named
 
 
-def _inputs(value: Any) -> Files:
-    """The plug-ins, levels, students and demonstrations that a config names, by their absolute paths."""
-    if isinstance(value, dict | list):
-        parts = map(_inputs, value.values() if isinstance(value, dict) else value)
-        return {name: data for part in parts for name, data in part.items()}
-    if not (isinstance(value, str) and value.startswith("/")):
-        return {}
-    path = Path(value.rpartition(":")[0] if ".py:" in value else value)
-    files = [path]
-    if os.path.isdir(path):
-        files = [file for file in path.rglob("*") if file.suffix.lower() in _SENT_SUFFIXES or file.name in _SENT_NAMES]
-    return {str(file): file.read_bytes() for file in files if os.path.isfile(file)}
-
-
-def _relocate(value: Any, inputs: Files, root: Path) -> Any:
-    if isinstance(value, dict):
-        return {key: _relocate(item, inputs, root) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_relocate(item, inputs, root) for item in value]
-    sent = isinstance(value, str) and value.startswith("/") and any(n.startswith(value.split(":")[0]) for n in inputs)
-    return f"{root}{value}" if sent else value
-
-
-def _train_on_node(name: str, config: dict[str, Any], inputs: Files, started: Files) -> Files | str:
-    """The run folder's files, or why the run failed."""
-    from ued.analysis.report import write_report
-    from ued.training.launch import resume, train
-
-    with tempfile.TemporaryDirectory(prefix="ued-run-") as scratch:
-        run, root = Run(Path(scratch, "runs", name)), Path(scratch, "inputs")
-        _unpack({path.lstrip("/"): data for path, data in inputs.items()}, root)
-        _unpack(started, run.path)
-        here = run.config_file if started else Path(scratch, "config.yaml")
-        write_atomically(here, dump_yaml(_relocate(config, inputs, root)))
-        try:
-            resume(run, progress=False) if started else train(here, out=run, progress=False)
-        except Exception as error:
-            return f"{type(error).__name__}: {error}"
-        if inputs:  # name the user's own paths again, not this node's copies
-            for file in (run.config_file, *run.path.glob("eval/*.json")):
-                write_atomically(file, file.read_text(encoding="utf-8").replace(str(root), ""))
-            write_report(run, out=run.report_file)
-        return _pack(run.path)
+def _receive(news: News, run: Run) -> None:
+    unpack(news.files, run.path)
+    for old in sorted(run.checkpoints.glob("*.safetensors"))[:-KEPT]:
+        old.unlink()
+    if news.status == 0:
+        write_report(run, out=run.report_file)
 
 
 def _connect(address: str) -> Any:
@@ -93,6 +57,8 @@ def _connect(address: str) -> Any:
         import ray
     except ImportError:
         raise InputError("--ray needs Ray: install this package with its extra, as in pip install '.[ray]'") from None
+    if tuple(map(int, ray.__version__.split(".")[:2])) < _FIRST_WITH_TOKENS:
+        raise InputError(f"Ray {ray.__version__} has no authentication. Install 2.52 or later.")
     try:
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except (ConnectionError, ray.exceptions.RayError) as error:
@@ -107,20 +73,39 @@ def run_on_ray(runs: Mapping[str, dict[str, Any]], out: Path, address: str, gpus
         cpus = max(config["workers"] for config in runs.values())
         if not any(node.get("CPU", 0) >= cpus and node.get("GPU", 0) >= gpus_per_run for node in nodes):
             raise InputError(f"no node of the cluster has the {cpus} CPUs and {gpus_per_run} GPUs that a run asks for")
-        train = ray.remote(num_gpus=gpus_per_run, max_retries=RETRIES, max_calls=1)(_train_on_node)
-        pending = {}
-        for name, config in runs.items():
-            started = _pack(out / name) if Run(out / name).config_file.exists() else {}
-            pending[train.options(num_cpus=config["workers"]).remote(name, config, _inputs(config), started)] = name
-        while pending:
-            (done,), _ = ray.wait(list(pending))
-            name = pending.pop(done)
-            try:
-                files = ray.get(done)
-            except ray.exceptions.RayError as error:
-                files = f"{type(error).__name__}: {str(error).strip().splitlines()[-1]}"
-            if not isinstance(files, str):
-                _unpack(files, out / name)
-            yield name, files if isinstance(files, str) else None
+        yield from _run_all(ray, runs, out, gpus_per_run)
     finally:
         ray.shutdown()
+
+
+def _run_all(ray: Any, runs: Mapping[str, dict[str, Any]], out: Path, gpus_per_run: float) -> Iterator[Outcome]:
+    # Tries are counted here, since Ray's own would begin again from nothing, and have no limit where memory ran out.
+    train = ray.remote(num_gpus=gpus_per_run, max_retries=0)(train_on_node)
+    stored: dict[str, Any] = {}  # each input once, for all runs
+    pending: dict[Any, str] = {}
+    tries = Counter[str]()
+
+    def submit(name: str) -> None:
+        inputs = _inputs(runs[name])
+        for path in inputs.keys() - stored.keys():
+            stored[path] = ray.put({str(file): file.read_bytes() for file in inputs[path]})
+        started = pack(out / name, {}) if Run(out / name).config_file.exists() else {}
+        remote = train.options(num_cpus=runs[name]["workers"]).remote
+        pending[remote(name, runs[name], {path: stored[path] for path in inputs}, started)] = name
+        tries[name] += 1
+
+    for name in runs:
+        submit(name)
+    while pending:
+        (stream,), _ = ray.wait(list(pending))
+        try:
+            news = ray.get(next(stream))
+        except ray.exceptions.RayError as error:
+            news = News({}, -signal.SIGKILL, f"{type(error).__name__}: {str(error).strip().splitlines()[-1]}")
+        _receive(news, Run(out / pending[stream]))
+        if news.status is not None:
+            name, was_stopped = pending.pop(stream), not 0 <= news.status < 128
+            if was_stopped and tries[name] < TRIES:
+                submit(name)
+            else:
+                yield name, f"{news.last_words} (status {news.status})" if news.status else None

@@ -2,17 +2,14 @@
 
 import os
 import queue
-import subprocess
-import sys
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 from typing import Any
 
-from ued.config.reading import dump_yaml
 from ued.core import InputError
-from ued.io.atomic import write_atomically
 from ued.runs.folder import Run
+from ued.sweeps.processes import RunProcess, without_gpus
 
 Outcome = tuple[str, str | None]  # a run's name, and why it failed
 
@@ -41,18 +38,13 @@ def run_locally(
         places.put(place)
 
     def execute(name: str) -> Outcome:
-        run, config, log = Run(out / name), out / "logs" / f"{name}.yaml", out / "logs" / f"{name}.log"
-        write_atomically(config, dump_yaml(runs[name]))
-        arguments = ["resume", run.path] if run.config_file.exists() else ["train", config, "--out", run.path]
         place = places.get()
         try:
-            with log.open("wb") as file:
-                command: list[Any] = [sys.executable, "-P", "-m", "ued", *arguments]
-                status = subprocess.run(command, stdout=file, stderr=file, env=os.environ | place).returncode
+            with RunProcess(Run(out / name), runs[name], out / "logs", place or without_gpus(runs[name])) as training:
+                status = training.process.wait()
         finally:
             places.put(place)
-        last_line = (log.read_text(errors="replace").strip().splitlines() or [""])[-1]
-        return name, f"{last_line} (status {status}, log in {log})" if status else None
+        return name, f"{training.last_words()} (status {status}, log in {training.log})" if status else None
 
     pool = ThreadPoolExecutor(parallel)
     try:

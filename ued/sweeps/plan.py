@@ -3,6 +3,7 @@
 import itertools
 import math
 import re
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,12 +11,14 @@ from typing import Any
 
 from ued.config import load_config
 from ued.config.components import as_section
-from ued.config.layers import anchor_files, expand, merge
+from ued.config.layers import expand, merge
+from ued.config.paths import anchor_files
 from ued.config.reading import parse_yaml, read_yaml
 from ued.core import InputError
 from ued.core.errors import unknown
 
 MAX_RUNS = 10_000
+_DEEPEST_LABEL = 16
 _KEYS = ("preset", "config", "teachers", "settings", "seeds", "gpus_per_run")
 
 
@@ -45,12 +48,29 @@ def _dotted(settings: Mapping[str, Any], prefix: str = "") -> dict[str, list[Any
     return flat
 
 
-def _label(value: Any) -> str:
+def _label(value: Any, depth: int) -> str:
+    """A path is known by its last `depth` parts."""
     if isinstance(value, Mapping):
         return ",".join(
-            _label(item) if key in ("name", "config") else f"{key}={_label(item)}" for key, item in value.items()
+            _label(item, depth) if key in ("name", "config") else f"{key}={_label(item, depth)}"
+            for key, item in value.items()
         )
-    return "+".join(map(_label, value)) if isinstance(value, list) else str(value).rpartition("/")[2]
+    if isinstance(value, list):
+        return "+".join(_label(item, depth) for item in value)
+    return "/".join(str(value).rstrip("/").split("/")[-depth:])
+
+
+def _names(runs: list[list[Any]]) -> list[str]:
+    """Folder names from each run's choices, with no more of their paths than tells them apart."""
+    for depth in range(1, _DEEPEST_LABEL):
+        labels = ["-".join(_label(part, depth) for part in parts) for parts in runs]
+        names = [re.sub(r"[^\w.,=+-]", "_", label).lstrip(".-") for label in labels]
+        if len(set(names)) == len(names):
+            break
+    for name, count in Counter(names).items():
+        if count > 1 or len(name.encode()) > 240:
+            raise InputError(f"the run '{name}' is listed twice, or its name is too long for a folder")
+    return names
 
 
 def read_plan(path: Path) -> Plan:
@@ -62,6 +82,8 @@ def read_plan(path: Path) -> Plan:
 
 
 def _plan(data: dict[str, Any]) -> Plan:
+    if not data:
+        raise InputError(f"it is empty. A sweep has some of: {', '.join(_KEYS)}")
     for key in data.keys() - set(_KEYS):
         raise InputError(f"{unknown('key', str(key), _KEYS)} Keys of the runs go under 'config' or 'settings'.")
     seeds, gpus = data.get("seeds", 3), data.get("gpus_per_run") or 0
@@ -79,7 +101,8 @@ def _plan(data: dict[str, Any]) -> Plan:
     axes = [_as_list(data.get("teachers"), "teachers"), *settings.values(), _as_list(seeds, "seeds")]
     if math.prod(map(len, axes)) > MAX_RUNS:
         raise InputError(f"this is {math.prod(map(len, axes)):,} runs, and the limit is {MAX_RUNS:,}")
-    runs, preset = {}, None if data.get("preset") is None else str(data["preset"])
+    configs, choices = [], []
+    preset = None if data.get("preset") is None else str(data["preset"])
     for teacher, *values, seed in itertools.product(*axes):
         chosen = dict(zip(settings, values, strict=True))
         entry = as_section(teacher) if teacher else {}
@@ -87,9 +110,7 @@ def _plan(data: dict[str, Any]) -> Plan:
         entry.pop("config", None)
         keys = merge(merge({"workers": 1}, common), merge(own, {"teacher": entry} if entry else {}))
         config = load_config(preset, **merge(keys, expand(chosen | {"seed": seed}))).resolved()
-        parts = [teacher or config["teacher"]["name"], *({key: value} for key, value in chosen.items()), f"seed{seed}"]
-        name = re.sub(r"[^\w.,=+-]", "_", "-".join(map(_label, parts))).lstrip(".-")
-        if name in runs or len(name.encode()) > 240:
-            raise InputError(f"the run '{name}' is listed twice, or its name is too long for a folder")
-        runs[name] = config
-    return Plan(runs, gpus)
+        varied = [{key: value} for key, value in chosen.items()]
+        choices.append([teacher or config["teacher"]["name"], *varied, f"seed{seed}"])
+        configs.append(config)
+    return Plan(dict(zip(_names(choices), configs, strict=True)), gpus)

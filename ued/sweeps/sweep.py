@@ -12,6 +12,7 @@ from ued.core import InputError
 from ued.io.atomic import write_atomically
 from ued.io.paths import user_path
 from ued.runs.folder import Run, locked
+from ued.runs.inputs import KeptInputs
 from ued.sweeps.cluster import run_on_ray
 from ued.sweeps.local import run_locally
 from ued.sweeps.plan import read_plan
@@ -36,6 +37,8 @@ def sweep(
         stored = run.config if run.config_file.exists() else {}
         if changed := [key for key in stored if key != "workers" and differs(stored[key], plan.runs[name][key])]:
             raise InputError(f"{run.path} was run with another '{changed[0]}'. Choose another --out, or remove it.")
+        if edited := KeptInputs(run).changed(stored):
+            raise InputError(f"{edited[0]} has changed since {run.path} used it. Choose another --out.")
     todo = {name: plan.runs[name] for name, run in runs.items() if not run.report_file.exists()}
     print(f"{len(runs)} runs, of which {len(runs) - len(todo)} are already finished", file=sys.stderr)
     failures = {}

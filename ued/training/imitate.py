@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
+from ued.config import load_config
 from ued.config.layers import Source, expand, merge, parse_overrides
 from ued.core import InputError
 from ued.imitation.recordings import Recording
@@ -13,6 +14,10 @@ from ued.runs.folder import Run
 from ued.training.launch import train
 
 Folder = str | os.PathLike[str]
+
+
+def _names_a_network(source: Source) -> bool:
+    return bool(source) and load_config(source).student.network != load_config("imitation").student.network
 
 
 def imitate(
@@ -30,7 +35,7 @@ def imitate(
         raise InputError("name at least one folder of demonstrations")
     implied: dict[str, Any] = {"demonstrations": list(map(str, folders))}
     if any([holds_ttyrecs(folder) for folder in folders]):  # noqa: C419  # a list, so that every folder is checked
-        implied |= {"actions": "keyboard"} | ({} if source else {"student": {"network": "terminal"}})
+        implied |= {"actions": "keyboard"} | ({} if _names_a_network(source) else {"student": {"network": "terminal"}})
     else:
         implied["actions"] = Recording(folders[0]).action_set
     keys = merge(merge(implied, parse_overrides(overrides)), expand(keys))

@@ -1,23 +1,26 @@
 """Starting and resuming a run, from the config to the report."""
 
 import os
+import warnings
 from contextlib import ExitStack
 from typing import Any
 
 from ued.analysis.evaluation import find_agent, play_with_progress
 from ued.benchmarks.suites import Suite, built_in_name, domain_of, find_suite
 from ued.config import Config, load_config
-from ued.config.layers import Source
+from ued.config.layers import Source, load_stored_config
 from ued.config.reading import dump_yaml
 from ued.config.spaces import make_space
 from ued.core import InputError
 from ued.core.abilities import abilities_of
 from ued.core.rounds import Rounds
+from ued.core.rule_versions import FIRST_RULES
 from ued.core.seeds import stream
 from ued.io.atomic import explaining_full_disk, write_atomically
 from ued.io.state import save_state
 from ued.nethack.actions import ActionSet
 from ued.runs.folder import Run, check_unused, locked, save_evaluation
+from ued.runs.inputs import KeptInputs, replace_paths
 from ued.runs.stored_student import StoredStudent
 from ued.runs.trained_levels import TrainedLevels
 from ued.runs.training_sources import TrainingSources, read_initial, sources_of_space
@@ -37,18 +40,28 @@ def train(
     """
     run = Run(out)
     check_unused(run)
-    return _execute(load_config(source, *overrides, **keys), run, progress, resuming=False)
+    config = load_config(source, *overrides, **keys)
+    return _execute(config, config.resolved(), run, progress, resuming=False)
 
 
 def resume(folder: str | os.PathLike[str], /, *overrides: str, progress: bool = True, **keys: Any) -> Run:
     """Continue a run from its last checkpoint. Plug-ins that were passed as objects must be passed again."""
     run = Run(folder)
-    stored = run.config
-    config = load_config(run.config_file, *overrides, **keys)
-    resolved = config.resolved()
+    stored, inputs = {"rules": FIRST_RULES} | run.config, KeptInputs(run)
+    stand_ins = inputs.stand_ins(stored)
+    for name in inputs.changed(stored):
+        outcome = "its own copy" if name in stand_ins else "the new text, and keeps both"
+        warnings.warn(f"{name} has changed since this run used it. The run goes on with {outcome}.", stacklevel=2)
+    config = load_stored_config(replace_paths(stored, stand_ins), *overrides, **keys)
+    resolved = replace_paths(config.resolved(), {copy: name for name, copy in stand_ins.items()})
     if changed := [key for key in stored if key not in _MAY_CHANGE_ON_RESUME and differs(stored[key], resolved[key])]:
         raise InputError(f"'{changed[0]}' cannot change on resume; only {', '.join(_MAY_CHANGE_ON_RESUME)} can")
-    return _execute(config, run, progress, resuming=True)
+    played = max((int(file.stem) for file in run.checkpoints.glob("[0-9]*.safetensors")), default=0)
+    if config.steps < min(played, stored["steps"]):
+        raise InputError(
+            f"steps={config.steps:,}, but this run has played {played:,} already, and can only be extended"
+        )
+    return _execute(config, resolved, run, progress, resuming=True)
 
 
 def differs(stored: Any, resolved: Any) -> bool:
@@ -58,7 +71,8 @@ def differs(stored: Any, resolved: Any) -> bool:
     return bool(stored != resolved)
 
 
-def _execute(config: Config, run: Run, progress: bool, resuming: bool) -> Run:
+def _execute(config: Config, written: dict[str, Any], run: Run, progress: bool, resuming: bool) -> Run:
+    """`written` is the config with the user's own paths, where `config` may name the run's copies."""
     from ued.analysis.attention import write_attention
     from ued.analysis.report import write_report
     from ued.runs.provenance import record_start
@@ -80,7 +94,8 @@ def _execute(config: Config, run: Run, progress: bool, resuming: bool) -> Run:
             trainer.restore()
         elif not resuming:
             check_unused(run)
-        write_atomically(run.config_file, dump_yaml(config.resolved()))
+        write_atomically(run.config_file, dump_yaml(written))
+        KeptInputs(run).keep(config.resolved())
         if not begun:
             if initial:
                 initial.save(run.initial_file)
@@ -94,7 +109,7 @@ def _execute(config: Config, run: Run, progress: bool, resuming: bool) -> Run:
         if shows_attention(config.make_network.target):
             write_attention(run, trainer.student().player(config.student.network), space, config)
         for name, suite in suites.items():
-            if suite or run.curriculum["recent"]:
+            if suite or run.curriculum.get("recent"):
                 _evaluate(config, run, suite or _suite_for(name, run, space, config.actions), progress)
         write_report(run, out=run.report_file)
     return run

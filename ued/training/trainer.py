@@ -3,19 +3,21 @@
 import json
 import sys
 import time
+import warnings
 from contextlib import closing
 from typing import Any
 
 from ued.analysis.playing import play_suite
 from ued.benchmarks.suites import Suite
 from ued.config import Config
-from ued.core import Result, UedError
+from ued.core import InputError, Result, UedError
 from ued.core.abilities import abilities_of
 from ued.core.rounds import Rounds
 from ued.io.atomic import write_atomically
 from ued.io.formats import versioned
 from ued.io.progress import Display, describe_row
 from ued.io.signals import StopRequest
+from ued.io.state import nameless_code_in
 from ued.runs.checkpoints import load_checkpoint, save_checkpoint
 from ued.runs.curriculum_log import PERIODS, CurriculumLog
 from ued.runs.folder import Run
@@ -35,6 +37,7 @@ class Trainer:
         self._seconds, self._logged = 0.0, (0, 0.0)  # and the steps and seconds at the last row
         self._unlogged: int | None = None  # the steps before the last round, until that round has been written up
         self._is_saved = False
+        self._restorable = nameless_code_in(loop.teacher, "teacher")
         self._measure = abilities_of(space).measure
 
     def student(self) -> StoredStudent:
@@ -51,6 +54,7 @@ class Trainer:
 
     def _state(self) -> dict[str, Any]:
         return {
+            "rules": self.config.rules,
             "teacher": self.loop.teacher,
             "loop": self.loop.state_dict(),
             "means": self._means,
@@ -62,6 +66,8 @@ class Trainer:
 
     def restore(self) -> None:
         state = load_checkpoint(self.run.checkpoints, self.loop.teacher)
+        if state["rules"] != self.config.rules:
+            raise InputError(f"the checkpoint's games have rules={state['rules']}, and the config has others")
         self.loop.load_state_dict(state["loop"])
         self._means, self.curriculum = state["means"], state["curriculum"]
         self._seconds, self._logged, self._unlogged = state["seconds"], state["logged"], state["unlogged"]
@@ -75,9 +81,18 @@ class Trainer:
         student = self.student()
         # The last gradient step of an update can spoil the weights while every loss is still finite.
         check_finite(student.weights.values())
+        self._warn_of_what_is_lost()
         save_checkpoint(self.run.checkpoints, self.loop.steps, self._state())
         student.save(self.run.student_file)
         self._is_saved = True
+
+    def _warn_of_what_is_lost(self) -> None:
+        if lost := nameless_code_in(self.loop.teacher, "teacher") - self._restorable:
+            warnings.warn(
+                f"this run cannot be resumed: {min(lost)} holds a function that __init__ did not make. "
+                "Define it at the top of a module.",
+                stacklevel=1,
+            )
 
     def train(self, curve_suite: Suite | None, progress: bool) -> None:
         config, loop = self.config, self.loop
@@ -90,6 +105,12 @@ class Trainer:
                 self._stop_if_asked()
             self.save()
             self._stop_if_asked()
+        if not loop.learned_steps:
+            warnings.warn(
+                f"the student is untrained: none of the {loop.steps:,} steps was learned from, as the teacher only "
+                "measured levels. Give it more steps, or a smaller teacher.capacity.",
+                stacklevel=1,
+            )
         self.curriculum.write(self.run, self.space, loop.levels_in_play())
 
     def _play_round(self) -> None:

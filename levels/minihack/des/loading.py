@@ -13,11 +13,15 @@ from ued.core.ranges import Count
 from ued.core.saved import saved_as
 from ued.core.seeds import FIRST_TRAINING_SEED
 from ued.io.paths import user_path
-from ued.io.text import decode, read_text
+from ued.io.text import read_text, tidy
 from ued.levels.formats import files_in
-from ued.levels.minihack.des.source import read_source
+from ued.levels.minihack.des.source import read_source, split_levels
+from ued.levels.minihack.des.trial import Trial
 from ued.levels.traits import is_generator
 from ued.nethack.start import DEFAULT_MAX_STEPS, Hero
+
+MAX_LEVELS_IN_A_FILE = 1000
+_MOST_REDRAWN = 0.6  # share of a level's games that may fail to start
 
 
 @saved_as("des-level")
@@ -44,7 +48,7 @@ def _texts(source: Any) -> Iterator[tuple[str, str]]:
     elif is_generator(source):
         yield type(source).__name__, source.get_des()
     elif isinstance(source, str) and "\n" in source:
-        yield "level text", decode(source.encode())
+        yield "level text", tidy(source)
     elif not isinstance(source, str | os.PathLike):
         raise InputError(f"levels come from a .des file, a folder or a LevelGenerator, not a {type(source).__name__}")
     elif (path := user_path(source)).is_dir():
@@ -56,25 +60,40 @@ def _texts(source: Any) -> Iterator[tuple[str, str]]:
         yield str(path), read_text(path)
 
 
-def load_levels(source: Any, max_steps: int = DEFAULT_MAX_STEPS) -> list[DesLevel]:
-    """Every level compiles whole and starts in a child process, or a LevelError names each file that does not."""
-    from ued.levels.minihack.des.trial import Trial
+def _each_level(source: Any) -> Iterator[tuple[str, str]]:
+    for file, whole in _texts(source):
+        if len(levels := split_levels(whole)) > MAX_LEVELS_IN_A_FILE:
+            raise InputError(f"{file} holds {len(levels):,} levels, and the limit is {MAX_LEVELS_IN_A_FILE:,}")
+        is_told_apart = len({name for name, _ in levels}) == len(levels)
+        for number, (name, text) in enumerate(levels, start=1):
+            yield file if len(levels) == 1 else f"{file}#{name if is_told_apart else number}", text
 
+
+def _checked(name: str, text: str, max_steps: int, trial: Trial) -> DesLevel:
+    source = read_source(text)
+    level = DesLevel(source.text, name, max_steps)
+    if failing := trial.check(level):
+        lines = [line for line, *_ in source.find("BRANCH") or source.maps]
+        problem = f"line {lines[0]}: {failing.reason}" if lines else failing.reason
+        if failing.share < 1:
+            problem += f", in {failing.share:.0%} of the draws of its random parts"
+        if failing.share > _MOST_REDRAWN:
+            raise LevelError(problem)
+        source.warnings.append(f"{problem}. Those are drawn again")
+    for warning in source.warnings:
+        warnings.warn(f"{name}: {warning}", stacklevel=3)
+    return level
+
+
+def load_levels(source: Any, max_steps: int = DEFAULT_MAX_STEPS) -> list[DesLevel]:
+    """Every level compiles whole and starts in a child process, or a LevelError names each that does not."""
     levels, problems = [], []
     with Trial() as trial:
-        for name, text in _texts(source):
-            lines: list[int] = []
+        for name, text in _each_level(source):
             try:
-                tidy = read_source(text)
-                lines = [line for line, *_ in tidy.maps or tidy.find("BRANCH")]
-                levels.append(DesLevel(tidy.text, name, max_steps))
-                trial.check(levels[-1])
+                levels.append(_checked(name, text, max_steps, trial))
             except LevelError as error:
-                where = f"line {lines[0]}: " if lines and str(error).startswith("the hero") else ""
-                problems.append(f"{name}: {where}{error}")
-                continue
-            for warning in tidy.warnings:
-                warnings.warn(f"{name}: {warning}", stacklevel=2)
+                problems.append(f"{name}: {error}")
     if problems:
         raise LevelError("\n".join(problems))
     if not levels:

@@ -24,6 +24,7 @@ _QUOTES = str.maketrans("\u201c\u201d\u2018\u2019", "\"\"''")
 _CODE = re.compile(r"""(?:"[^"]*"|'\\?.'|[^#])*""")  # all before a comment
 _STRING = re.compile(r"""\"[^"]*"|'\\?.'""")
 _POINT = re.compile(r"[:,]\s*\(\s*(\d{1,9})\s*,\s*(\d{1,9})\s*\)")
+_HEADER = re.compile(r"""^[ \t]*(?:MAZE|LEVEL)[ \t]*:[ \t]*["\u201c]([^"\u201d\n]*)""", re.MULTILINE)
 _PLACES_SOMETHING = ("STAIR", "MONSTER", "OBJECT", "TRAP", "GOLD", "DOOR", "FOUNTAIN", "ALTAR", "SINK")
 
 
@@ -120,3 +121,16 @@ def _check_places(source: Source) -> None:
             if statement.startswith("STAIR"):
                 raise LevelError(problem)
             source.warnings.append(problem)
+
+
+def split_levels(text: str) -> list[tuple[str, str]]:
+    """The name and the text of each level of a file. Blank lines stand for the earlier ones, to keep line numbers."""
+    headers = list(_HEADER.finditer(text))
+    if len(headers) < 2:
+        return [("", text)]
+    starts = [header.start() for header in headers]
+    preamble = text[: starts[0]]  # where functions and variables are defined for all
+    return [
+        (header[1], preamble + "\n" * text.count("\n", starts[0], start) + text[start:end])
+        for header, start, end in zip(headers, starts, [*starts[1:], len(text)], strict=True)
+    ]

@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -17,7 +17,8 @@ from ued.nethack.native.compiler import Compiler
 from ued.nethack.pool.games import GamePool, WorkerError
 
 PATIENCE_SECONDS = 5
-SEEDS = 4  # a level with random parts may fail on some seeds only
+SEEDS, _PLAYED_SEEDS = 100, 4  # a level with random parts may fail on some seeds only
+_RANDOM_GROUND = re.compile(r"\d ?%|random|rnd|\dd\d|SHUFFLE|MAZEWALK|INIT_MAP|MAZE[^\n]*'[^ ]'")
 _TRAPS = (
     "arrow, dart, falling rock, board, bear, land mine, rolling boulder, sleep gas, rust, fire, pit, spiked pit, "
     "hole, trap door, teleport, level teleport, magic portal, web, statue, magic, anti magic, polymorph"
@@ -44,6 +45,11 @@ def _with_advice(problem: str, text: str) -> str:
     return problem
 
 
+class FailingStarts(NamedTuple):
+    reason: str
+    share: float  # of the seeds
+
+
 class Trial:
     """A level is anything with `to_des()`. A failure is a LevelError, and the trial stays usable."""
 
@@ -51,12 +57,21 @@ class Trial:
         self.compiler, self._patience = Compiler(), patience
         self._pool: GamePool | None = None
 
-    def check(self, level: Any) -> None:
-        for seed in range(SEEDS):
-            pool = self._start(level, seed, reveal=False)
-            for _ in range(3):
+    def check(self, level: Any) -> FailingStarts | None:
+        """A crash or a hang is an error, however rare. Draws that leave the hero no place are counted."""
+        seeds, reasons = SEEDS if _RANDOM_GROUND.search(level.to_des()) else _PLAYED_SEEDS, []
+        for seed in range(seeds):
+            try:
+                pool = self._start(level, seed, reveal=False)
+            except LevelError as error:
+                if not str(error).startswith("the hero"):
+                    raise
+                reasons.append(str(error))
+                continue
+            for _ in range(3 * (seed < _PLAYED_SEEDS)):
                 if pool.ends[0] == RUNNING:
                     self._step(Action.WAIT, {})
+        return FailingStarts(reasons[0], len(reasons) / seeds) if reasons else None
 
     def reveal(self, level: Any, seed: int = 0) -> np.ndarray:
         """The glyphs [y, x] of the whole level as the game built it. Hidden ways look like wall and stone."""

@@ -8,10 +8,9 @@ from ued.levels.minihack.bestiary import all_species, draw_species
 from ued.levels.minihack.draft import Draft, NoRoom, between, pick
 from ued.levels.minihack.level import BOULDER, GOLD, MONSTER, OBJECT, TRAP, Cell
 from ued.levels.minihack.tiles import CORRIDOR, FLOOR
-from ued.nethack.start import FULL_STOMACH
+from ued.nethack.start import FULL_STOMACH, LONG_SINCE_PRAYER
 
 MAX_EXPERIENCE = 5
-_LONG_SINCE_PRAYER = 1000
 _TRAPS = ("arrow", "dart", "falling rock", "board", "bear", "sleep gas", "rust", "pit", "spiked pit", "anti magic")
 _MINERS = ("gnome",) * 6 + ("gnome lord",) * 3 + ("dwarf",) * 2 + ("gnome king", "hobbit")
 _FOOD = ("food ration", "food ration", "apple", "orange", "fortune cookie", "cram ration", "pancake", "candy bar")
@@ -75,7 +74,7 @@ def change_hunger(draft: Draft, rng: np.random.Generator) -> None:
 
 
 def grant_favour(draft: Draft) -> None:
-    draft.hero = replace(draft.hero, turns_since_prayer=_LONG_SINCE_PRAYER)
+    draft.hero = replace(draft.hero, turns_since_prayer=LONG_SINCE_PRAYER)
 
 
 def change_experience(draft: Draft, rng: np.random.Generator) -> None:

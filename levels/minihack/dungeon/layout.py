@@ -114,12 +114,6 @@ def roughen(draft: Draft, rng: np.random.Generator, room: Room) -> None:
     grid[room.y : room.y + room.height, room.x : room.x + room.width][rock] = ord(WALL)
 
 
-def extend(draft: Draft, rng: np.random.Generator) -> None:
-    """Add a room and put the stairs in it."""
-    add_room(draft, rng)
-    draft.stairs = draft.free_floor(rng, draft.rooms[-1])
-
-
 def remove_room(draft: Draft, rng: np.random.Generator) -> None:
     room = pick(rng, [room for room in draft.rooms if not room.holds(*draft.start)])
     doors = [door for door in draft.cells(DOORS) if room.holds(*door, margin=1)]

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from annotated_types import Ge, Le
 
 from ued.core import LevelError
 from ued.core.ranges import Probability
+from ued.core.rule_versions import FIRST_RULES, rules_in_force
 from ued.levels.minihack.draft import Draft, NoRoom, between, pick
 from ued.levels.minihack.dungeon import contents, layout
 from ued.levels.minihack.editing import Edit, attempt, solvable_edit
@@ -22,6 +23,12 @@ _DESIGN_EDITS = 24
 def _chance(rng: np.random.Generator, probability: float) -> bool:
     """An option that is off draws nothing, so it leaves a seed's levels as they are."""
     return probability > 0 and rng.random() < probability
+
+
+class _Shares(NamedTuple):
+    mines: float
+    favour: float
+    secrecy: float
 
 
 class Dungeon:
@@ -41,7 +48,7 @@ class Dungeon:
     ) -> None:
         """`max_difficulty` is NetHack's own rating of a monster: 1 a jackal, 4 a dwarf, 6 a wolf. 0 allows none.
 
-        `mines` is the share of samples that are caverns of gnomes and dwarves. `favour` is the share of heroes who are
+        `mines` is the share of caverns, and of gnomes and dwarves. `favour` is the share of heroes who are
         sure to have a prayer heard. Without it most episodes end before one can be, and a student learns not to pray.
         `secrecy` scales the number of hidden doors and passages.
         """
@@ -49,16 +56,19 @@ class Dungeon:
             raise LevelError(f"a map is at most {MAX_WIDTH}×{MAX_HEIGHT}, and {width}×{height} was asked for")
         self.width, self.height, self.max_rooms, self.max_difficulty = width, height, max_rooms, max_difficulty
         self.mines, self.favour, self.secrecy = mines, favour, secrecy
+        # Under the first rules, `mines`, `secrecy` and the hunger edit's `favour` did not reach edits or designs.
+        is_first = rules_in_force() == FIRST_RULES
+        self._in_edits = _Shares(0, 0, 1) if is_first else _Shares(mines, favour, secrecy)
         weights: dict[Edit, int] = {
-            layout.extend: 5,
-            layout.add_room: 3,
+            self._extend: 5,
+            self._add_room: 3,
             layout.add_cavern: 1,
             layout.remove_room: 2,
             layout.add_corridor: 2,
             layout.add_dead_end: 1,
             layout.remove_corridor: 1,
             layout.change_door: 2,
-            layout.hide_way: 2,
+            self._hide_ways: 2,
             layout.reveal_way: 2,
             layout.switch_light: 1,
             layout.move_stairs: 2,
@@ -70,7 +80,7 @@ class Dungeon:
             contents.add_item: 2,
             contents.remove_thing: 2,
             contents.change_health: 1,
-            contents.change_hunger: 1,
+            self._change_hunger: 1,
             contents.change_experience: 1,
             contents.switch_pet: 1,
         }
@@ -79,8 +89,16 @@ class Dungeon:
         self.design_choices = (64, 64, *[len(weights) + 1] * _DESIGN_EDITS)
 
     def simplest(self, rng: np.random.Generator) -> GridLevel:
-        """One small, lit, empty room."""
-        draft = self._first_room(rng, between(rng, 3, 8), between(rng, 2, 5))
+        """One small, lit, empty room or cavern."""
+        draft = None
+        is_mine = _chance(rng, self._in_edits.mines)
+        while draft is None:
+            with suppress(NoRoom):
+                draft = (
+                    self._small_cavern(rng)
+                    if is_mine
+                    else self._first_room(rng, between(rng, 3, 8), between(rng, 2, 5))
+                )
         if _chance(rng, self.favour):
             contents.grant_favour(draft)
         return self._finish(draft)
@@ -113,6 +131,12 @@ class Dungeon:
             layout.roughen(draft, rng, room)
         draft.start = draft.free_floor(rng)
         draft.stairs = draft.free_floor(rng)
+        return draft
+
+    def _small_cavern(self, rng: np.random.Generator) -> Draft:
+        draft = self._first_room(rng, between(rng, 8, 15), between(rng, 6, 10), cavern=True)
+        if self._finish(draft).path_length is None:
+            raise NoRoom
         return draft
 
     def _generate(
@@ -151,7 +175,28 @@ class Dungeon:
         return self._finish(draft)
 
     def _add_monster(self, draft: Draft, rng: np.random.Generator) -> None:
-        contents.add_monster(draft, rng, between(rng, 1, self.max_difficulty))
+        if _chance(rng, self._in_edits.mines):
+            contents.add_miner(draft, rng, self.max_difficulty)
+        else:
+            contents.add_monster(draft, rng, between(rng, 1, self.max_difficulty))
+
+    def _add_room(self, draft: Draft, rng: np.random.Generator) -> None:
+        (layout.add_cavern if _chance(rng, self._in_edits.mines) else layout.add_room)(draft, rng)
+
+    def _extend(self, draft: Draft, rng: np.random.Generator) -> None:
+        """Add a room and put the stairs in it."""
+        self._add_room(draft, rng)
+        draft.stairs = draft.free_floor(rng, draft.rooms[-1])
+
+    def _hide_ways(self, draft: Draft, rng: np.random.Generator) -> None:
+        whole, fraction = divmod(self._in_edits.secrecy, 1)
+        for _ in range(int(whole) + _chance(rng, fraction)):
+            layout.hide_way(draft, rng)
+
+    def _change_hunger(self, draft: Draft, rng: np.random.Generator) -> None:
+        contents.change_hunger(draft, rng)
+        if _chance(rng, self._in_edits.favour):
+            contents.grant_favour(draft)
 
     def _finish(self, draft: Draft) -> GridLevel:
         """The time limit grows with the ground there is to explore."""

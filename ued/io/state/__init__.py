@@ -6,6 +6,6 @@ Our own classes declare their state with `ued.core.saved.saved_as`. A user's are
 """
 
 from ued.io.state.loading import load_state
-from ued.io.state.saving import save_state
+from ued.io.state.saving import nameless_code_in, save_state
 
-__all__ = ["load_state", "save_state"]
+__all__ = ["load_state", "nameless_code_in", "save_state"]

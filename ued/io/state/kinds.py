@@ -1,5 +1,6 @@
 """What kind of value is this? The one place where the objects in a user's teacher are probed."""
 
+import copy
 import dataclasses
 import functools
 import inspect
@@ -10,6 +11,7 @@ from typing import Any
 
 SEQUENCES = {kind.__name__: kind for kind in (list, tuple, set, frozenset, deque)}
 MAPPINGS = {kind.__name__: kind for kind in (dict, OrderedDict, Counter, defaultdict)}
+FACTORIES = {kind.__name__: kind for kind in (int, float, list, dict, set, deque, Counter)}  # of a defaultdict
 
 
 def _has(value: Any, *members: str) -> bool:
@@ -19,6 +21,23 @@ def _has(value: Any, *members: str) -> bool:
 def is_code(value: Any) -> bool:
     is_callable = inspect.isroutine(value) or inspect.isclass(value) or isinstance(value, functools.partial)
     return is_callable or inspect.ismodule(value) or _has(value, "sample", "mutate")
+
+
+class Constant:
+    """Stands for a function that `is_constant`, once it has been loaded."""
+
+    def __init__(self, value: Any) -> None:
+        self._value = value
+
+    def __call__(self) -> Any:
+        return copy.deepcopy(self._value)
+
+
+def is_constant(function: Any) -> bool:
+    """Whether it reads nothing, as `lambda: [0, 0]` does, so that what it returns says all about it."""
+    if isinstance(function, Constant):
+        return True
+    return inspect.isfunction(function) and not (function.__closure__ or function.__code__.co_names)
 
 
 def is_tensor(value: Any) -> bool:

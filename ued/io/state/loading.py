@@ -5,7 +5,7 @@ import inspect
 import random
 import sys
 import warnings
-from collections import Counter, defaultdict, deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import SimpleNamespace
@@ -17,7 +17,6 @@ from ued.core import InputError
 from ued.core.saved import CLASSES, declared_fields
 from ued.io.state import kinds
 
-_FACTORIES = {kind.__name__: kind for kind in (int, float, list, dict, set, deque, Counter)}
 _TEXTS: dict[str, Callable[[str], Any]] = {"bytes": bytes.fromhex, "path": Path, "str": str}
 _ABSENT = object()
 
@@ -137,7 +136,12 @@ class _Loader:
         self._loaded[node["id"]] = mapping
         if isinstance(mapping, defaultdict) and node["factory"]:
             own_factory = fresh.default_factory if isinstance(fresh, defaultdict) else None
-            mapping.default_factory = own_factory or _FACTORIES.get(node["factory"])
+            stored_factory = kinds.FACTORIES.get(node["factory"])
+            if "default" in node:
+                stored_factory = kinds.Constant(self.load(node["default"], _ABSENT, path))
+            elif "maker" in node and not own_factory:
+                stored_factory = _find(node["maker"], path)
+            mapping.default_factory = own_factory or stored_factory
             if mapping.default_factory is None:
                 raise InputError(f"{path} cannot be restored: create this defaultdict in __init__")
         for saved_key, item in node["items"]:

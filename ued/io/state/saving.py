@@ -22,6 +22,7 @@ def _identity(kind: type) -> dict[str, str]:
 class _Saver:
     def __init__(self) -> None:
         self.arrays: list[np.ndarray] = []
+        self.nameless_code: set[str] = set()  # the paths of what only a fresh object can bring back
         self._seen: dict[int, tuple[int, Any]] = {}  # holds each object, so that its id is not reused
 
     def save(self, value: Any, path: str) -> Any:
@@ -40,7 +41,9 @@ class _Saver:
     def _describe(self, value: Any, path: str) -> dict[str, Any]:
         kind = type(value)
         if kinds.is_code(value):
-            return {"code": kinds.import_path(value)}
+            if "<" in (name := kinds.import_path(value)) or name.endswith(":"):
+                self.nameless_code.add(path)
+            return {"code": name}
         if isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "biuf":
             return {"array": self._array(np.asarray(value)), "scalar": isinstance(value, np.generic)}
         if isinstance(value, np.ndarray):
@@ -62,11 +65,22 @@ class _Saver:
         if kind in kinds.MAPPINGS.values():
             items = [[self.save(key, path), self.save(item, f"{path}[{key!r:.30}]")] for key, item in value.items()]
             factory = value.default_factory if kind is defaultdict else None
-            return {"mapping": kind.__name__, "items": items, "factory": getattr(factory, "__name__", None)}
+            return {"mapping": kind.__name__, "items": items, **self._factory(factory, path)}
         if kind in kinds.SEQUENCES.values():
             maxlen = value.maxlen if kind is deque else None
             return {"sequence": kind.__name__, "items": self._items(value, path), "maxlen": maxlen}
         return self._object(value, path) | _identity(kind)
+
+    def _factory(self, factory: Any, path: str) -> dict[str, Any]:
+        named = {"factory": factory and getattr(factory, "__name__", "unnamed")}
+        if factory is None or factory in kinds.FACTORIES.values():
+            return named
+        if kinds.is_constant(factory):
+            return named | {"default": self.save(factory(), path)}
+        if "<" not in (name := kinds.import_path(factory)) and not name.endswith(":"):
+            return named | {"maker": name}
+        self.nameless_code.add(path)
+        return named
 
     def _items(self, sequence: Any, path: str) -> list[Any]:
         return [self.save(item, f"{path}[{index}]") for index, item in enumerate(sequence)]
@@ -97,3 +111,10 @@ def save_state(value: Any, name: str = "state") -> tuple[Any, list[np.ndarray]]:
     """A tree that JSON can hold, and the arrays that it refers to by number."""
     saver = _Saver()
     return saver.save(value, name), saver.arrays
+
+
+def nameless_code_in(value: Any, name: str) -> set[str]:
+    """Where it holds a lambda or the like. That is restored only if a freshly built value has it there too."""
+    saver = _Saver()
+    saver.save(value, name)
+    return saver.nameless_code

@@ -18,6 +18,7 @@ _HIT_POINTS_PER_LEVEL = 7  # about a Valkyrie's average
 # Byte offsets of ints in NetHack's `struct you`.
 _LEVEL, _MAX_LEVEL, _NUTRITION, _HUNGER_STATE = 24, 28, 76, 80
 _HIT_POINTS, _MAX_HIT_POINTS, _PRAYER_TIMEOUT, _EXPERIENCE_POINTS = 1976, 1980, 2064, 2088
+_ALIGNMENT_RECORD = 1960
 _DETECT_MONSTERS = 88 + 24 * 37  # a long, in the table of properties
 _FLOOR = 10  # two bytes: the branch, and the level in it
 _SPECIAL_LEVEL_NAME = 10  # in `struct s_level`
@@ -57,6 +58,11 @@ class Internals:
             _PRAYER_TIMEOUT: max(0, _PRAYER_TIMEOUT_AT_START - waited),
         }.items():
             you[offset // 4] = value
+
+    def please_the_god(self) -> None:
+        """With a record of 0, as a new Valkyrie has, a prayer that is heard helps only half the time."""
+        record = ctypes.c_int32.from_address(self._you + _ALIGNMENT_RECORD)
+        record.value = max(record.value, 1)
 
     def reveal(self) -> None:
         """Map the ground, the traps and the objects, and sense all monsters, without wizard mode's other changes."""

@@ -12,6 +12,7 @@ from ued.core import InputError
 from ued.nethack.native.elf import unsupported
 from ued.nethack.native.game_files import GameFiles
 from ued.nethack.native.library import Library, libc
+from ued.nethack.native.piles import Piles
 
 _BUFFERS = (
     "glyphs", "chars", "colors", "specials", "blstats", "message", "program_state", "internal", "inv_glyphs",
@@ -77,6 +78,7 @@ class Machine:
         self._constructors = [ctypes.PYFUNCTYPE(None)(ctypes.c_size_t.from_address(at).value) for at in table]
         self._destructors: list[tuple[int, int]] = []
         library.replace("__cxa_atexit", ctypes.PYFUNCTYPE(c_int, c_void_p, c_void_p)(self._note_destructor))
+        self.piles = Piles(library)
         library.share_code()
         first, last = library.section(".data").start, library.section(".bss").stop
         self._variables = memoryview((ctypes.c_uint8 * (last - first)).from_address(first)).cast("B")

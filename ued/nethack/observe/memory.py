@@ -18,10 +18,11 @@ def on_map(x: int, y: int) -> bool:
 @inner()
 def _forget_floor(game: Any) -> None:
     game.previous_glyphs[:] = BLANK
-    game.terrain[:] = 0
-    game.visits[:] = 0
-    game.searched[:] = 0
-    game.objects[:] = 0
+    if not game.recalled:
+        game.terrain[:] = 0
+        game.visits[:] = 0
+        game.searched[:] = 0
+        game.objects[:] = 0
     game.visited_at[:] = 0
     game.bumps[:] = 0
     game.frontier[:] = False
@@ -43,6 +44,8 @@ def _read_cell(game: Any, x: int, y: int) -> None:
             ground = Terrain.FLOOR.value if known <= Terrain.WALL else known
     elif ground != Terrain.UNKNOWN:
         game.objects[y, x] = Thing.NOTHING
+    if game.recalled and known == Terrain.LOCKED_DOOR and ground == Terrain.CLOSED_DOOR:
+        return
     if ground != Terrain.UNKNOWN:
         if known <= Terrain.STONE:
             game.cells_seen += 1
@@ -136,7 +139,7 @@ def remember(game: Any) -> None:
     moved = arrived or x != before[Status.X.value] or y != before[Status.Y.value]
     if arrived:
         _forget_floor(game)
-    changed = _read_screen(game)
+    changed = _read_screen(game) or game.recalled != 0
     if not status[Status.CONDITION.value] & BLIND:
         for ny in range(max(y - 1, 0), min(y + 2, HEIGHT)):
             for nx in range(max(x - 1, 0), min(x + 2, WIDTH)):
@@ -147,6 +150,9 @@ def remember(game: Any) -> None:
         _note_action(game, x, y, moved)
     if game.heard & Heard.STAIRS_HERE:
         game.terrain[y, x] = Terrain.STAIRS_DOWN
+    if game.underfoot:
+        game.objects[y, x] = game.underfoot
+    game.recalled = game.underfoot = 0
     if game.heard & Heard.FOR_SALE:
         game.objects[y, x] = Thing.OBJECT
     if moved:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ued.nethack.record import OBSERVATION
+from ued.nethack.record import HEIGHT, KEPT_MAPS, MAX_FLOORS, OBSERVATION, WIDTH
 
 MAX_PROMPTS = 1000  # after one action
 LINE = OBSERVATION["message"][0][0]
@@ -18,6 +18,8 @@ CONTROLS = np.dtype(
     [
         # The binding.
         ("step_function", "int64"),
+        ("ground_function", "int64"),  # of (x, y): the glyph of the ground
+        ("supply_function", "int64"),  # of (x, y): whether a pile holds a supply
         ("context", "int64"),
         ("exchange", "int32", 64),
         ("prompts", "int32", 3),
@@ -26,6 +28,7 @@ CONTROLS = np.dtype(
         ("letters", "uint8", OBSERVATION["inventory"][0]),
         # The game.
         ("keyboard", "bool"),
+        ("mended", "bool"),  # it is not played by the first rules
         ("one_level", "bool"),
         ("max_steps", "int64"),
         ("goal_depth", "int64"),  # 0 for none
@@ -35,6 +38,10 @@ CONTROLS = np.dtype(
         # What it pays; see `Reward`.
         *((f"{name}_reward", "float64") for name in ("goal", "wounds", "death", "scout", "step")),
         *((f"{name}_reward", "float64") for name in ("depth", "score", "gold", "experience")),
+        # The player's memory of other floors.
+        ("floors_left", "int32"),
+        ("floor_numbers", "int32", MAX_FLOORS),
+        ("floors", "uint8", (MAX_FLOORS, KEPT_MAPS, HEIGHT, WIDTH)),
         # The distinct messages of one action, joined by two spaces, and where each ends.
         ("messages", "int32"),
         ("message_ends", "int32", MAX_PROMPTS),

@@ -8,6 +8,7 @@ import numpy as np
 from nle import nethack
 
 from ued.core import End, UedError
+from ued.core.rule_versions import FIRST_RULES
 from ued.core.world import RUNNING
 from ued.nethack.glyphs import SPECIES
 from ued.nethack.native.internals import Internals
@@ -19,13 +20,14 @@ from ued.nethack.play.options import LEVEL_FILE, options_for
 from ued.nethack.play.prompts import REDRAW
 from ued.nethack.play.rewards import Reward
 from ued.nethack.play.step import CLEAR_PROMPTS, OBSERVE, STEP, advance
-from ued.nethack.record import HEIGHT, RECORD, REFUSED, WIDTH, Milestone, Status, StuckError
+from ued.nethack.record import HEIGHT, RECORD, REFUSED, WIDTH, Heard, Milestone, Status, StuckError
 from ued.nethack.start import Hero, Start
 
 _NEW_HEROES = (Hero(), Hero(pet=True))
 _BRANCHES = {2: Milestone.MINES, 4: Milestone.SOKOBAN}
 _SPECIAL_LEVELS = {b"minetn": Milestone.MINETOWN, b"oracle": Milestone.ORACLE}
 _TERMINAL = {"tty_chars": "screen", "tty_colors": "colours", "tty_cursor": "cursor"}
+_NOT_BUILT = ("Couldn't load", "taking too much time")
 _ONLY_SLOT = np.zeros(1, np.int64)
 _LARGEST_LIMIT = 2**62
 
@@ -65,6 +67,9 @@ class Game:
         )
         self._internals = Internals(self._machine.library)
         self._controls["step_function"] = self._machine.step_function
+        self._piles = self._machine.piles
+        self._controls["ground_function"] = self._machine.library.symbol("back_to_glyph").start
+        self._controls["supply_function"] = self._piles.holds_supply
         self._controls["keyboard"] = keyboard
         for name, rate in vars(reward).items():
             self._controls[f"{name}_reward"] = rate
@@ -77,7 +82,9 @@ class Game:
         controls["one_level"] = start.level is not None
         controls["max_steps"] = min(start.max_steps, _LARGEST_LIMIT)
         controls["goal_depth"] = min(start.goal_depth or 0, _LARGEST_LIMIT)
-        controls["depth"] = 1
+        controls["depth"], controls["floors_left"] = 1, 0
+        controls["mended"] = start.rules > FIRST_RULES
+        self._piles.ticks_supplies = bool(controls["mended"] and not controls["keyboard"])
         if refusal := self._reset(start):
             record["end"], record["cause"] = REFUSED, refusal.encode()
             return
@@ -108,6 +115,8 @@ class Game:
         if record["end"] == End.DIED:
             is_dead = controls["program"][GAME_OVER] or self._machine.is_done
             record["cause"] = self._internals.killer() if is_dead else b"left the level"
+            if record["heard"] & Heard.EXPLORE_MODE:
+                record["cause"] = b"entered explore mode"
 
     def close(self) -> None:
         self._machine.close()
@@ -125,7 +134,7 @@ class Game:
         level = {} if start.level is None else {LEVEL_FILE.encode(): start.level}
         files = {b"nhdat": self._archive, **level}
         time_seed, day = DAYS[day_of(start.calendar, start.seed)]
-        options = ",".join(options_for(start))
+        options = ",".join(options_for(start, bool(self._controls["keyboard"])))
         self._controls["context"] = self._machine.start(files, start.seed, time_seed, options, self._spawns_monsters)
         if self._machine.is_done:
             return "the game ended while loading it"
@@ -146,6 +155,8 @@ class Game:
         changed = start.hero not in _NEW_HEROES
         if changed:
             self._internals.set_hero(start.hero, int(self._status[Status.HIT_POINTS]))
+        if start.hero.is_favoured and start.rules > FIRST_RULES:
+            self._internals.please_the_god()
         if start.reveal:
             self._internals.reveal()
         if changed or start.reveal:
@@ -154,10 +165,9 @@ class Game:
             self._record["message"] = greeting
 
     def _complaint(self) -> str:
-        """When NetHack cannot build a level, it only logs the fact and plays a substitute."""
+        """When NetHack cannot build a level, it only logs the fact and plays a substitute. Other lines are harmless."""
         lines = (self._machine.files.read(b"paniclog") or b"").decode(errors="replace").splitlines()
-        # MiniHack has no files of rumours and epitaphs, and plays well without them.
-        return next((line.split(": ", 1)[-1] for line in lines if line and "Can't open '" not in line), "")
+        return next((line.split(": ", 1)[-1] for line in lines if any(words in line for words in _NOT_BUILT)), "")
 
 
 def open_games(

@@ -1,5 +1,6 @@
 """The options with which every game is started."""
 
+from ued.core.rule_versions import FIRST_RULES
 from ued.nethack.play.characters import character_options
 from ued.nethack.start import Start
 
@@ -11,6 +12,10 @@ OPTIONS = (
 LEVEL_FILE = "mylevel.lev"
 
 
-def options_for(start: Start) -> tuple[str, ...]:
+def options_for(start: Start, keyboard: bool = False) -> tuple[str, ...]:
+    """The keyboard has NLE's own, so that its screen is that of NLE's recordings."""
+    from nle.nethack import NETHACKOPTIONS
+
+    interface = NETHACKOPTIONS if keyboard and start.rules > FIRST_RULES else OPTIONS
     pet = () if start.hero.pet else ("pettype:none",)
-    return (*OPTIONS, *pet, *character_options(start.character))
+    return (*interface, *pet, *character_options(start.character))

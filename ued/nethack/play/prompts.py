@@ -50,6 +50,9 @@ _QUESTIONS = (
 _REMEMBERED = {
     b"door is locked": Heard.LOCKED,
     b"staircase down here": Heard.STAIRS_HERE,
+    b"ladder down here": Heard.STAIRS_HERE,
+    b"objects here": Heard.PILE,
+    b"now in non-scoring explore mode": Heard.EXPLORE_MODE,
     b"The door ": Heard.DOOR_PUSHED,
     b"(for sale": Heard.FOR_SALE,
     b"Really attack": Heard.PEACEFUL,
@@ -66,7 +69,8 @@ def _padded(texts: Sequence[bytes]) -> np.ndarray:
 
 # The same as arrays, for compiled code.
 ACTION_KEYS = _padded([_KEYS[action] for action in Action])
-PILE_KEYS = _padded([b"%(\r"])[0]  # in the menu of a pile: its food and its tools
+# In the menu of a pile: all its food and tools under the first rules, and since then what is ticked already.
+PILE_KEYS = _padded([b"%(\r", b"\r"])
 QUESTION_PHRASES = _padded([question.phrase for question in _QUESTIONS])
 ANSWERS = np.array([[question.answers.get(action, 0) for action in Action] for question in _QUESTIONS])
 MAY_REPEAT = np.array([question.may_repeat for question in _QUESTIONS])

@@ -11,8 +11,9 @@ from ued.core import End
 from ued.core.kernels import call_c, inner, kernel
 from ued.core.world import IDLE, RUNNING
 from ued.nethack.actions import Action
-from ued.nethack.glyphs import IS_FOOD, OPENS_LOCKS
+from ued.nethack.glyphs import GLYPHS, IS_FOOD, OPENS_LOCKS, TERRAIN, Terrain, Thing
 from ued.nethack.observe.features import encode
+from ued.nethack.observe.floors import change_floor
 from ued.nethack.play import prompts
 from ued.nethack.play.controls import (
     ASKS_CHOICE,
@@ -26,7 +27,7 @@ from ued.nethack.play.controls import (
     WAITS,
 )
 from ued.nethack.play.prompts import ESCAPE, SPACE
-from ued.nethack.record import NOBODY, Status
+from ued.nethack.record import NOBODY, Heard, Status
 
 _NO_ACTION = -1  # every question is then declined
 _SEPARATOR = 2  # spaces between two messages
@@ -143,7 +144,7 @@ def _clear_prompts(game: Any, controls: Any, action: int) -> None:
             controls.stuck = False
             break
         if controls.prompts[WAITS] and action == Action.PICK_UP and not length:
-            _press_all(controls, prompts.PILE_KEYS)
+            _press_all(controls, prompts.PILE_KEYS[np.int64(controls.mended)])
             action = _NO_ACTION
         elif controls.prompts[WAITS]:
             _press(controls, np.int64(SPACE))
@@ -184,9 +185,34 @@ def _ending(game: Any, controls: Any) -> int:
         return End.DIED.value
     if controls.one_level and depth != 1:
         return End.DIED.value  # NetHack's own dungeon lies below, and is held out
+    if controls.mended and game.heard & Heard.EXPLORE_MODE:
+        return End.DIED.value  # the hero could refuse to die
     if controls.goal_depth and depth >= controls.goal_depth:
         return End.SOLVED.value
     return End.TIMED_OUT.value if game.steps >= controls.max_steps else RUNNING
+
+
+@inner()
+def _ask_here(game: Any, function: int) -> Any:
+    """NetHack's columns count from 1."""
+    return call_c(function, game.status[Status.X.value] + 1, game.status[Status.Y.value])
+
+
+@inner()
+def _is_on_a_way_down(game: Any, controls: Any) -> bool:
+    """NetHack itself knows only a level's last staircase."""
+    if controls.internal[ON_STAIRS] or not controls.mended:
+        return controls.internal[ON_STAIRS] != 0
+    glyph = _ask_here(game, controls.ground_function) & 0xFFFF
+    return glyph < GLYPHS and TERRAIN[glyph] == Terrain.STAIRS_DOWN
+
+
+@inner()
+def _look_around(game: Any, controls: Any) -> None:
+    """What the screen and the messages leave out, and a player knows."""
+    change_floor(game, controls)
+    if game.heard & Heard.PILE and game.end == RUNNING:
+        game.underfoot = Thing.SUPPLY.value if _ask_here(game, controls.supply_function) else Thing.OBJECT.value
 
 
 @inner()
@@ -224,7 +250,7 @@ def step(game: Any, controls: Any, action: int) -> bool:
     game.action = action
     if controls.keyboard:
         game.action = IDLE if _is_prompting(controls) else prompts.KEYBOARD_MEANINGS[action]
-    if controls.one_level and game.action == Action.DESCEND and controls.internal[ON_STAIRS]:
+    if controls.one_level and game.action == Action.DESCEND and _is_on_a_way_down(game, controls):
         game.end = End.SOLVED.value
     else:
         if controls.keyboard:
@@ -232,6 +258,8 @@ def step(game: Any, controls: Any, action: int) -> bool:
         else:
             _play_action(game, controls, action)
         game.end = _ending(game, controls)
+    if controls.mended:
+        _look_around(game, controls)
     encode(game)
     game.reward = _reward(game, controls, before)
     has_moved = game.status[Status.DEPTH.value] != controls.depth

@@ -30,10 +30,10 @@ def new_lifeline() -> tuple[socket.socket, socket.socket]:
     return ours, theirs
 
 
-def die_with(lifeline: int, process: int) -> None:
+def die_with(lifeline: int, process: int, number: int = signal.SIGKILL) -> None:
     """The kernel kills the process when the other end closes: however we die, and even if it hangs or is stopped."""
     fcntl.fcntl(lifeline, fcntl.F_SETOWN, process)
-    fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
+    fcntl.fcntl(lifeline, fcntl.F_SETSIG, number)
     fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
 
 

@@ -128,7 +128,8 @@ class ActorCollector:
             self._send(actor)
 
     def _order_for(self, play: Play) -> GameOrder:
-        return order_for(play.task.level, play.seed, self._recipe.abilities.plays_nethack, self._recipe.calendar)
+        recipe = self._recipe
+        return order_for(play.task.level, play.seed, recipe.abilities.plays_nethack, recipe.calendar, recipe.rules)
 
     def _send(self, actor: Handle) -> None:
         plan = self._plan
