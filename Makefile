@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint install
+.PHONY: run gpu-check test lint install
 
 # The main job. Pass arguments as in: make run ARGS="teacher.name=plr --out runs/plr"
 run: install
@@ -10,6 +10,10 @@ run: install
 # Two test processes share the cores, and a second torch thread in each would only spin.
 test: install
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+
+# Everything that needs a GPU, in eight minutes. Without one, the same path at a small size.
+gpu-check: install
+	$(BIN)/python experiments/gpu_check.py $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .

@@ -20,8 +20,8 @@ import psutil
 import ued
 
 HERE = Path(__file__).parents[1]
-SETUPS = {"two cores": (2, 0), "one core": (1, 0), "two cores, one busy neighbour": (2, 1)}  # cores, neighbours
-WARM_UP = 20_000  # steps left out, with the start-up
+SETUPS = {"two cores": (2, 0), "one core": (1, 0), "two cores and a busy neighbour": (2, 1)}  # cores, neighbours
+FIRST_STEP = 20_000  # those before are left out, with the start-up
 
 
 def start(command: list[str], cores: list[int], folder: Path = HERE) -> psutil.Popen:
@@ -44,40 +44,36 @@ def megabytes(process: psutil.Popen) -> float:
     return total / 1e6
 
 
-def time_training(checkout: Path, cores: list[int], neighbours: int, seconds: float) -> tuple[float, float]:
-    """Steps a second by the run's own log, which is stopped once it covers `seconds`; and the peak memory."""
+def time_training(checkout: Path, cores: list[int], neighbours: int, last_step: int) -> tuple[float, float]:
+    """Steps a second by the run's own log, and its memory. That is read at the end, since reading it takes time."""
     with ExitStack() as stack:
         run = ued.Run(Path(stack.enter_context(tempfile.TemporaryDirectory())) / "run")
         for _ in range(neighbours):
             stack.callback(start(["-c", "while True: pass"], cores).kill)
-        training = start(
-            ["-m", "ued", "train", "dungeon", f"workers={len(cores)}", "--out", str(run.path)], cores, checkout
-        )
+        command = ["-m", "ued", "train", "dungeon", f"workers={len(cores)}", "--out", str(run.path)]
+        training = start(command, cores, checkout)
         stack.callback(training.wait)
         stack.callback(training.kill)
-        rows: list[dict[str, float]] = []
-        peak = 0.0
-        while not rows or rows[-1]["seconds"] - rows[0]["seconds"] < seconds:
-            time.sleep(2)
+        while not (rows := [row for row in run.metrics if row["steps"] >= FIRST_STEP]) or rows[-1]["steps"] < last_step:
+            time.sleep(0.5)
             if training.poll() is not None:
                 sys.exit(f"the run in {checkout} ended with status {training.returncode}")
-            peak = max(peak, megabytes(training))
-            rows = [row for row in run.metrics if row["steps"] >= WARM_UP]
-    return (rows[-1]["steps"] - rows[0]["steps"]) / (rows[-1]["seconds"] - rows[0]["seconds"]), peak
+        first, last = rows[0], next(row for row in rows if row["steps"] >= last_step)
+        return (last["steps"] - first["steps"]) / (last["seconds"] - first["seconds"]), megabytes(training)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("released", type=Path, help="the other checkout")
     parser.add_argument("--turns", type=int, default=3)
-    parser.add_argument("--seconds", type=float, default=12, help="that each turn is timed for")
+    parser.add_argument("--last-step", type=int, default=75_000, help="both are timed over the same steps")
     given, figures = parser.parse_args(), {}
     for setup, (count, neighbours) in SETUPS.items():
         cores = sorted(os.sched_getaffinity(0))[:count]
         theirs, ours, peaks = [], [], []
-        for _ in range(given.turns):
-            theirs.append(time_training(given.released, cores, neighbours, given.seconds)[0])
-            rate, peak = time_training(HERE, cores, neighbours, given.seconds)
+        for _ in range(1 if neighbours else given.turns):
+            theirs.append(time_training(given.released, cores, neighbours, given.last_step)[0])
+            rate, peak = time_training(HERE, cores, neighbours, given.last_step)
             ours.append(rate)
             peaks.append(peak)
         figures[setup] = {

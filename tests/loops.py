@@ -90,3 +90,15 @@ def noisy_chunk(student, spec):
     collector = SteppingCollector(worlds, lambda *_: TorchPolicy(lambda: student.masked, student.device), shape)
     collector.submit((), Plan([[Play(ued.Task(0), slot, slot)] for slot in range(settings.slots)]))
     return collector.collect()
+
+
+def tiny_policy():
+    """A server finds it by its name."""
+    import torch
+
+    from ued.nethack.record import SPEC
+    from ued.students.torch.masked import MaskedNetwork
+    from ued.students.torch.policy import TorchPolicy
+    from ued.students.torch.small import Small
+
+    return TorchPolicy(lambda: MaskedNetwork(Small(SPEC, 20, 6)), torch.device("cpu"))

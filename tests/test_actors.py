@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 import torch
 from helpers import CRASHES, HANGS, FatalLimit, hall
+from loops import tiny_policy
 
 import ued
 from ued.core.chunks import ChunkShape
@@ -20,6 +21,8 @@ from ued.levels.minihack.dungeon import Dungeon
 from ued.levels.worlds import WorldRecipe
 from ued.nethack.play.rewards import Reward
 from ued.rollouts.actor.collector import ActorCollector
+from ued.rollouts.actor.served_collector import ServedCollector
+from ued.rollouts.actor.shared import NamedLayout
 from ued.rollouts.assignments import Assignment
 from ued.rollouts.queued import QueuedSlots
 from ued.rollouts.scheduler import TaskScheduler
@@ -53,6 +56,11 @@ class Students:
 
     def actors(self, workers, **keys):
         return closing(ActorCollector(self.recipe, self.layout, SHAPE, workers, **keys))
+
+    def served(self, workers, **keys):
+        shape = SHAPE._replace(keys=("crop", "vitals", "directions", "neighbours", "mask", "message"))
+        layout = NamedLayout.of(self.weights[0], self.layout.memory_size, self.layout.value_heads)
+        return closing(ServedCollector(self.recipe, layout, shape, workers, 2, tiny_policy, **keys))
 
     def plain(self):
         policy = TorchPolicy(self.make_network, torch.device("cpu"))
@@ -89,6 +97,10 @@ def test_actors_play_what_torch_plays_a_step_at_a_time(keys, levels):
     students = Students(**keys)
     with students.actors(2) as actors, students.plain() as plain:
         pairs = list(zip(students.play(actors, levels), students.play(plain, levels), strict=True))
+    check_alike(pairs)
+
+
+def check_alike(pairs):
     for ours, expected in pairs:
         acted = expected.acted
         valued = np.insert(acted, 0, False, axis=0) | np.insert(acted, len(acted), False, axis=0)
@@ -163,3 +175,24 @@ def test_weights_of_another_size_never_reach_compiled_code(students):
     wrong = students.weights[0] | {"combine.weight": np.zeros((20, 2), np.float32)}
     with pytest.raises(ued.InputError, match=r"do not fit the network: see combine\.weight"):
         students.layout.check(wrong)
+
+
+def test_served_actors_play_the_same_whatever_their_number_and_whoever_is_lost(students):
+    with students.served(1) as served, students.plain() as plain:
+        chunks = students.play(served)
+        check_alike(list(zip(chunks, students.play(plain), strict=True)))
+    with students.served(2) as served:
+
+        def stop(chunk):
+            if chunk == 2:
+                os.kill(served.worker_ids[1], signal.SIGKILL)
+
+        assert contents(students.play(served, during=stop)) == contents(chunks)
+        assert (served.replaced, served.set_aside) == (1, [])
+
+
+def test_a_level_that_hangs_a_served_actor_is_set_aside(students):
+    with students.served(2, patience=0.5) as served:
+        (chunk,) = students.play(served, [*LEVELS[:3], HANGS, *LEVELS], chunks=1)
+        assert [game["des"] for game in served.set_aside] == [HANGS]
+    assert chunk.refused[3, 0] == "the game hung for 0.5 seconds" and chunk.acted[0].all()

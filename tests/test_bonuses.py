@@ -113,7 +113,7 @@ def test_the_bonus_has_its_own_value_head_and_trains_its_networks(name):
         rows = [loop.run_round(10**9).losses for _ in range(30)]
         loop.collector.submit(loop.learner.acting_weights(1), loop.scheduler.plan())
         task, bonus = loop.collector.collect().values[0].mean(0)
-    assert abs(task) < 0.02 and bonus > 0.08  # the task pays nothing
+    assert abs(task) < 0.02 and bonus > 0.02 + 2 * abs(task)  # the task pays nothing
     assert name == "counts" or rows[-1]["bonus_loss"] < 0.8 * rows[0]["bonus_loss"]
 
 

@@ -1,4 +1,4 @@
-"""What a CUDA graph needs, shown without a GPU: a stand-in records each operation and replays it on the same tensors."""
+"""What a CUDA graph needs, with no GPU: a stand-in records each operation and replays it on the same tensors."""
 
 from functools import partial
 
@@ -49,14 +49,19 @@ class Tape(TorchDispatchMode):
             if declared.alias_info and declared.alias_info.is_write:
                 self.overwritten += [(tensor, tensor.clone()) for tensor in tensors_in(given)]
         outputs = function(*arguments, **keys or {})
+        assert not isinstance(outputs, bool | int | float), f"{function} reads a scalar"
         self.operations.append((function, arguments, keys or {}, outputs))
         return outputs
 
     @torch.inference_mode()
     def replay(self):
         fresh = {}
+
+        def latest(tensor):
+            return fresh.get(id(tensor), tensor)
+
         for function, arguments, keys, outputs in self.operations:
-            arguments, keys = tree_map_only(torch.Tensor, lambda old: fresh.get(id(old), old), (arguments, keys))
+            arguments, keys = tree_map_only(torch.Tensor, latest, (arguments, keys))
             fresh |= dict(zip(map(id, tensors_in(outputs)), tensors_in(function(*arguments, **keys)), strict=True))
         self.result.copy_(fresh[id(self.result)])
 
@@ -153,7 +158,7 @@ class HostCalls(TorchDispatchMode):
 
     def __torch_dispatch__(self, function, types, arguments=(), keys=None):
         self.count += not function.is_view and any(tensor.is_meta for tensor in tensors_in(arguments))
-        if (keys or {}).get("device") == CPU and arguments[0].is_meta:
+        if function is aten._to_copy.default and keys.get("device") == CPU:
             self.count += 1
             return torch.zeros(arguments[0].shape, dtype=arguments[0].dtype)
         return function(*arguments, **keys or {})

@@ -5,6 +5,7 @@ from ued import InputError
 from ued.config import load_config
 from ued.config.layers import PRESETS
 from ued.config.reading import dump_yaml
+from ued.io.text import decode
 from ued.teachers import TEACHERS
 
 CLEAN = "steps: 2000000\nstudent:\n  learning_rate: 0.0003\nteacher:\n  name: robust_plr\n"
@@ -52,7 +53,11 @@ def test_any_teacher_fits_any_preset_and_its_resolved_config_reads_back(tmp_path
 
 def test_a_switched_teacher_keeps_only_the_keys_that_mean_the_same():
     preset = load_config("dungeon-accel").resolved()["teacher"]
-    assert load_config("dungeon-accel", "teacher.name=plr").resolved()["teacher"]["score"] == preset["score"] == "maxmc"
+    assert (
+        load_config("dungeon-accel", "teacher.name=plr").resolved()["teacher"]["score"]
+        == preset["score"]
+        == "maxmc_dense"
+    )
     assert load_config("dungeon", "teacher.name=sfl").resolved()["teacher"]["score"] == "learnability"
 
 
@@ -117,7 +122,10 @@ def test_a_teacher_keeps_the_keys_that_it_shares_with_every_earlier_one():
 
     assert teacher("teacher.name=accel") == load_config("dungeon-accel").resolved()["teacher"]
     assert (teacher()["score"], teacher()["capacity"]) == ("setback", 400)
-    assert (teacher("teacher.name=plr")["score"], teacher("teacher.name=sfl")["score"]) == ("maxmc", "learnability")
+    assert (teacher("teacher.name=plr")["score"], teacher("teacher.name=sfl")["score"]) == (
+        "maxmc_dense",
+        "learnability",
+    )
     assert teacher("teacher.name=accel").keys() == teacher().keys()  # so that overrides written for ACCEL still work
 
 
@@ -125,3 +133,14 @@ def test_a_stored_config_gains_nothing_from_a_later_default():
     config = load_config(ROOT / "tests" / "data" / "config-1.yaml")
     space = config.make_space()
     assert (space.mines, space.favour, space.secrecy, config.reward.experience) == (0, 0, 1, 0)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-be", "utf-32", "utf-32-le", "cp1252"])
+def test_text_is_read_rightly_in_any_encoding(encoding):
+    assert decode("name: caf\u00e9 \u201cx\u201d".encode(encoding)) == "name: caf\u00e9 \u201cx\u201d"
+
+
+def test_a_stray_byte_spoils_only_itself_and_damaged_text_is_refused():
+    assert decode("caf\u00e9 ".encode() + b"\xe9") == "caf\u00e9 \u00e9"
+    with pytest.raises(InputError, match="damaged at byte"):
+        decode("steps: 1".encode("utf-16")[:-1])

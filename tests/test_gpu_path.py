@@ -18,14 +18,19 @@ from ued.nethack.record import KEYBOARD_SPEC, SPEC
 from ued.students import NETWORKS
 from ued.students.settings import PpoSettings
 from ued.students.torch.arithmetic import count_operations
+from ued.students.torch.graphs import WARM_UP_CALLS
 from ued.students.torch.policy import TorchPolicy
 from ued.students.torch.ppo import Ppo
 from ued.students.torch.relational import Relational
 from ued.students.torch.small import Small
 
-SMALL_RESNET = "student.network_options={channels: 4, width: 16, memory_size: 8}"
-SHRUNK = ("student.slots=5", "student.rollout=16", "workers=1", "teacher.capacity=4", SMALL_RESNET)
-needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+NARROW = "student.network_options={width: 16, memory_size: 8}"
+SHRUNK = ("student.slots=5", "student.rollout=16", "workers=1", "teacher.capacity=4", NARROW)
+
+
+def needs_gpu(test):
+    """`make gpu-check` runs these, by their mark."""
+    return pytest.mark.gpu(pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")(test))
 
 
 class StandInDevice(TorchDispatchMode):
@@ -36,7 +41,8 @@ class StandInDevice(TorchDispatchMode):
     def __torch_dispatch__(self, function, types, arguments=(), keys=None):
         given = [each for each in tree_leaves((arguments, keys)) if isinstance(each, torch.Tensor)]
         sides = {tensor.device.type for tensor in given if tensor.dim() or tensor.is_meta}
-        assert len(sides) < 2, f"{function} mixes the host and the device"
+        is_upload = function is torch.ops.aten.copy_.default and given[0].is_meta
+        assert len(sides) < 2 or is_upload, f"{function} mixes the host and the device"
         if sides == {"meta"} and (keys or {}).get("device") == torch.device("cpu"):
             self.waits += 1
             return torch.zeros(given[0].shape, dtype=given[0].dtype)
@@ -44,7 +50,7 @@ class StandInDevice(TorchDispatchMode):
 
 
 def student_and_its_update(network, spec, device, **keys):
-    settings = PpoSettings(slots=4, rollout=4, sequence=2, minibatch=8, epochs=1, **keys)
+    settings = PpoSettings(slots=4, rollout=4, sequence=2, minibatch=16, epochs=1, **keys)
     student = Ppo(network, spec, settings, np.random.default_rng(0), torch.device(device))
     chunk = noisy_chunk(student, spec)
     assert chunk.observations["crop"].dtype == np.uint8
@@ -53,7 +59,7 @@ def student_and_its_update(network, spec, device, **keys):
 
 @pytest.mark.parametrize(
     ("name", "bonus"),
-    [("resnet", "e3b"), ("relational", "noveld"), ("small", "ride"), ("terminal", "rnd"), ("small", "counts")],
+    [("resnet", "e3b"), ("relational", "noveld"), ("small", "ride"), ("terminal", "rnd"), ("wide", "counts")],
 )
 def test_no_tensor_is_left_on_the_host_and_an_update_never_waits(name, bonus):
     spec, device = KEYBOARD_SPEC if name == "terminal" else SPEC, StandInDevice()
@@ -119,7 +125,7 @@ def test_one_group_plays_while_the_other_is_inferred(monkeypatch):
 def test_the_preset_runs_on_the_cpu_and_resumes_exactly(tmp_path):
     keys = ("dungeon-gpu", *SHRUNK, "device=cpu", "student.anneal=false", "student.bonus=e3b", "eval.episodes=0")
     whole, half = (ued.train(*keys, steps=steps, out=tmp_path / str(steps)) for steps in (400, 200))
-    assert whole.config["student"]["groups"] == 2 and whole.config["student"]["precision"] == "bf16"
+    assert whole.config["student"]["groups"] == 4 and whole.config["student"]["precision"] == "bf16"
     assert whole.metrics[-1]["learned_steps"] > 0
     assert ued.resume(half, steps=400).student_file.read_bytes() == whole.student_file.read_bytes()
 
@@ -158,7 +164,7 @@ def test_bench_says_which_side_limits_a_run(cli):
 
 
 @needs_gpu
-@pytest.mark.parametrize("name", ["small", "resnet", "relational"])
+@pytest.mark.parametrize("name", ["small", "wide", "resnet", "relational"])
 def test_an_update_on_a_gpu_never_waits(name):
     student, update = student_and_its_update(load(NETWORKS[name])(SPEC), SPEC, "cuda", bonus="e3b", precision="bf16")
     learn = student.learn
@@ -174,11 +180,27 @@ def test_an_update_on_a_gpu_never_waits(name):
     assert update()["entropy"] > 0
 
 
+def outputs_on_a_gpu(name, capture):
+    torch.manual_seed(0)
+    student, update = student_and_its_update(load(NETWORKS[name])(SPEC), SPEC, "cuda", capture=capture)
+    for _ in range(WARM_UP_CALLS + 3):
+        losses = update()
+    policy, rng = TorchPolicy(lambda: student.masked, student.device, capture), np.random.default_rng(0)
+    policy.load((), np.zeros((4, policy.memory_size), np.float32))
+    for _ in range(WARM_UP_CALLS + 3):
+        decision = policy.infer(noise(rng, 4), rng.random(4) < 0.3, np.zeros(4, int), rng.random(4))
+    return [losses["entropy"], losses["value_loss"], *decision.values[:, 0]]
+
+
 @needs_gpu
-@pytest.mark.parametrize("compiled", [False, True])
-def test_a_run_moves_between_the_gpu_and_the_cpu(tmp_path, compiled):
-    keys = ("dungeon-gpu", *SHRUNK, f"student.compile={compiled}", "eval.episodes=0")
-    run = ued.train(*keys, device="cuda", steps=400, out=tmp_path / "run")
+@pytest.mark.parametrize("name", ["wide", "resnet"])
+def test_real_graphs_infer_and_learn_as_plain_calls_do(name):
+    assert outputs_on_a_gpu(name, True) == pytest.approx(outputs_on_a_gpu(name, False), rel=0.05, abs=0.05)
+
+
+@needs_gpu
+def test_a_run_moves_between_the_gpu_and_the_cpu(tmp_path):
+    run = ued.train("dungeon-gpu", *SHRUNK, "eval.episodes=0", device="cuda", steps=400, out=tmp_path / "run")
     for steps, device in ((800, "cpu"), (1200, "cuda")):
         assert ued.resume(run, steps=steps, device=device).metrics[-1]["steps"] >= steps
     assert len(ued.evaluate(run, "lava", episodes=2)["games"]) == 2

@@ -1,5 +1,6 @@
 """Other people's learners on our teachers, and our student on other people's environments."""
 
+import gc
 from contextlib import closing
 
 import gymnasium
@@ -12,6 +13,7 @@ import ued
 from ued.envs import CurriculumEnv, CurriculumVectorEnv
 from ued.levels.seeded import GymnasiumSeeds
 from ued.nethack.actions import Action
+from ued.nethack.record import Status
 
 
 class FirstOfVector(gymnasium.Env):
@@ -102,11 +104,11 @@ def test_forgetting_the_values_is_not_silent():
 
 @pytest.mark.parametrize("teacher", [["teacher.name=plr"], ["teacher.name=sfl", "teacher.candidates=20"]], ids=str)
 def test_our_student_learns_cartpole_from_its_seeds(tmp_path, teacher):
-    small = ("steps=40k", "eval.episodes=20", "eval.curve_points=0", "student.threads=1", "levels.max_steps=200")
+    small = ("steps=30k", "eval.episodes=20", "eval.curve_points=0", "levels.max_steps=60", "levels.solved_return=60")
     run = ued.train("gymnasium", *small, *teacher, out=tmp_path / "run")
     result = run.evaluations["unseen"]
     assert result["summary"]["return"] > 2 * result["random"]["return"]
-    assert result["random"]["solved"] == 0  # a fallen pole pays 1, but is no success
+    assert result["summary"]["solved"] > 0.5 and result["random"]["solved"] < 0.2  # a fallen pole pays 1, and is no win
     assert any("replay/return" in row for row in run.metrics)
 
 
@@ -122,3 +124,56 @@ def test_unsuitable_environments_are_refused():
     ):
         with pytest.raises(ued.InputError, match=message):
             GymnasiumSeeds(env).make_world(1)
+
+
+def ending_of(env, policy):
+    with CurriculumEnv("gymnasium", levels={"env": env}, teacher="dr") as played:
+        observation, stopped = played.reset(seed=0)[0], (False, False)
+        while not any(stopped):
+            observation, _, *stopped, info = played.step(policy(observation["flat"]))
+    return *stopped, info["is_success"]
+
+
+def test_why_an_episode_stopped_and_whether_it_was_won_are_apart():
+    assert ending_of("CartPole-v1", lambda seen: int(seen @ (0.1, 0.3, 3, 1) > 0)) == (False, True, True)
+    assert ending_of("CartPole-v1", lambda seen: 0) == (True, False, False)
+    assert ending_of("MountainCar-v0", lambda seen: 2 * int(seen[1] >= 0)) == (True, False, True)
+    assert ending_of("MountainCar-v0", lambda seen: 1) == (False, True, False)
+    best_path = iter([0, *[1] * 11, 2])
+    assert ending_of("CliffWalking-v1", lambda seen: next(best_path)) == (True, False, True)
+    assert ending_of("FrozenLake-v1", lambda seen: 1) == (True, False, False)
+
+
+def test_unseeded_copies_differ_and_name_their_levels():
+    def first_level(**keys):
+        with CurriculumEnv("lava", teacher="dr", render_mode="rgb_array", **keys) as env:
+            level = env.reset()[1]["level"]
+            assert env.render().shape[2] == 3
+        return level
+
+    assert first_level() != first_level() and first_level(seed=0) == first_level(seed=0)
+
+
+def test_a_reset_mask_resets_only_its_environments():
+    with closing(CurriculumVectorEnv(2, "dungeon", teacher="dr")) as envs:
+        envs.reset(seed=0)
+        turns = envs.step([Action.WAIT] * 2)[0]["status"][:, Status.TURN]
+        seen, _ = envs.reset(options={"reset_mask": np.array([True, False])})
+        assert turns.tolist() == [2, 2] and seen["status"][:, Status.TURN].tolist() == [1, 2]
+        assert envs.step([Action.WAIT] * 2)[0]["status"][:, Status.TURN].tolist() == [2, 3]
+        with pytest.warns(UserWarning, match="ignores the option 'level'"):
+            envs.reset(options={"level": 1})
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+def test_a_refused_constructor_has_one_error():
+    with pytest.raises(ued.InputError):
+        CurriculumVectorEnv(2, "lava", teacher="plrr")
+    gc.collect()
+
+
+def test_stable_baselines_takes_the_crop():
+    from stable_baselines3 import PPO
+
+    with CurriculumEnv("lava", ["crop", "vitals", "mask"], teacher="dr") as env:
+        assert PPO("MultiInputPolicy", env, n_steps=8, batch_size=8, n_epochs=1).learn(8).num_timesteps == 8

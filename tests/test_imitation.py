@@ -113,7 +113,7 @@ def test_ttyrecs_made_by_nle_are_cloned(tmp_path):
     from nle import nethack
     from nle.env import NLE
 
-    folder, shown = tmp_path / "my [games]", []
+    folder, shown = tmp_path / "my [games]" / "nle_data" / "20220101", []
     env = NLE(
         save_ttyrec_every=1,
         savedir=str(folder),
@@ -134,10 +134,13 @@ def test_ttyrecs_made_by_nle_are_cloned(tmp_path):
     game = source.read(0, ["screen"])
     source.close()
     assert source.pieces == 3 and (game["screen"][game["action"] == search][:40] == shown[:40]).all()
-    run = ued.imitate(folder, None, *CLONING, steps=4000, out=tmp_path / "run")
+    run = ued.imitate(folder.parents[1], "imitation", *CLONING, steps=4000, out=tmp_path / "run")
     result = ued.evaluate(run, "unseen", levels={"name": "nethack", "max_steps": 40}, episodes=2)
     assert run.config["student"]["network"] == "terminal" and sorted(folder.iterdir()) == before
     assert result["games"][0]["actions"].count(chr(65 + search)) > 20
+    next(folder.glob("*.xlogfile")).unlink()
+    with pytest.raises(ued.InputError, match=r"but not the \.xlogfile"):
+        ued.imitate(folder, out=tmp_path / "other")
     assert result["zero_shot"] is False
 
 

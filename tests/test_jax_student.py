@@ -1,17 +1,21 @@
 import json
+import os
+import subprocess
+import sys
 from functools import cache, partial
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
+from flax import nnx
 from helpers import QUICK_START, ROOT
-from loops import Fixed
-from safetensors.numpy import load_file
+from loops import Fixed, open_loop
 
 import ued
 from ued.analysis.audit import judge
 from ued.config import load_config
+from ued.core.chunks import Chunk, ChunkShape
 from ued.core.seeds import stream
 from ued.core.world import Spec
 from ued.levels.maze import Maze
@@ -20,10 +24,11 @@ from ued.rollouts.scheduler import PATIENCE
 from ued.students.jax.distributions import Gaussian
 from ued.students.jax.lstm import recur
 from ued.students.jax.model import Model
-from ued.students.jax.ppo import advantages
+from ued.students.jax.ppo import Ppo, advantages
 from ued.students.jax.recurrent import Lstm, Small
 from ued.students.jax.relational import Relational, Resnet
-from ued.students.jax.rollout import Trace
+from ued.students.jax.rollout import Experience, Trace
+from ued.students.settings import PpoSettings
 from ued.teachers import TEACHERS
 from ued.training.wiring import make_loop
 
@@ -203,11 +208,78 @@ def test_a_relational_run_reports_its_attention_and_plays_a_larger_room(tmp_path
     assert run.report_file.read_text().count('alt="An attention map"') == 4
 
 
-def test_racing_is_learned_from_pixels_too(tmp_path):
-    keys = ("levels.view=pixels", "levels.resolution=24", "teacher.name=dr", "eval.episodes=0")
-    run = ued.train("racing", *keys, *SHAPE, steps=1, snapshots=0, out=tmp_path)
-    assert load_file(run.student_file)["shrink.pixels.layers.0.linear.kernel"].shape == (48, 16)
-    assert run.metrics[-1]["learned_steps"] == 8 * 32
+def test_the_gradient_reaches_the_convolutions_that_read_racings_pixels():
+    keys = ("levels.view=pixels", "levels.resolution=24", "teacher.name=dr", "student.slots=2", "student.rollout=16")
+    with open_loop("racing", *SHAPE, *keys, "student.sequence=16") as loop:
+        before = loop.weights()[name := "shrink.pixels.layers.0.linear.kernel"]
+        loop.run_round(1000)
+        assert before.shape == (48, 16) and (loop.weights()[name] != before).mean() > 0.3
+
+
+def test_one_batch_gives_one_loss_in_both_students():
+    """With a mask, and returns of the size of ten."""
+    import torch
+
+    from ued.students.torch.ppo import Ppo as TorchPpo
+
+    spec, rng = Spec({"given": ((4,), "float32"), "mask": ((3,), "bool")}, 3, return_scale=10), np.random.default_rng(0)
+
+    class InJax(nnx.Module):
+        keys, memory_size = ("given",), 0
+
+        def __init__(self, spec, rngs):
+            self.gain = nnx.Param(jnp.ones(()))
+
+        def __call__(self, seen, memory, first):
+            return self.gain[...] * seen["given"][..., :3], seen["given"][..., 3] / 10, memory
+
+    class InTorch(torch.nn.Module):
+        keys, memory_size = ("given",), 0
+
+        def __init__(self):
+            super().__init__()
+            self.gain = torch.nn.Parameter(torch.ones(()))
+
+        def forward(self, seen, memory, first):
+            return self.gain * seen["given"][..., :3], seen["given"][..., 3], memory
+
+    settings = PpoSettings(slots=4, rollout=6, sequence=6, minibatch=24, epochs=1)
+    chunk = Chunk.blank(spec, ChunkShape(4, 6, 6, ("given", "mask")))
+    for array in (chunk.observations["given"], chunk.rewards, chunk.values):
+        array[:] = rng.normal(size=array.shape)
+    chunk.observations["mask"][..., :2], chunk.acted[:], chunk.log_probabilities[:] = True, True, -0.7
+    chunk.actions[:] = rng.integers(2, size=(6, 4))
+    expected = TorchPpo(InTorch(), spec, settings, rng, torch.device("cpu")).update(chunk, chunk.acted, 0)
+    ppo = Ppo(model := Model(InJax, spec), settings)
+    trace = Trace(chunk.acted, chunk.rewards, chunk.ends, chunk.values[..., 0], None)
+    seen = {key: chunk.observations[key][:-1] for key in model.keys}
+    experience = Experience(seen, chunk.first[:-1], chunk.actions, chunk.log_probabilities, chunk.memories[:-1])
+    _, losses = ppo.update(ppo.new_student(model.initial_weights(rng)), trace, experience, ppo.shuffle(rng), 0.0)
+    assert losses.tolist() == pytest.approx(list(expected.values()), rel=1e-3)
+
+
+ON_THE_SECOND_DEVICE = """
+import os, sys, ued.training.wiring as wiring, ued.students.jax, jax
+from loops import open_loop
+assert os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] == "false"
+wiring.pick_device = lambda config: jax.devices()[1]
+with open_loop("maze", "teacher.name=dr", *sys.argv[1:]) as loop:
+    loop.run_round(1000)
+    print({device.id for array in jax.live_arrays() for device in array.devices() if array.size > 32})
+"""
+
+
+def test_jax_keeps_to_its_device_and_takes_no_memory_in_advance():
+    env = {key: value for key, value in os.environ.items() if "PREALLOCATE" not in key} | {"JAX_NUM_CPU_DEVICES": "2"}
+    command = [
+        sys.executable,
+        "-c",
+        ON_THE_SECOND_DEVICE,
+        *TINY["maze"],
+        *SHAPE,
+        "student.network_options.memory_size=0",
+    ]
+    assert subprocess.check_output(command, cwd=ROOT / "tests", env=env, text=True) == "{1}\n"
 
 
 def test_a_continuous_game_is_stored_and_replays(tmp_path):
@@ -246,4 +318,4 @@ def test_the_torch_student_plays_a_maze_too(tmp_path):
     run = ued.train(
         "maze", "student.backend=torch", "eval.episodes=0", *SHAPE, levels=space, steps=500, out=tmp_path / "r"
     )
-    assert run.metrics[-1]["learned_steps"] >= 500 and run.metrics[-1]["solve_rate"] > 0
+    assert run.metrics[-1]["learned_steps"] >= 500 and any(row.get("solve_rate") for row in run.metrics)

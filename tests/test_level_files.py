@@ -1,3 +1,4 @@
+import re
 import textwrap
 
 import numpy as np
@@ -8,6 +9,7 @@ from PIL import Image
 import ued
 from ued.levels.minihack.des import LevelFiles, load_levels
 from ued.levels.minihack.des.trial import Trial
+from ued.nethack.native.compiler import package_folder
 from ued.nethack.observe.pictures import as_text, trim
 
 AS_PEOPLE_SAVE_IT = {
@@ -33,7 +35,7 @@ BAD = {
     "hero drawn": (VALID_DES.replace("MAP\n.", "MAP\n@", 1), "line 4: '@' in column 1"),
     "digit": (VALID_DES.replace("MAP\n..", "MAP\n.7", 1), "line 4: '7' in column 2"),
     "stairs off the map": (VALID_DES.replace("(4,1)", "(70,20)"), "line 8: (70,20) is outside the 5×2 map"),
-    "all lava": (VALID_DES.replace(".....", "LLLLL"), "line 3: the hero cannot be placed"),
+    "all lava": (VALID_DES.replace(".....", "LLLLL"), "line 7: the hero cannot be placed"),
     "corridors": (VALID_DES + "RANDOM_CORRIDORS\n", "line 9: RANDOM_CORRIDORS"),
     "off the screen": (VALID_DES.replace("center, center", "(77,2)"), "line 2: this puts part of the map outside"),
     "too large": (VALID_DES.replace(".....\n", ".....\n" * 11), "line 3: this map is 5×22"),
@@ -128,3 +130,29 @@ def test_a_level_generator_is_a_space_and_a_suite(trial):
     levels = {space.sample(rng) for _ in range(50)}
     assert len({trial.reveal(level, seed).tobytes() for level in levels for seed in range(2)}) == len(levels) == 5
     assert ued.evaluate("random", generator, episodes=10, workers=1)["summary"]["solved"] > 0.2
+
+
+def test_each_level_of_a_file_loads_and_keeps_its_line_numbers(tmp_path, trial):
+    second = VALID_DES.replace("mylevel", "second").replace("(4,1)", "(2,1)")
+    (tmp_path / "two.des").write_text(VALID_DES + second)
+    levels = load_levels(tmp_path)
+    assert [level.name.rpartition("/")[2] for level in levels] == ["two.des#mylevel", "two.des#second"]
+    assert as_text(trim(trial.reveal(levels[1]))) == "@....\n..>.."
+    with pytest.raises(ued.LevelError, match="#second: line 17: unknown monster"):
+        load_levels(VALID_DES + second + 'MONSTER: "jakal", (2,0)\n')
+
+
+@pytest.mark.parametrize(("percent", "refused"), [(10, False), (20, False), (90, True)])
+def test_a_start_that_is_sometimes_blocked_gets_its_line_and_its_rate(percent, refused):
+    text = VALID_DES.replace("BRANCH", f"REPLACE_TERRAIN: (0,0,3,1), '.', 'T', {percent}%\nBRANCH")
+    with pytest.raises(ued.LevelError) if refused else pytest.warns(UserWarning) as said:
+        load_levels(text)
+    rate = re.search(r"line 8: the hero cannot be placed, in (\d+)%", str(said.value if refused else said[0].message))
+    assert abs(int(rate[1]) - percent) < 10
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("file", ["knox.des", "Caveman.des", "sokoban.des"])
+def test_nethacks_own_levels_load_despite_harmless_lines_in_the_log(file):
+    path = package_folder("nle") / "nethackdir" / "dat" / file
+    assert len(load_levels(path)) == len(re.findall(r"^(MAZE|LEVEL) ?:", path.read_text(), re.MULTILINE))

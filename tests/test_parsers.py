@@ -7,8 +7,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from parsers import CONFIG, PARSERS, SWEEP, parse_or_refuse
 
+import ued
 from ued import LevelError
 from ued.config.reading import parse_yaml
+from ued.core.rule_versions import under_rules
 from ued.levels.maze.text import parse_mazes
 from ued.levels.racing.centre_lines import parse_track
 
@@ -121,3 +123,37 @@ def test_a_maze_as_people_draw_it(text):
 def test_a_slip_is_refused_by_its_line(parse, text, message):
     with pytest.raises(LevelError, match=message):
         parse(text, "file")
+
+
+@pytest.mark.parametrize(
+    ("text", "corner"),
+    [
+        ("x (ft),y (ft)\n0,0\n1000,0\n1000,500\n0,500\n", (304.8, 152.4)),
+        ("posX_km;posY_km\n0;0\n0,3;0\n0,3;0,1\n0;0,1\n", (300, 100)),
+        ("y_pos,x_pos\n0,0\n0,300\n100,300\n100,0\n", (300, 100)),
+        ("Northing,Easting\n0,0\n0,300\n100,300\n100,0\n", (300, 100)),
+        ('x,y\n0,0\n"1,120",0\n"1,120",80.5\n0,80\n', (1120, 80.5)),
+        ("x;y\n0,000;0,000\n112,125;0,000\n112,125;80,500\n0,000;80,500\n", (112.125, 80.5)),
+    ],
+)
+def test_a_tracks_header_and_thousands_are_understood(text, corner):
+    assert parse_track(text, "track")[0].points[2] == pytest.approx(corner)
+
+
+@pytest.mark.parametrize(
+    ("text", "doubt"),
+    [
+        ('x,y\n900,0\n"1,120",0\n"1,120",80\n900,80\n', "line 3: is ',' in 1,120 for thousands"),
+        ("x;y\n900;0\n1.120;0\n1.120;80\n900;80\n", "line 3: is '.' in 1.120 for thousands"),
+        ("lat,lon\n0,0\n100,0\n100,80\n", "no lengths"),
+        ("x,y\n0,0\n100,0\n100,8\n0,8\n", "overlaps"),
+    ],
+)
+def test_a_doubtful_track_names_the_doubt(text, doubt):
+    with pytest.raises(ued.LevelError, match=doubt):
+        parse_track(text, "track")
+
+
+def test_the_first_rules_read_a_track_as_they_did():
+    with under_rules(1):
+        assert parse_track("y_pos,x_pos\n0,0\n0,300\n100,300\n100,0\n", "track")[0].points[2] == (100, 300)

@@ -49,7 +49,8 @@ def test_a_run_from_before_a_key_existed_joins_those_with_its_default(tmp_path):
 
 @pytest.mark.filterwarnings("error")
 def test_runs_that_differ_only_in_seed_are_one_method(study):
-    accel, dr = ued.compare(study).rows
+    assert ued.compare(study).rows[0].mean.interval == pytest.approx((0.031725, 9.968275), abs=1e-5)
+    accel, dr = ued.compare(study, intervals="bootstrap").rows
     assert (accel.method, accel.per_run, accel.mean.value, accel.mean.interval) == ("accel", (3, 5, 7), 5, (3, 7))
     assert (dr.method, dr.improvement, accel.improvement.value) == ("dr", None, pytest.approx(7.5 / 9))
     assert ued.compare(study, metric="score", baseline="accel").rows[1].improvement.value == pytest.approx(7.5 / 9)
@@ -68,12 +69,12 @@ def test_unequal_budgets_and_protocols_warn(study):
 
 
 def test_exports(study, cli):
-    comparison = ued.compare(study)
+    comparison = ued.compare(study, intervals="bootstrap")
     row = next(csv.DictReader(io.StringIO(as_csv(comparison))))
     assert (row["method"], row["mean"], row["mean_low"], row["per_run"]) == ("accel", "5.0", "3.0", "3 5 7")
     assert "| nethack | depth | accel | 3 | 5.00 [3.00, 7.00] |" in as_markdown(comparison)
     assert "nethack & depth & dr & 3 & 3.00 {[}2.00, 4.00{]} &" in as_latex(comparison)
-    cli("compare", ".", "--out", "table.tex")
+    cli("compare", ".", "--out", "table.tex", "--intervals", "bootstrap")
     assert (study / "table.tex").read_text() == as_latex(comparison)
 
 
@@ -94,7 +95,7 @@ def runs(tmp_path_factory):
     evaluation = {"episodes": 4, "suites": ["seen", "unseen", str(folder / "levels")], "curve_episodes": 3}
     named = ued.train("lava", *TINY, levels=folder / "levels", teacher="dr", eval=evaluation, out=folder / SCRIPT)
     evaluation = {"episodes": 2, "suites": ["nethack-val"], "curve_points": 0}
-    return named, ued.train("lava", *TINY, "teacher.capacity=6", steps=3000, eval=evaluation, out=folder / "=1+1")
+    return named, ued.train("lava", *TINY, "teacher.capacity=6", steps=5000, eval=evaluation, out=folder / "=1+1")
 
 
 class Page(html.parser.HTMLParser):

@@ -5,8 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ued import End
+from ued.core.episodes import discounted_sums
 from ued.students.advantages import rollout_advantages
 from ued.teachers import scores
+from ued.teachers.buffer import LevelBuffer
 
 # With γ = 0.9 and λ = 0.5:
 # δ = (0 + 0.9·0.2 − 0.5, 0 + 0.9·0.6 − 0.2, 1 − 0.6) = (−0.32, 0.34, 0.4)
@@ -71,3 +73,17 @@ def test_setback_adds_up_disappointment_unless_the_hero_died():
     lost = episode([0, 0, 0], [0.8, 0.2, 0.6], End.TIMED_OUT, final_value=0.5)
     assert scores.setback([lost]) == pytest.approx(0.5855)
     assert scores.setback([lost, episode([0, 0, 0], [0.8, 0.2, 0.6], End.DIED)]) == pytest.approx(0.5855 / 2)
+
+
+@pytest.mark.parametrize("length", [5, 500])
+def test_dense_maxmc_gives_a_perfect_student_nothing_whatever_the_levels_size(length):
+    rewards = np.append(np.full(length, 0.01), 1)
+    perfect = episode(rewards, discounted_sums(rewards, 0.9))
+    assert scores.dense_max_monte_carlo([perfect]) == pytest.approx(0) and scores.max_monte_carlo([perfect]) > 0.1
+
+
+def test_dense_maxmc_remembers_a_levels_best_discounted_return():
+    buffer = LevelBuffer(scores.dense_max_monte_carlo, 1, 1.0, 0.0)
+    for played in (WON, LOST):
+        buffer.offer("level", [played])
+    assert buffer.scores == pytest.approx([0.9**2 - 0.5])

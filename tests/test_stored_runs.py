@@ -94,10 +94,10 @@ def test_a_stored_run_reports_replays_and_goes_on_as_it_began(run, tmp_path):
     assert "Learning curves" in ued.write_report(run, out=tmp_path / "report.html").read_text()
     for index, game in enumerate(evaluation["games"]):
         assert len(list(frames(find_game(str(run.path), suite, index=index)))) == game["steps"] + 1
-    assert ued.evaluate(run, suite, episodes=3, workers=1)["games"] == evaluation["games"]
+    assert ued.evaluate(run, suite, episodes=3, workers=1, rules=1)["games"] == evaluation["games"]
     ued.resume(run, "eval.episodes=0", steps=rows[-1]["steps"] + 2500)
     assert run.metrics[: len(rows)] == rows and run.metrics[-1]["learned_steps"] > rows[-1]["learned_steps"]
-    assert run.config["student"]["lag"] == 0
+    assert (run.config["student"]["lag"], run.config["rules"]) == (0, 1)
 
 
 @pytest.mark.parametrize("stored", sorted((ROOT / "tests" / "data").glob("run-*")), ids=lambda folder: folder.name)
@@ -105,7 +105,7 @@ def test_a_stored_run_opens_evaluates_and_resumes(stored, tmp_path):
     run = ued.Run(shutil.copytree(stored, tmp_path / "run"))
     rows, games = run.metrics, run.evaluations["lava"]["games"]
     assert "The curriculum" in ued.write_report(run, out=tmp_path / "report.html").read_text()
-    assert ued.evaluate(run, "lava", episodes=len(games), workers=1)["games"] == games
+    assert ued.evaluate(run, "lava", episodes=len(games), workers=1, rules=1)["games"] == games
     assert ued.evaluate(run, "seen", episodes=2, workers=1)["summary"]["overlap"] == 1
     ued.resume(run, steps=2000)
     assert run.metrics[: len(rows)] == rows

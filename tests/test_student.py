@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import torch
-from helpers import noise
+from helpers import hall, noise
 from loops import Fixed, ToySpace, open_loop
 
 from ued import End, InputError, Task
@@ -87,3 +87,32 @@ def test_auto_takes_cuda_when_there_is_one(monkeypatch):
         assert pick_device("auto").type == kind
     with pytest.raises(InputError, match="finds 1 GPUs"):
         pick_device("cuda:1")
+
+
+class Barren:
+    def __init__(self, level, seed):
+        self._rng = np.random.default_rng(seed)
+        self.observation, self.steps = {"noise": self._rng.normal(size=8)}, 0
+
+    def act(self, action):
+        self.observation, self.steps = {"noise": np.eye(8)[action] + self._rng.normal(size=8) / 9}, self.steps + 1
+        return 0, End.TIMED_OUT * (self.steps == 20)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_with_no_reward_the_policy_does_not_drift(seed):
+    student = {"slots": 16, "rollout": 16, "minibatch": 64, "learning_rate": 3e-3, "entropy": 0.01}
+    student |= {"network_options": {"width": 16, "memory_size": 4}}
+    space = ToySpace(Spec({"noise": ((8,), "float32")}, 4), Barren)
+    with open_loop("gymnasium", levels=space, student=student, teacher=Fixed(Task(0)), seed=seed) as loop:
+        entropies = [loop.run_round(10**9).losses["entropy"] for _ in range(25)]
+    assert min(entropies[15:]) > 0.95 * np.log(4)
+
+
+def test_a_student_really_learns_in_minihack():
+    teacher = Fixed(Task(hall("@..>", max_steps=8)), Task(hall(">..@", max_steps=8)))
+    with open_loop("dungeon", "student.slots=16", "student.rollout=32", "workers=1", teacher=teacher) as loop:
+        for _ in range(20):
+            loop.run_round(10**9)
+    rates = [result.solve_rate for result in teacher.results]
+    assert np.mean(rates[:40]) < 0.2 and np.mean(rates[-100:]) > 0.9

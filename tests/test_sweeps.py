@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from helpers import ROOT
+from helpers import ROOT, VALID_DES
 
 import ued
 from ued.sweeps.plan import read_plan
@@ -61,6 +61,7 @@ def test_our_own_experiments_are_valid(file):
         ("teachers: [dr, acel]", "Did you mean 'accel'"),
         ("settings: {student.gama: [1]}", "Did you mean 'student.gamma'"),
         ("seeds: [1, 1]", "listed twice"),
+        ("# nothing yet", "it is empty"),
         ("seeds: 0", "give how many"),
         ("teachers: []", "empty list"),
         ("config: {seed: 1}", "under 'seeds'"),
@@ -95,6 +96,29 @@ def test_a_failed_run_stops_nothing_and_a_rerun_skips_what_finished(local, cli, 
     assert "another 'steps'" in cli("sweep", folder / "changed.yaml", "--out", folder / "local", status=2).stderr
 
 
+def test_folders_and_files_of_one_name_are_runs_of_their_own(tmp_path):
+    for folder in ("easy", "hard"):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "a.des").write_text(VALID_DES)
+    for values, first in (("easy/, hard/", "easy"), ("easy/a.des, hard/a.des", "easy_a.des")):
+        (tmp_path / "sweep.yaml").write_text(f"teachers: dr\nsettings: {{levels.name: [{values}]}}\nseeds: 1")
+        names = [f"dr-levels.name={name}-seed0" for name in (first, first.replace("easy", "hard"))]
+        assert list(read_plan(tmp_path / "sweep.yaml").runs) == names
+
+
+def test_a_run_sees_no_gpu_that_it_was_not_given_and_stops_with_its_sweep(tmp_path):
+    (tmp_path / "sweep.yaml").write_text("preset: lava\nconfig: {steps: 1G}\nteachers: dr\nseeds: 1")
+    command = [sys.executable, "-m", "ued", "sweep", tmp_path / "sweep.yaml", "--out", tmp_path / "out"]
+    with psutil.Popen(command, env=os.environ | {"CUDA_VISIBLE_DEVICES": "0,1"}) as sweep:
+        try:
+            wait_for((tmp_path / "out" / "dr-seed0" / "tensorboard").exists)
+            (run,) = sweep.children()
+            assert run.environ()["CUDA_VISIBLE_DEVICES"] == ""
+        finally:
+            sweep.kill()
+    wait_for(lambda: not run.is_running() or run.status() == psutil.STATUS_ZOMBIE, seconds=30)
+
+
 def wait_for(condition, seconds=180):
     deadline = time.monotonic() + seconds
     while not condition():
@@ -125,7 +149,7 @@ def kill(node):
     node.wait()
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def cluster():
     """Two nodes. Each claims a GPU, which Ray takes on trust."""
     with socket.socket() as probe:
@@ -172,6 +196,31 @@ def test_ray_gives_the_local_results_even_when_a_node_is_killed(local, cluster, 
         for file in ("student.safetensors", "config.yaml", "eval/lava.json"):
             assert (tmp_path / name / file).read_bytes() == (folder / "local" / name / file).read_bytes()
     assert (tmp_path / "comparison.csv").read_text() == (folder / "local" / "comparison.csv").read_text()
+
+
+DOOMED = """
+import os, signal, time, ued
+
+class Doomed:
+    def __init__(self, space, rng, notes: str): self.space, self.rng, self.notes, self.seen = space, rng, notes, 0
+    def propose(self, n): return [ued.Task(self.space.sample(self.rng)) for _ in range(n)]
+    def observe(self, results):
+        self.seen += 1
+        with open(self.notes, "a") as file: print(self.seen, file=file)
+        if self.seen == 3: os.kill(os.getpid(), signal.SIGKILL)  # as if for memory
+"""
+
+
+def test_on_ray_a_killed_run_has_three_tries_each_from_its_last_checkpoint(cluster, tmp_path):
+    (address, _, token), teacher = cluster, f"{{name: 'doomed.py:Doomed', notes: {tmp_path}/notes}}"
+    (tmp_path / "doomed.py").write_text(DOOMED)
+    config = "{checkpoint_every: 1, student.slots: 4}"
+    (tmp_path / "s.yaml").write_text(f"preset: gymnasium\nconfig: {config}\nteachers: [{teacher}]\nseeds: 1")
+    command = [sys.executable, "-m", "ued", "sweep", tmp_path / "s.yaml", "--out", tmp_path / "out", "--ray", address]
+    assert "(status -9)" in subprocess.run(command, capture_output=True, text=True, env=os.environ | token).stderr
+    assert (tmp_path / "notes").read_text().split() == ["1", "2", "3", "3", "3"]
+    (run,) = map(ued.Run, (tmp_path / "out").glob("doomed*"))
+    assert run.config["teacher"]["name"].startswith(str(tmp_path)) and int(max(run.checkpoints.iterdir()).stem) > 0
 
 
 def test_a_missing_cluster_is_a_quick_error(local, cli):

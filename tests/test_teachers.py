@@ -7,6 +7,7 @@ from helpers import ROOT, Dial, episode
 from ued import End, InputError, Result, Task
 from ued.config.components import component
 from ued.config.plugins import TEACHER
+from ued.rollouts.sources import TeacherTasks
 from ued.teachers import TEACHERS
 from ued.teachers.learning_progress import stretch
 from ued.testing import StandInStudent, check_teacher
@@ -206,3 +207,18 @@ SMALL = dict.fromkeys(("plr", "robust_plr", "accel", "relay", "repaired"), REPLA
 )
 def test_every_teacher_is_well_formed_deterministic_and_resumable(name):
     assert check_teacher(name, rounds=60, **SMALL.get(name, {})) is None
+
+
+@pytest.mark.parametrize("nested", [False, True])
+def test_a_refused_candidate_does_not_stop_sfl_replaying(nested):
+    sfl = {"name": "sfl", "candidates": 10, "keep": 3, "train_tasks": 200}
+    teacher = make("staged", teachers=[sfl, "dr"]) if nested else make(**sfl)
+    tasks, rng = TeacherTasks(teacher, np.random.default_rng(0), 4), np.random.default_rng(0)
+    refused, *played = tasks.take(10)
+    refused.refusal = "no place for the hero"
+    for each in played:
+        each.next_play().episode = StandInStudent(float).play(each.task, rng).episodes[0]
+    with pytest.warns(UserWarning, match="not played"):
+        tasks.give_back([refused, *played])
+    replays = [task.level for task in teacher.propose(200) if task.tag == "replay"]
+    assert len(replays) > 70 and refused.task.level not in replays

@@ -229,3 +229,10 @@ def test_levels_are_values(space):
     assert sum(parent != child for parent, child in pairwise(levels[1::3])) >= 6
     with pytest.raises(ued.LevelError, match="not a str"):
         space.make_rules().encode("text")
+
+
+@pytest.mark.parametrize("radius", [100, 1100, 4500])
+def test_the_slowest_lap_beats_a_crash_on_a_track_of_any_length(radius):
+    track = circle(radius)
+    (_, cost), _ = Game(Racing().make_rules(track.length), track).act([0, 0], [0, 0])
+    assert 1000 + cost * track.max_steps > -100 and cost < 0

@@ -40,7 +40,11 @@ class QueuedSlots:
     @property
     def missing(self) -> int:
         vacancies = sum(max(0, self._wanted(queue) - len(queue)) for queue in self._queues)
-        return vacancies - sum(assignment.unplaced for assignment in self._waiting)
+        return vacancies - self.unplaced
+
+    @property
+    def unplaced(self) -> int:
+        return sum(assignment.unplaced for assignment in self._waiting)
 
     def assignments(self) -> list[Assignment]:
         queued = [assignment for queue in self._queues for assignment, _ in queue]

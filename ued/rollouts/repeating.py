@@ -31,6 +31,10 @@ class RepeatingSlots:
     def missing(self) -> int:
         return self.slots - len(self._placed) - len(self._waiting)
 
+    @property
+    def unplaced(self) -> int:
+        return len(self._waiting)
+
     def assignments(self) -> list[Assignment]:
         return [*self._placed.values(), *self._waiting]
 

@@ -23,6 +23,10 @@ class TaskBatch(Protocol):
     def missing(self) -> int:
         """How many more episodes it needs to keep its slots busy for a chunk."""
 
+    @property
+    def unplaced(self) -> int:
+        """Episodes that wait for a slot."""
+
     def assignments(self) -> list[Assignment]: ...
 
     def add(self, assignment: Assignment) -> None: ...
@@ -94,7 +98,7 @@ class TaskScheduler:
 
     def stock_up(self, episodes: int) -> None:
         """Ask ahead, until this many episodes wait for a slot, so that the next plan need not wait for the source."""
-        while (lacking := episodes - sum(assignment.unplaced for assignment in self.assignments())) > 0:
+        while (lacking := episodes - sum(batch.unplaced for batch in self._batches.values())) > 0:
             if not self.ask(lacking):
                 return
 

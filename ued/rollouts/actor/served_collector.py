@@ -1,6 +1,7 @@
 """The collector for any torch network in MiniHack and NetHack: actors play, and one server infers for them all."""
 
 import os
+import pickle
 import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -35,7 +36,7 @@ class ServedCollector(ActorCollector):
         make_policy: Callable[[], ServedPolicy],
         **limits: Any,
     ) -> None:
-        self._shares, self._make_policy = groups_of(shape.slots, groups), make_policy
+        self._shares, self._make_policy = groups_of(shape.slots, groups), pickle.dumps(make_policy)
         workers = min(workers, max(2, len(os.sched_getaffinity(0)) - _SPARE_CORES))
         super().__init__(recipe, layout, shape, workers, **limits)
 

@@ -1,6 +1,7 @@
 """Inside the server, which infers for each group in turn. As a process of its own, it never waits for the teacher."""
 
 import os
+import pickle
 import sys
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
@@ -25,7 +26,7 @@ class ServedPolicy(Policy, Protocol):
 class ServerSetup(NamedTuple):
     shared: Setup  # with every slot
     actors: int
-    make_policy: Callable[[], ServedPolicy]  # pickled by its name
+    make_policy: bytes  # a pickled function, which can be loaded only once `import_path` is set
     folder: str  # the parent's working folder and `sys.path`, by which a user's network is found
     import_path: list[str]
 
@@ -45,7 +46,8 @@ class Server:
         self._chunk = shared_array(shared.chunk, slot_dtype(shared.shape, shared.layout.memory_size))
         self._weights = shared_array(shared.weights, shared.layout.dtype)
         self._cursor = shared_array(shared.cursor, np.int64)
-        self._policies = [setup.make_policy() for _ in shared.groups]
+        make_policy: Callable[[], ServedPolicy] = pickle.loads(setup.make_policy)
+        self._policies = [make_policy() for _ in shared.groups]
 
     def serve_chunk(self, order: tuple[int, np.ndarray]) -> Reply:
         """The order is the number of students, and every slot's recurrent state."""

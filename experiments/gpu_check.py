@@ -1,0 +1,142 @@
+"""`make gpu-check`: the CUDA tests, each part's time, five minutes of `dungeon-gpu`, NetHack, and the JAX student.
+
+With a GPU it writes experiments/results/gpu.json, and ends within eight minutes.
+Without one it takes the same path at a small size, and writes runs/gpu-check.json.
+"""
+
+import argparse
+import json
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import torch
+
+import ued
+
+ROOT = Path(__file__).parents[1]
+DEADLINE = 470  # seconds for the whole
+
+
+class Size(NamedTuple):
+    dungeon: list[str]
+    maze: list[str]
+    training_seconds: int
+    games: int
+
+
+ON_A_GPU = Size(["device=cuda"], ["device=cuda"], 300, 128)
+ON_A_CPU = Size(
+    [
+        "device=cpu",
+        "student.capture=true",
+        "student.slots=8",
+        "student.rollout=16",
+        "student.minibatch=64",
+        "student.network_options.width=16",
+        "student.network_options.memory_size=8",
+    ],
+    [
+        "device=cpu",
+        "student.slots=4",
+        "student.rollout=16",
+        "student.sequence=16",
+        "student.epochs=1",
+        "teacher.capacity=2",
+    ],
+    2,
+    2,
+)
+
+
+def start(*arguments: object) -> subprocess.Popen[str]:
+    command = [sys.executable, "-m", *map(str, arguments)]
+    return subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+
+class Check:
+    def __init__(self, size: Size, folder: Path) -> None:
+        self._size, self._run, self._ends = size, ued.Run(folder / "run"), time.monotonic() + DEADLINE
+
+    def _output(self, process: subprocess.Popen[str], expected: int = 0) -> str:
+        try:
+            output, errors = process.communicate(timeout=max(1, self._ends - time.monotonic()))
+        finally:
+            process.kill()
+        if process.returncode != expected:
+            raise RuntimeError((output + errors)[-3000:])
+        return output
+
+    def tests(self) -> dict[str, Any]:
+        tests = self._output(start("pytest", "-q", "-m", "gpu", "tests/test_gpu_path.py"))
+        return {"summary": tests.strip().splitlines()[-1]}
+
+    def step(self) -> dict[str, Any]:
+        return self._bench("dungeon-gpu", *self._size.dungeon)
+
+    def maze(self) -> dict[str, Any]:
+        """With a small buffer, so that replays begin at once."""
+        return self._bench("maze-published", "teacher.capacity=64", *self._size.maze)
+
+    def _bench(self, *config: str) -> dict[str, Any]:
+        return json.loads(self._output(start("ued", "bench", *config, "--rounds", 3, "--json")))["step"]
+
+    def training(self) -> dict[str, Any]:
+        """The budget is what 150,000 steps a second would play, so that the learning rate anneals with it."""
+        size = self._size
+        budget = 150_000 * size.training_seconds
+        process = start(
+            "ued", "train", "dungeon-gpu", *size.dungeon, f"steps={budget}", "eval.episodes=0", "--out", self._run
+        )
+        while not self._run.metrics_file.exists() and process.poll() is None and time.monotonic() < self._ends:
+            time.sleep(0.1)
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(min(size.training_seconds, self._ends - time.monotonic() - 50))
+        while not self._run.metrics and process.poll() is None and time.monotonic() < self._ends:
+            time.sleep(0.1)
+        was_cut = process.poll() is None
+        process.terminate()
+        self._output(process, 128 + signal.SIGTERM if was_cut else 0)
+        last = self._run.metrics[-1]
+        rate = round(last["steps"] / last["seconds"])
+        return {"budget": budget, "steps": last["steps"], "seconds": last["seconds"], "steps_per_second": rate}
+
+    def nethack(self) -> dict[str, Any]:
+        arguments = "--suite", "nethack-val", "--episodes", self._size.games, "--json"
+        summary = json.loads(self._output(start("ued", "eval", self._run, *arguments)))["summary"]
+        return {key: summary[key] for key in ("episodes", "depth", "depth_ci95")}
+
+
+def main() -> None:
+    has_gpu = torch.cuda.is_available()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--out", type=Path, default=ROOT / ("experiments/results/gpu.json" if has_gpu else "runs/gpu-check.json")
+    )
+    out, began = parser.parse_args().out, time.monotonic()
+    figures: dict[str, Any] = {"device": torch.cuda.get_device_name() if has_gpu else "cpu", "torch": torch.__version__}
+    figures["cores"] = len(os.sched_getaffinity(0))
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as folder:
+        check = Check(ON_A_GPU if has_gpu else ON_A_CPU, Path(folder))
+        # The training comes late, since it is what gives way when time is short.
+        parts: list[Callable[[], dict[str, Any]]] = [check.tests, check.step, check.maze, check.training, check.nethack]
+        for part in parts:
+            try:
+                figures[part.__name__] = part()
+            except (RuntimeError, subprocess.TimeoutExpired) as error:
+                figures.setdefault("failed", {})[part.__name__] = str(error)
+            out.write_text(json.dumps(figures | {"seconds": round(time.monotonic() - began)}, indent=1) + "\n")
+    print(out.read_text())
+    sys.exit("failed" in figures)
+
+
+if __name__ == "__main__":
+    main()
