@@ -20,6 +20,7 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python experiments/render.py --check
 
 install: .venv/installed
 
