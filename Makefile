@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run gpu-check test lint install
+.PHONY: run gpu-check test test-oldest lint install
 
 # The main job. Pass arguments as in: make run ARGS="teacher.name=plr --out runs/plr"
 run: install
@@ -10,6 +10,12 @@ run: install
 # Two test processes share the cores, and a second torch thread in each would only spin.
 test: install
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+
+# The tests with the oldest versions that pyproject.toml allows. torch stays, since its old builds bring gigabytes of CUDA.
+test-oldest: install
+	sed -n '/^dependencies/,/^]/s/^ *"\([a-z0-9-]*\)>=\([0-9.]*\).*/\1==\2/p' pyproject.toml \
+		| grep -v -e torch -e nle -e minihack | xargs $(BIN)/pip install --quiet --upgrade --target .venv/oldest
+	PYTHONPATH=$(CURDIR)/.venv/oldest NUMBA_CACHE_DIR=$(CURDIR)/.venv/oldest/compiled $(MAKE) test
 
 # Everything that needs a GPU, in eight minutes. Without one, the same path at a small size.
 gpu-check: install

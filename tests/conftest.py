@@ -14,7 +14,7 @@ from ued.levels.games import MiniHackWorld
 from ued.levels.minihack.des.trial import Trial
 
 # Compiling takes JAX far longer than these small runs do.
-os.environ.setdefault("XLA_FLAGS", "--xla_backend_optimization_level=0 --xla_llvm_disable_expensive_passes=true")
+os.environ.setdefault("XLA_FLAGS", "--xla_backend_optimization_level=1 --xla_llvm_disable_expensive_passes=true")
 gc.set_threshold(50_000)  # each full collection walks all of torch and JAX
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
@@ -83,7 +83,7 @@ def shared_compilations(tmp_path_factory):
 
 @pytest.fixture
 def cli(tmp_path, capfd, monkeypatch):
-    """Runs `ued` in this process, which saves its imports. With `env` or `prefix` it gets a process of its own."""
+    """Runs `ued` in this process, which saves its imports. With `env` it gets a process of its own."""
 
     def here(arguments):
         capfd.readouterr()
@@ -93,10 +93,10 @@ def cli(tmp_path, capfd, monkeypatch):
             main()
         return subprocess.CompletedProcess(arguments, stop.value.code or 0, *capfd.readouterr())
 
-    def run(*given, status=0, prefix=(), env=None):
+    def run(*given, status=0, env=None):
         arguments = list(map(str, given))
-        if prefix or env:
-            command = [*prefix, sys.executable, "-P", "-m", "ued", *arguments]
+        if env:
+            command = [sys.executable, "-P", "-m", "ued", *arguments]
             done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, env=env)
         else:
             done = here(arguments)

@@ -101,7 +101,8 @@ ROOMDOOR: false, open, random, random
 RANDOM_CORRIDORS
 """
 GREETINGS = f"""
-import numpy as np
+import numpy as np, ued
+print(ued.evaluate("random", "nethack-val", episodes=2, workers=1)["games"])
 from ued.benchmarks.scripted import Scripted
 from ued.levels.games import MiniHackWorld
 world, agents = MiniHackWorld(12), [Scripted(np.random.default_rng(0)) for _ in range(12)]
@@ -115,20 +116,17 @@ CLOCKS = [("2026-12-24 12:00:00", "UTC"), ("2026-11-13 12:00:00", "UTC"), ("2026
 
 
 @needs("faketime")
-def test_the_machines_clock_never_reaches_the_game(cli):
+def test_the_machines_clock_never_reaches_the_game():
     """A full moon, a Friday 13th, and midnight in Tokyo. Shopkeepers' names would show the start time."""
-    games, greetings = [], []
+    greetings = []
     for moment, zone in [(None, "UTC"), *CLOCKS]:
         prefix, env = (
             [shutil.which("faketime"), moment] if moment else [],
             os.environ | {"TZ": zone, "NO_FAKE_STAT": "1"},
         )
-        output = cli("eval", "random", "--suite", "nethack-val", "--episodes", 2, "--json", prefix=prefix, env=env)
-        games.append(json.loads(output.stdout)["games"])
         greetings.append(subprocess.check_output([*prefix, sys.executable, "-c", GREETINGS], env=env, text=True))
-    assert games == games[:1] * 4
     assert greetings == greetings[:1] * 4
-    assert "Welcome to" in greetings[0]
+    assert "Welcome to" in greetings[0] and "'depth'" in greetings[0]
 
 
 def test_every_character_is_played_as_asked():

@@ -157,9 +157,10 @@ class HostCalls(TorchDispatchMode):
     count = 0
 
     def __torch_dispatch__(self, function, types, arguments=(), keys=None):
-        self.count += not function.is_view and any(tensor.is_meta for tensor in tensors_in(arguments))
-        if function is aten._to_copy.default and keys.get("device") == CPU:
-            self.count += 1
+        is_on_device = any(tensor.is_meta for tensor in tensors_in(arguments))
+        is_download = is_on_device and (keys or {}).get("device") == CPU
+        self.count += 2 if is_download else is_on_device and not function.is_view
+        if is_download:
             return torch.zeros(arguments[0].shape, dtype=arguments[0].dtype)
         return function(*arguments, **keys or {})
 

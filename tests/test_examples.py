@@ -1,7 +1,8 @@
 import re
-import subprocess
+import runpy
 import sys
 
+import pytest
 from helpers import ROOT, TINY
 
 import ued
@@ -9,10 +10,14 @@ import ued
 EXAMPLES = ROOT / "examples"
 
 
-def run_example(name, *arguments):
-    done = subprocess.run([sys.executable, EXAMPLES / name, *map(str, arguments)], capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+@pytest.fixture
+def run_example(monkeypatch, capsys):
+    def run(name, *arguments):
+        monkeypatch.setattr(sys, "argv", [name, *map(str, arguments)])
+        runpy.run_path(str(EXAMPLES / name), run_name="__main__")
+        return capsys.readouterr().out
+
+    return run
 
 
 def test_the_custom_teacher_is_twenty_lines_and_trains(cli, tmp_path):
@@ -22,12 +27,12 @@ def test_the_custom_teacher_is_twenty_lines_and_trains(cli, tmp_path):
     assert ued.Run(tmp_path / "run").config["teacher"]["edits"] == 3
 
 
-def test_stable_baselines_learns_under_plr():
+def test_stable_baselines_learns_under_plr(run_example):
     output = run_example("sb3_plr.py", 1000)
     levels, error = re.search(r"(\d+) levels in the buffer; the highest value error, ([\d.]+)", output).groups()
     assert int(levels) > 10 and float(error) > 0
 
 
-def test_plr_on_minigrid(tmp_path):
+def test_plr_on_minigrid(run_example, tmp_path):
     assert "of unseen seeds" in run_example("minigrid_plr.py", tmp_path / "run", 2000)
     assert ued.Run(tmp_path / "run").metrics[-1]["learned_steps"] >= 2000

@@ -2,6 +2,7 @@
 
 import gc
 from contextlib import closing
+from functools import partial
 
 import gymnasium
 import numpy as np
@@ -141,7 +142,8 @@ def test_why_an_episode_stopped_and_whether_it_was_won_are_apart():
     assert ending_of("MountainCar-v0", lambda seen: 1) == (False, True, False)
     best_path = iter([0, *[1] * 11, 2])
     assert ending_of("CliffWalking-v1", lambda seen: next(best_path)) == (True, False, True)
-    assert ending_of("FrozenLake-v1", lambda seen: 1) == (True, False, False)
+    lake = partial(gymnasium.make, "FrozenLake-v1", is_slippery=False)
+    assert ending_of(lake, lambda seen: 1) == (True, False, False)
 
 
 def test_unseeded_copies_differ_and_name_their_levels():

@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 from functools import cache, partial
+from unittest.mock import patch
 
 import jax
 import jax.numpy as jnp
@@ -52,8 +53,13 @@ def compiled(preset):
 def loop_for(preset, teacher):
     space, first = compiled(preset)
     config = load_config(preset, *TINY[preset], *SHAPE)
-    loop = make_loop(config, teacher, space)
-    loop.collector.roll_out, loop.learner.ppo.update = first.collector.roll_out, first.learner.ppo.update
+    ppo = first.learner.ppo
+    with (
+        patch("ued.students.jax.model.Model", return_value=ppo.model),
+        patch(f"{Ppo.__module__}.Ppo", return_value=ppo),
+    ):
+        loop = make_loop(config, teacher, space)
+    loop.collector.roll_out = first.collector.roll_out
     return loop
 
 

@@ -100,7 +100,7 @@ def test_suites_of_one_name_are_told_apart_by_their_content(tmp_path, cli):
         assert len(run.evaluations) == len(folders)
     with pytest.warns(UserWarning, match="were not evaluated"):
         rows = ued.compare(tmp_path / "runs").rows
-    assert [(row.suite.split("/")[-2], len(row.per_run)) for row in rows] == [("easy", 1), ("hard", 2)]
+    assert {row.suite.split("/")[-2]: len(row.per_run) for row in rows} == {"easy": 1, "hard": 2}
     for folder, column in (("easy", 1), ("hard", 4)):
         assert f"({column}," in find_game(f"{tmp_path}/runs/0", f"{tmp_path}/{folder}/test.des").suite.level(0).text
 

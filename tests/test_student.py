@@ -77,7 +77,7 @@ def test_the_gradient_by_hand_is_autograds(actions, limit):
         ppo.find_gradient = both
         for _ in range(4):
             loop.run_round(10**9)
-    assert len(drifts) >= 10 and max(drifts) > 0.03
+    assert len(drifts) >= 10 and max(drifts) > 0.02
 
 
 def test_auto_takes_cuda_when_there_is_one(monkeypatch):

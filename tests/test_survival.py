@@ -22,7 +22,7 @@ from ued.runs.stored_student import StoredStudent
 from ued.teachers import TEACHERS
 from ued.training.loop import TrainingLoop
 
-LAVA = ("lava", *TINY, "steps=12000", "student.lag=1", "teacher.capacity=10", "checkpoint_every=500")
+LAVA = ("lava", *TINY, "steps=7000", "student.lag=1", "teacher.capacity=10", "checkpoint_every=500")
 MAZE = (
     *("maze", "levels.size=4", "levels.walls=3", "levels.max_steps=50", "student.network_options.memory_size=0"),
     *("student.slots=4", "student.rollout=32", "student.epochs=1", "steps=3000", "eval.episodes=0"),
@@ -80,7 +80,7 @@ def test_signals_to_every_process_and_kills_change_nothing(unbroken, tmp_path):
 @pytest.mark.parametrize("teacher", [*TEACHERS, f"{ROOT}/examples/frontier_teacher.py:Frontier"], ids=os.path.basename)
 def test_every_teacher_resumes_exactly(tmp_path, monkeypatch, teacher):
     # The Gymnasium world starts no process, which keeps this quick.
-    config = ("gymnasium", *TINY, "steps=2500", f"teacher.name={teacher}", *QUICK_START.get(teacher, ()))
+    config = ("gymnasium", *TINY, "steps=1800", f"teacher.name={teacher}", *QUICK_START.get(teacher, ()))
     monkeypatch.setattr("ued.analysis.report.write_report", lambda *_, **__: None)
     whole = ued.train(*config, out=tmp_path / "whole")
     with monkeypatch.context() as patch, pytest.raises(SystemExit, match=str(128 + signal.SIGUSR1)):

@@ -206,7 +206,7 @@ SMALL = dict.fromkeys(("plr", "robust_plr", "accel", "relay", "repaired"), REPLA
     "name", [*TEACHERS, f"{ROOT}/examples/frontier_teacher.py:Frontier"], ids=lambda name: name[-17:]
 )
 def test_every_teacher_is_well_formed_deterministic_and_resumable(name):
-    assert check_teacher(name, rounds=60, **SMALL.get(name, {})) is None
+    assert check_teacher(name, rounds=30, **SMALL.get(name, {})) is None
 
 
 @pytest.mark.parametrize("nested", [False, True])

@@ -155,7 +155,7 @@ class CurriculumVectorEnv(VectorEnv):
         terminated = (self._ends == End.SOLVED) | (self._ends == End.DIED)
         return self._observation(), rewards, terminated, self._ends == End.TIMED_OUT, self._info()
 
-    def render(self) -> tuple[np.ndarray, ...]:
+    def render(self) -> tuple[Any, ...]:
         """A picture [row, column, RGB] of each game."""
         if not isinstance(self._world, DrawnWorld):
             raise InputError("this world cannot draw its games")

@@ -40,14 +40,14 @@ class Ppo:
             optax.clip_by_global_norm(settings.max_gradient_norm), optax.scale_by_adam(eps=1e-5)
         )
         parts = settings.rollout // settings.sequence
-        self.update = jax.jit(self._update)
+        self.update, self._first_moments = jax.jit(self._update), jax.jit(self._optimiser.init)
         # Shapes are fixed, so the minibatches must be equal.
         self._sequences, wanted = parts * settings.slots, settings.rollout * settings.slots / settings.minibatch
         divisors = [count for count in range(1, self._sequences + 1) if self._sequences % count == 0]
         self._minibatches = min(divisors, key=lambda count: abs(count - wanted))
 
     def new_student(self, weights: Weights) -> Student:
-        return Student(weights, jax.jit(self._optimiser.init)(weights))
+        return Student(weights, self._first_moments(weights))
 
     def shuffle(self, rng: np.random.Generator) -> np.ndarray:
         """The sequences of each gradient step."""

@@ -35,7 +35,7 @@ class Adam:
         means, squares, steps = ([self.state[i][name] for i in moved] for name in ("exp_avg", "exp_avg_sq", "step"))
         weights, gradients = list(moved.values()), [each.grad for each in moved.values()]
         # The fused kernel counts its steps on the device, so it can be captured.
-        options = _CONSTANTS | {"fused": True, "amsgrad": False, "maximize": False}
+        options: dict[str, Any] = _CONSTANTS | {"fused": True, "amsgrad": False, "maximize": False}
         adam(weights, gradients, means, squares, [], steps, lr=self._rate, **options)
 
     def state_dict(self) -> dict[str, Any]:

@@ -72,7 +72,12 @@ def flatten(config: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
 
 def _settings(config: Mapping[str, Any]) -> dict[str, Any]:
     """A run from an earlier release lacks the keys that came later, and behaves as their defaults do."""
-    defaults = {"student": vars(StudentConfig()), "reward": vars(Reward()), "actions": "compact", "demonstrations": []}
+    defaults: dict[str, Any] = {
+        "student": vars(StudentConfig()),
+        "reward": vars(Reward()),
+        "actions": "compact",
+        "demonstrations": [],
+    }
     defaults["rules"] = FIRST_RULES
     if config["levels"]["name"] == "dungeon":
         defaults["levels"] = component(SPACE, {"name": "dungeon"}, "levels").settings

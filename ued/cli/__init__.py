@@ -1,5 +1,7 @@
 """The `ued` command."""
 
+import atexit
+import gc
 import io
 import sys
 import warnings
@@ -8,6 +10,9 @@ from ued.core import InputError, UedError
 
 
 def main() -> None:
+    # Each full collection walks every object of torch, and by default importing it starts dozens.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     from ued.cli.commands import app
 
     warnings.showwarning = lambda message, *_, **__: print(f"warning: {message}", file=sys.stderr)

@@ -1,5 +1,7 @@
 """A config is a preset, then a file, then overrides. Each layer need only hold what differs."""
 
+import copy
+import functools
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -32,6 +34,8 @@ _CASE_FREE = (
     ("teacher", "priority"),
     ("teacher", "start"),
 )
+
+_read_preset = functools.cache(read_yaml)
 
 Source = str | os.PathLike[str] | None
 
@@ -109,7 +113,7 @@ def expand(flat: Mapping[Any, Any]) -> dict[str, Any]:
 def _source_layers(source: Source) -> list[dict[str, Any]]:
     name = DEFAULT_PRESET if source is None else os.fspath(source)
     if name.lower() in PRESETS:
-        data = read_yaml(PRESETS[name.lower()])
+        data = copy.deepcopy(_read_preset(PRESETS[name.lower()]))
         return [*(_source_layers(data.pop("preset")) if "preset" in data else ()), expand(data)]
     path = user_path(name)
     if not path.exists():

@@ -12,6 +12,7 @@ from ued.io.text import read_text
 
 MAX_VALUES, MAX_DEPTH = 100_000, 32
 _NUMBER = re.compile(r"[-+]?(\d[\d_]*(\.[\d_]*)?|\.\d[\d_]*)([eE][-+]?\d{1,3}|[kKmMgGbB])?$")
+_NESTED = re.compile(rf"(?:[\[{{] *){{{8 * MAX_DEPTH}}}")
 _SCALES = {"k": 3, "m": 6, "g": 9, "b": 9}
 _KEPT_TAGS = ("bool", "null", "merge")
 
@@ -63,6 +64,8 @@ def _check(root: yaml.Node) -> None:
 
 def parse_yaml(text: str, source: str) -> Any:
     try:
+        if _NESTED.search(text):  # which the scanner would take seconds to reach
+            raise RecursionError
         loader = _Loader(text.expandtabs(4))
         if (root := loader.get_single_node()) is None:
             return None

@@ -1,8 +1,8 @@
 """Every config key, with its type and range. docs/config.md describes them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Annotated, Any, Literal, Self, get_type_hints
 
 from annotated_types import Ge, Le, Lt
@@ -73,7 +73,7 @@ class Config:
         """Refuses anything wrong by its key, before any work starts."""
         _check_keys(cls, data, "")
         try:
-            config = TypeAdapter(cls).validate_python(data)
+            config = _validator(cls).validate_python(data)
         except ValidationError as error:
             first = error.errors()[0]
             raise InputError(f"{'.'.join(map(str, first['loc']))}={first['input']!r}: {first['msg'].lower()}") from None
@@ -144,6 +144,10 @@ class Config:
         return data | {"levels": self.make_space.settings, "teacher": self.make_teacher.settings}
 
 
+_validator: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
+_hints_of = cache(get_type_hints)
+
+
 def _settled(suite: str) -> str:
     return built_in_name(suite) or _absolute(suite)
 
@@ -154,13 +158,13 @@ def _absolute(path: str) -> str:
 
 def _all_keys(section: Any, prefix: str) -> list[str]:
     keys = []
-    for name, kind in get_type_hints(section).items():
+    for name, kind in _hints_of(section).items():
         keys += [prefix + name, *(_all_keys(kind, f"{prefix}{name}.") if is_dataclass(kind) else ())]
     return keys
 
 
 def _check_keys(section: Any, data: Mapping[str, Any], prefix: str) -> None:
-    kinds = get_type_hints(section)
+    kinds = _hints_of(section)
     for key, value in data.items():
         if key not in kinds:
             everywhere = _all_keys(Config, "")

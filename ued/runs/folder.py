@@ -1,6 +1,8 @@
 """The run folder."""
 
+import copy
 import fcntl
+import functools
 import json
 import os
 import warnings
@@ -8,12 +10,15 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from ued.config.reading import read_yaml
+from ued.config.reading import parse_yaml
 from ued.core import InputError
 from ued.io.atomic import is_partial, write_atomically
 from ued.io.formats import DamagedError, parse_versioned, read_side_file
 from ued.io.paths import user_path
+from ued.io.text import read_text
 from ued.nethack.start import VALKYRIE
+
+_parse_config = functools.lru_cache(256)(parse_yaml)  # a comparison asks for each config many times
 
 
 class Run:
@@ -48,7 +53,9 @@ class Run:
     def config(self) -> dict[str, Any]:
         if not self.config_file.is_file():
             raise InputError(f"{self.path} is not a run folder: it has no config.yaml")
-        config = read_yaml(self.config_file)
+        config = copy.deepcopy(_parse_config(read_text(self.config_file), str(self.config_file)))
+        if not isinstance(config, dict):
+            config = {}
         if lacking := [key for key in ("steps", "levels", "teacher", "student") if key not in config]:
             raise InputError(f"{self.config_file} is damaged: it has no '{lacking[0]}'")
         return config

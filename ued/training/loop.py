@@ -40,7 +40,7 @@ class TrainingLoop:
             self._submit()
         self.scheduler.give_back(finished)
         if self._lag:
-            self.scheduler.stock_up(np.count_nonzero(chunk.ends))
+            self.scheduler.stock_up(int(np.count_nonzero(chunk.ends)))
         self._watch.charge("teacher")
 
         losses = self.learner.update(plan, chunk, self.steps / budget)

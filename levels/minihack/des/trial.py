@@ -12,6 +12,7 @@ from ued.core.errors import suggest
 from ued.core.world import IDLE, RUNNING
 from ued.levels.games import order_for
 from ued.levels.minihack.bestiary import all_species
+from ued.levels.traits import des_of
 from ued.nethack.actions import Action
 from ued.nethack.native.compiler import Compiler
 from ued.nethack.pool.games import GamePool, WorkerError
@@ -59,7 +60,7 @@ class Trial:
 
     def check(self, level: Any) -> FailingStarts | None:
         """A crash or a hang is an error, however rare. Draws that leave the hero no place are counted."""
-        seeds, reasons = SEEDS if _RANDOM_GROUND.search(level.to_des()) else _PLAYED_SEEDS, []
+        seeds, reasons = SEEDS if _RANDOM_GROUND.search(des_of(level)) else _PLAYED_SEEDS, []
         for seed in range(seeds):
             try:
                 pool = self._start(level, seed, reveal=False)
@@ -81,7 +82,7 @@ class Trial:
         try:
             start = order_for(level, seed).compiled(self.compiler)
         except LevelError as error:
-            raise LevelError(_with_advice(str(error), level.to_des())) from None
+            raise LevelError(_with_advice(str(error), des_of(level))) from None
         return self._step(IDLE, {0: replace(start, reveal=reveal)})
 
     def _step(self, action: int, starts: dict[int, Any]) -> GamePool:

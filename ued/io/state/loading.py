@@ -136,7 +136,7 @@ class _Loader:
         self._loaded[node["id"]] = mapping
         if isinstance(mapping, defaultdict) and node["factory"]:
             own_factory = fresh.default_factory if isinstance(fresh, defaultdict) else None
-            stored_factory = kinds.FACTORIES.get(node["factory"])
+            stored_factory: Any = kinds.FACTORIES.get(node["factory"])
             if "default" in node:
                 stored_factory = kinds.Constant(self.load(node["default"], _ABSENT, path))
             elif "maker" in node and not own_factory:

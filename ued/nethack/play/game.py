@@ -27,6 +27,7 @@ _NEW_HEROES = (Hero(), Hero(pet=True))
 _BRANCHES = {2: Milestone.MINES, 4: Milestone.SOKOBAN}
 _SPECIAL_LEVELS = {b"minetn": Milestone.MINETOWN, b"oracle": Milestone.ORACLE}
 _TERMINAL = {"tty_chars": "screen", "tty_colors": "colours", "tty_cursor": "cursor"}
+_NO_START = "Couldn't place lregion type 3"  # the BRANCH line, after which the hero would be put anywhere
 _NOT_BUILT = ("Couldn't load", "taking too much time")
 _ONLY_SLOT = np.zeros(1, np.int64)
 _LARGEST_LIMIT = 2**62
@@ -144,7 +145,10 @@ class Game:
         x, y = int(self._status[Status.X]), int(self._status[Status.Y])
         if not (0 <= x < WIDTH and 0 <= y < HEIGHT) or self._controls["program"][GAME_OVER]:
             return "the hero cannot be placed"
-        if complaint := self._complaint():
+        log = (self._machine.files.read(b"paniclog") or b"").decode(errors="replace")
+        if _NO_START in log:
+            return "the hero cannot be placed"
+        if complaint := _why_not_built(log):
             return f"the game complained: {complaint}"
         if start.position not in (None, (x, y)):
             return f"the hero cannot be placed at {start.position}"
@@ -164,10 +168,10 @@ class Game:
             self._machine.press(REDRAW)  # takes no time, but wipes the message line
             self._record["message"] = greeting
 
-    def _complaint(self) -> str:
-        """When NetHack cannot build a level, it only logs the fact and plays a substitute. Other lines are harmless."""
-        lines = (self._machine.files.read(b"paniclog") or b"").decode(errors="replace").splitlines()
-        return next((line.split(": ", 1)[-1] for line in lines if any(words in line for words in _NOT_BUILT)), "")
+
+def _why_not_built(log: str) -> str:
+    """When NetHack cannot build a level, it only logs the fact and plays a substitute. Other lines are harmless."""
+    return next((line.split(": ", 1)[-1] for line in log.splitlines() if any(part in line for part in _NOT_BUILT)), "")
 
 
 def open_games(
