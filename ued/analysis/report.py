@@ -1,5 +1,6 @@
 """One HTML file that works offline, for one run or a comparison. It holds no script."""
 
+import functools
 import os
 import warnings
 from collections import Counter
@@ -44,14 +45,19 @@ def write_report(*folders: str | os.PathLike[str], out: str | os.PathLike[str]) 
     if path.suffix.lower() not in (".html", ".htm") or path.is_dir():
         raise InputError(f"the report is one file whose name ends in .html, and {path} is not")
     comparison = compare(*folders)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        write_atomically(path, _template().render(_contents(comparison)))
+    return path
+
+
+@functools.cache
+def _template() -> jinja2.Template:
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
     environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
     environment.globals |= {"figure": figure, "tiles": charts.tiles, "colour": charts.colour, "labels": LABELS}
     environment.globals |= {"attention": charts.attention, "transfer_label": transfer_label}
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        write_atomically(path, environment.get_template("report.html.jinja").render(_contents(comparison)))
-    return path
+    return environment.get_template("report.html.jinja")
 
 
 def _contents(comparison: Comparison) -> dict[str, Any]:
