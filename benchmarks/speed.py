@@ -78,7 +78,7 @@ def play_engine(world: MiniHackWorld) -> Contender:
             world.prepare(batch)
             world.step(np.full(world.slots, IDLE), {slot: (level, first + slot) for slot, level in enumerate(batch)})
             for actions in moves[:, first : first + world.slots]:
-                steps += int((world.pool.ends == RUNNING).sum())
+                steps += world.pool.ends.tolist().count(RUNNING)
                 world.step(actions, {})
         return steps
 

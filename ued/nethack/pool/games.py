@@ -34,9 +34,6 @@ from ued.nethack.start import Start
 __all__ = ["GamePool", "SetAside", "WorkerError"]
 
 
-_NOTHING = np.float32(0)
-
-
 class SetAside(NamedTuple):
     """A game that crashed or hung its worker each time it was played."""
 
@@ -70,8 +67,8 @@ class GamePool:
         self._allowed = frozenset([IDLE, *range(self.spec.actions)])
         self.replaced = 0  # workers that crashed or hung
         self.set_aside: list[SetAside] = []
-        self.acting = np.zeros(slots, bool)  # the slots that played an action in the last step
-        self._live = np.zeros(slots, bool)  # the slots whose records the step under way may touch or need
+        self._played = [IDLE] * slots  # in the last step
+        self._live = [False] * slots  # the slots whose records the step under way may touch or need
         self._submitted: dict[int, Start] | None = None  # the starts of the step under way
         self._refused: dict[int, str] = {}
         self._banned: dict[bytes | Start, str] = {}
@@ -135,13 +132,14 @@ class GamePool:
             raise WorkerError("these games have been closed")
         if self._submitted is not None:
             raise RuntimeError("collect the last step before submitting another")
-        if not self._allowed.issuperset(actions.tolist()):
+        # Each kind of NumPy call is slow once the games have emptied the cache, so a usual tick makes few.
+        if not self._allowed.issuperset(chosen := actions.tolist()):
             raise ValueError(f"actions run from 0 to {self.spec.actions - 1}, not {actions.min()} to {actions.max()}")
-        self._live = self.ends == RUNNING
-        self.acting = self._live & (actions != IDLE)
+        self._live = [end == RUNNING for end in self.ends.tolist()]
+        played = [action if is_live else IDLE for action, is_live in zip(chosen, self._live, strict=True)]
         self._refused, games = {}, {}
         for slot, start in starts.items():
-            self.acting[slot] = False
+            played[slot] = IDLE
             if isinstance(start, LevelError):
                 self._refuse(slot, str(start))
             elif self._banned and (reason := self._banned.get(start.level or start)):
@@ -149,10 +147,10 @@ class GamePool:
             else:
                 games[slot], self._live[slot] = start, True
                 self._log.begin(slot, start)
-        self._actions[:] = played = np.where(self.acting, actions, IDLE)
+        self._actions[:] = self._played = played
         self._submitted = games
         for supervisor in self._supervisors:
-            supervisor.send({slot: start for slot, start in games.items() if slot in supervisor.slots})
+            supervisor.send(games and {slot: start for slot, start in games.items() if slot in supervisor.slots})
         self._log.add(played)
 
     def collect(self) -> Step:
@@ -173,7 +171,11 @@ class GamePool:
         for slot in started:
             if self.ends[slot] == REFUSED:
                 self._refused.setdefault(slot, self.cause(slot))
-        return Step(np.where(self.acting, self._rewards, _NOTHING), self.ends * self.acting, self._refused)
+        rewards, ends = self._rewards.copy(), self.ends.copy()
+        for slot, action in enumerate(self._played):
+            if action == IDLE:
+                rewards[slot] = ends[slot] = 0
+        return Step(rewards, ends, self._refused)
 
     def _note_loss(self, reason: str) -> None:
         self.replaced += 1
@@ -193,7 +195,7 @@ class GamePool:
     def _refuse(self, slot: int, reason: str) -> None:
         """Whatever was played there must not go on."""
         self._refused[slot], self.ends[slot], self.records["cause"][slot] = reason, REFUSED, reason.encode()
-        self.acting[slot] = self._live[slot] = False
+        self._played[slot], self._live[slot] = IDLE, False
 
     def cause(self, slot: int) -> str:
         """What killed the hero, or why the level was refused."""

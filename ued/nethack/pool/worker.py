@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import cycle
 
 import numpy as np
 
@@ -25,9 +26,12 @@ class _Worker:
         records = shared_array(setup.records, RECORD)[setup.slots.start : setup.slots.stop]
         archive = None if setup.minihack_archive is None else read_memory_file(setup.minihack_archive)
         self._games, controls = open_games(records, archive, setup.keyboard, setup.reward)
-        self._first_slot, self._order = setup.slots.start, np.arange(len(records))
-        self._cursor = shared_array(setup.cursor, np.int64)
-        self._step = lambda slots: advance(records, controls, STEP, slots, self._cursor)
+        self._first_slot, order = setup.slots.start, np.arange(len(records))
+        # The games that were played last are still in the processor's cache, so they go first.
+        self._orders = cycle([order[::-1].copy(), order])
+        cursor = shared_array(setup.cursor, np.int64)
+        self._cursor = cursor.data  # as a memoryview, which is quicker for single numbers
+        self._step = lambda slots: advance(records, controls, STEP, slots, cursor)
 
     def carry_out(self, order: Order) -> None:
         if isinstance(order, Replay):
@@ -37,12 +41,11 @@ class _Worker:
         self._cursor[0] = NOBODY
 
     def _tick(self, starts: dict[int, Start]) -> None:
-        # The games that were played last are still in the processor's cache, so they go first.
-        waiting = self._order = self._order[::-1].copy()
-        while len(waiting):
-            waiting = waiting[self._step(waiting) :]
-            if self._cursor[0] != NOBODY:
-                self._games[self._cursor[0]].tidy()
+        waiting = next(self._orders)
+        done = self._step(waiting)
+        while self._cursor[0] != NOBODY:
+            self._games[self._cursor[0]].tidy()
+            done = self._step(waiting := waiting[done:])
         for slot, start in starts.items():
             self._replay(slot, start, [])
 
