@@ -18,8 +18,9 @@ _BUFFERS = (
     "glyphs", "chars", "colors", "specials", "blstats", "message", "program_state", "internal", "inv_glyphs",
     "inv_strs", "inv_letters", "inv_oclasses", "screen_descriptions", "tty_chars", "tty_colors", "tty_cursor", "misc",
 )  # fmt: skip
-# They draw the map and the status lines on a terminal. NLE takes its observations before they are called.
-_DRAWING = ("tty_print_glyph", "tty_status_update")
+# They draw the map and the status lines on a terminal, and keep the notes that only #overview shows there.
+# NLE's observations need none of them.
+_DRAWING = ("tty_print_glyph", "tty_status_update", "recalc_mapseen")
 
 
 class _Exchange(ctypes.Structure):

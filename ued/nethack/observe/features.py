@@ -88,6 +88,14 @@ def _detect(radar: Any, nearest: Any, channel: int, dx: int, dy: int, weight: fl
         nearest[channel, 0], nearest[channel, 1], nearest[channel, 2] = DISTANCE[row, column], dx, dy
 
 
+@inner()
+def _has_ground(row: Any) -> bool:
+    found = False
+    for x in range(WIDTH):  # with no early exit, so that it is done many cells at a time
+        found |= row[x] > np.uint8(Terrain.WALL.value)
+    return found
+
+
 @inner(fastmath=True)
 def _scan(game: Any, x: int, y: int, radar: Any, nearest: Any) -> None:
     """Fill radar [sector, channel] with sums weighted by nearness, and nearest [channel] with (distance, dx, dy)."""
@@ -95,14 +103,16 @@ def _scan(game: Any, x: int, y: int, radar: Any, nearest: Any) -> None:
     nearest[:] = 0
     nearest[:, 0] = 1000
     terrain = game.terrain
+    # Unknown space comes in large blocks, so one cell in nine gives its direction.
+    for at_y in range(1, HEIGHT, 3):
+        for at_x in range(1, WIDTH, 3):
+            if terrain[at_y, at_x] == Terrain.UNKNOWN:
+                row, column = at_y - y + HEIGHT - 1, at_x - x + WIDTH - 1
+                radar[SECTOR[row, column], UNKNOWN] += NEARNESS[row, column]
     for at_y in range(HEIGHT):
-        for at_x in range(WIDTH):
+        for at_x in range(WIDTH if _has_ground(terrain[at_y]) else 0):
             ground = terrain[at_y, at_x]
             if ground <= Terrain.WALL:
-                # Unknown space comes in large blocks, so one cell in nine gives its direction.
-                if ground == Terrain.UNKNOWN and at_y % 3 == 1 and at_x % 3 == 1:
-                    row, column = at_y - y + HEIGHT - 1, at_x - x + WIDTH - 1
-                    radar[SECTOR[row, column], UNKNOWN] += NEARNESS[row, column]
                 continue
             dx, dy = at_x - x, at_y - y
             glyph = game.glyphs[at_y, at_x]
