@@ -1,4 +1,4 @@
-# The main job: about five minutes on two cores. It was tuned by experiments/tuning.py.
+# The main job: a few minutes on two cores. It was tuned by experiments/tuning.py.
 preset: dungeon-accel
 levels:
   mines: 0.2
