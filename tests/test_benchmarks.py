@@ -196,7 +196,7 @@ def test_progression_is_the_larger_of_balrogs_two_tables():
 
 
 def test_scripted_goes_deep_and_milestones_follow_the_dungeon():
-    games = ued.evaluate("scripted", "nethack-val", episodes=10)["games"]
+    games = ued.evaluate("scripted", "nethack-val", episodes=10, workers=1)["games"]
     assert np.mean([game["depth"] for game in games]) > 4
     assert any(game["mines"] for game in games) and any(game["oracle"] for game in games)
     for game in games:

@@ -51,7 +51,9 @@ def shrunk(tmp_path, monkeypatch):
 
     monkeypatch.setattr(Config, "parse", parse_small)
     monkeypatch.setattr(importlib.import_module("ued.sweeps.sweep"), "read_plan", first_run)
-    monkeypatch.setattr(ued, "evaluate", lambda *given, **keys: evaluate(*given, **keys | {"episodes": 1}))
+    monkeypatch.setattr(
+        ued, "evaluate", lambda *given, **keys: evaluate(*given, **keys | {"episodes": 1, "workers": 1})
+    )
     monkeypatch.setattr(ued, "audit", lambda *given, **keys: audit(*given, **keys | {"count": 2}))
     return tmp_path
 

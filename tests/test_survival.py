@@ -81,6 +81,7 @@ def test_signals_to_every_process_and_kills_change_nothing(unbroken, tmp_path):
 def test_every_teacher_resumes_exactly(tmp_path, monkeypatch, teacher):
     # The Gymnasium world starts no process, which keeps this quick.
     config = ("gymnasium", *TINY, "steps=1800", f"teacher.name={teacher}", *QUICK_START.get(teacher, ()))
+    config += ("student.network_options={width: 8, memory_size: 4}", "student.epochs=1")
     monkeypatch.setattr("ued.analysis.report.write_report", lambda *_, **__: None)
     whole = ued.train(*config, out=tmp_path / "whole")
     with monkeypatch.context() as patch, pytest.raises(SystemExit, match=str(128 + signal.SIGUSR1)):
