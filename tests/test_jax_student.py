@@ -172,7 +172,7 @@ def test_an_output_never_depends_on_the_other_items_in_its_batch(network, side):
     weights = {name: rng.normal(0, 0.1, shape).astype(np.float32) for name, shape in model.shapes.items()}
     values = jax.jit(lambda pixels, memory: model(weights, {"pixels": pixels}, memory, np.zeros((2, 3), bool))[1])
     pixels, memory = rng.integers(256, size=(2, 3, side, side, 3), dtype=np.uint8), np.zeros((3, model.memory_size))
-    before = values(pixels, memory)
+    before = values(pixels, memory).block_until_ready()  # JAX reads the inputs in place, on another thread
     pixels[:, 1:], memory[1:] = rng.integers(256, size=pixels[:, 1:].shape), 1
     after = values(pixels, memory)
     assert (before[:, 0] == after[:, 0]).all() and (before[:, 1:] != after[:, 1:]).all()
