@@ -2,6 +2,7 @@
 
 import io
 import mmap
+import struct
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,9 @@ from elftools.elf.elffile import ELFFile
 from ued.core import UedError
 
 _NEEDED = (".dynsym", ".dynstr", ".rela.plt", ".plt", ".text", ".init_array", ".data", ".bss")
+# These tables have thousands of rows, which pyelftools is slow to read.
+_SYMBOL = struct.Struct("<I4xQQ")  # where its name is, its address and its size
+_RELOCATION = struct.Struct("<Q4xI8x")  # its address, and its symbol's index
 
 
 def unsupported(what: str) -> UedError:
@@ -40,12 +44,12 @@ class Layout:
         if sections[".plt"]["sh_addr"] != sections[".plt"]["sh_offset"]:
             raise unsupported("its library is laid out in another way")
         self.sections = {name: _span(each["sh_addr"], each["sh_size"]) for name, each in sections.items()}
-        symbols = list(sections[".dynsym"].iter_symbols())
-        self.symbols = {symbol.name: _span(symbol["st_value"], symbol["st_size"]) for symbol in symbols}
+        names, symbols = sections[".dynstr"].data(), []
+        for at, start, size in _SYMBOL.iter_unpack(sections[".dynsym"].data()):
+            symbols.append((names[at : names.index(0, at)].decode(), _span(start, size)))
+        self.symbols = dict(symbols)
         # For each function that it calls by name, where the loader writes that function's address.
-        self.calls = {
-            symbols[each["r_info_sym"]].name: each["r_offset"] for each in sections[".rela.plt"].iter_relocations()
-        }
+        self.calls = {symbols[index][0]: slot for slot, index in _RELOCATION.iter_unpack(sections[".rela.plt"].data())}
         self.constant = [
             Segment(each["p_vaddr"], each["p_filesz"], _protection(each["p_flags"]), each["p_offset"])
             for each in elf.iter_segments("PT_LOAD")
