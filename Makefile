@@ -9,7 +9,7 @@ run: install
 
 # Two test processes share the cores, and a second torch thread in each would only spin.
 test: install
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 # The tests with the oldest versions that pyproject.toml allows. torch stays, since its old builds bring gigabytes of CUDA.
 test-oldest: install

@@ -1,3 +1,4 @@
+import functools
 import gc
 import os
 import subprocess
@@ -5,6 +6,7 @@ import sys
 import warnings
 
 import numpy as np
+import nurseries
 import pytest
 from hypothesis import settings
 
@@ -12,12 +14,35 @@ from ued.cli import main
 from ued.core.world import IDLE
 from ued.levels.games import MiniHackWorld
 from ued.levels.minihack.des.trial import Trial
+from ued.nethack.pool import nursery
+from ued.runs import provenance
 
 # Compiling takes JAX far longer than these small runs do.
-os.environ.setdefault("XLA_FLAGS", "--xla_backend_optimization_level=1 --xla_llvm_disable_expensive_passes=true")
+QUICK_XLA = (
+    "--xla_backend_optimization_level=1",  # 0 gives NaN in Box-World
+    "--xla_llvm_disable_expensive_passes=true",
+    "--xla_cpu_use_fusion_emitters=false",
+)
+os.environ.setdefault("XLA_FLAGS", " ".join(QUICK_XLA))
 gc.set_threshold(50_000)  # each full collection walks all of torch and JAX
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
+
+# Longest first, so that the two test processes end together.
+LONG_FILES = ("sweeps", "survival", "jax_student", "training", "benchmarks", "stored_runs", "docs", "teachers")
+LONG_FILES += ("gpu_path", "actors", "install", "gymnasium", "results", "examples")
+
+
+def pytest_configure(config):
+    """Each JAX program is compiled once, for all tests, the processes that they start, and later runs of the tests."""
+    if cache := getattr(config, "cache", None):
+        os.environ["JAX_COMPILATION_CACHE_DIR"] = str(cache.mkdir("jax"))
+        os.environ["JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS"] = "0"
+
+
+def pytest_collection_modifyitems(items):
+    places = {f"test_{name}": place for place, name in enumerate(LONG_FILES)}
+    items.sort(key=lambda item: places.get(item.path.stem, len(places)))
 
 
 class Table:
@@ -59,10 +84,31 @@ def trial():
         yield trial
 
 
+@pytest.fixture(scope="session", autouse=True)
+def quick_workers():
+    """The plain nursery serves `new_nursery`, and every `ued` that has a process of its own."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(nursery, "_COMMAND", nurseries.WITH_ACTORS)
+        yield
+
+
+@pytest.fixture(scope="session")
+def kept_torch_nursery():
+    return []
+
+
+@pytest.fixture
+def quick_servers(monkeypatch, kept_torch_nursery):
+    """Servers then come from a process that has imported torch already."""
+    monkeypatch.setattr(nursery, "_COMMAND", nurseries.WITH_TORCH)
+    monkeypatch.setattr(nursery, "_current", kept_torch_nursery)
+
+
 @pytest.fixture
 def new_nursery(monkeypatch):
     """Workers then come from a process that is started after the test has changed its surroundings."""
-    monkeypatch.setattr("ued.nethack.pool.nursery._current", [])
+    monkeypatch.setattr(nursery, "_COMMAND", nurseries.PLAIN)
+    monkeypatch.setattr(nursery, "_current", [])
 
 
 @pytest.fixture(autouse=True)
@@ -73,12 +119,12 @@ def quick_charts(request, monkeypatch):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def shared_compilations(tmp_path_factory):
-    """Tests that compile the same JAX function do so once."""
-    os.environ["JAX_COMPILATION_CACHE_DIR"] = folder = str(tmp_path_factory.getbasetemp().parent / "jax")
-    if jax := sys.modules.get("jax"):
-        jax.config.update("jax_compilation_cache_dir", folder)
-        jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.1)
+def quick_run_folders():
+    """No test cuts the power or makes a commit, so runs in this process wait for no disk and ask git once."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(os, "fsync", os.fstat)  # which still refuses a closed file
+        patch.setattr(provenance, "_commit", functools.cache(provenance._commit))
+        yield
 
 
 @pytest.fixture

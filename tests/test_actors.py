@@ -177,7 +177,7 @@ def test_weights_of_another_size_never_reach_compiled_code(students):
         students.layout.check(wrong)
 
 
-def test_served_actors_play_the_same_whatever_their_number_and_whoever_is_lost(students):
+def test_served_actors_play_the_same_whatever_their_number_and_whoever_is_lost(students, quick_servers):
     with students.served(1) as served, students.plain() as plain:
         chunks = students.play(served)
         check_alike(list(zip(chunks, students.play(plain), strict=True)))
@@ -191,7 +191,7 @@ def test_served_actors_play_the_same_whatever_their_number_and_whoever_is_lost(s
         assert (served.replaced, served.set_aside) == (1, [])
 
 
-def test_a_level_that_hangs_a_served_actor_is_set_aside(students):
+def test_a_level_that_hangs_a_served_actor_is_set_aside(students, quick_servers):
     with students.served(2, patience=0.5) as served:
         (chunk,) = students.play(served, [*LEVELS[:3], HANGS, *LEVELS], chunks=1)
         assert [game["des"] for game in served.set_aside] == [HANGS]

@@ -101,6 +101,8 @@ ROOMDOOR: false, open, random, random
 RANDOM_CORRIDORS
 """
 GREETINGS = f"""
+import gc
+gc.set_threshold(50_000)
 import numpy as np, ued
 print(ued.evaluate("random", "nethack-val", episodes=2, workers=1)["games"])
 from ued.benchmarks.scripted import Scripted
@@ -111,20 +113,21 @@ for _ in range(120):
     print(*[m.tobytes().rstrip(bytes(1)) for m in world.observation["message"] if b"Welcome to" in m.tobytes()])
     actions = [agent.act({{k: a[slot] for k, a in world.observation.items()}}) for slot, agent in enumerate(agents)]
     world.step(np.array(actions), {{}})
+world.close()
 """
 CLOCKS = [("2026-12-24 12:00:00", "UTC"), ("2026-11-13 12:00:00", "UTC"), ("2026-06-03 00:10:00", "Asia/Tokyo")]
 
 
 @needs("faketime")
-def test_the_machines_clock_never_reaches_the_game():
+def test_the_machines_clock_never_reaches_the_game(capsys):
     """A full moon, a Friday 13th, and midnight in Tokyo. Shopkeepers' names would show the start time."""
-    greetings = []
-    for moment, zone in [(None, "UTC"), *CLOCKS]:
-        prefix, env = (
-            [shutil.which("faketime"), moment] if moment else [],
-            os.environ | {"TZ": zone, "NO_FAKE_STAT": "1"},
+    exec(GREETINGS, {})  # by the real clock
+    greetings = [capsys.readouterr().out]
+    for moment, zone in CLOCKS:
+        command = [shutil.which("faketime"), moment, sys.executable, "-c", GREETINGS]
+        greetings.append(
+            subprocess.check_output(command, env=os.environ | {"TZ": zone, "NO_FAKE_STAT": "1"}, text=True)
         )
-        greetings.append(subprocess.check_output([*prefix, sys.executable, "-c", GREETINGS], env=env, text=True))
     assert greetings == greetings[:1] * 4
     assert "Welcome to" in greetings[0] and "'depth'" in greetings[0]
 

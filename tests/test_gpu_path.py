@@ -122,7 +122,7 @@ def test_one_group_plays_while_the_other_is_inferred(monkeypatch):
     assert events[-4 - 6 * 31 : -4] == tick * 31
 
 
-def test_the_preset_runs_on_the_cpu_and_resumes_exactly(tmp_path):
+def test_the_preset_runs_on_the_cpu_and_resumes_exactly(tmp_path, quick_servers):
     keys = ("dungeon-gpu", *SHRUNK, "device=cpu", "student.anneal=false", "student.bonus=e3b", "eval.episodes=0")
     whole, half = (ued.train(*keys, steps=steps, out=tmp_path / str(steps)) for steps in (400, 200))
     assert whole.config["student"]["groups"] == 4 and whole.config["student"]["precision"] == "bf16"
@@ -154,7 +154,7 @@ def test_a_networks_arithmetic_is_counted_by_hand():
     assert count_operations(student, spec) == (2 * 84, 2 * (3 * 84 - 20))
 
 
-def test_bench_says_which_side_limits_a_run(cli):
+def test_bench_says_which_side_limits_a_run(cli, quick_servers):
     step = json.loads(cli("bench", "dungeon-gpu", *SHRUNK, "device=cpu", "--rounds", 1, "--json").stdout)["step"]
     assert {"games", "inference", "update", "teacher"} <= step["microseconds"].keys()
     assert step["floors"].keys() == {"games", "inference", "update"}

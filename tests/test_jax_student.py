@@ -265,6 +265,8 @@ def test_one_batch_gives_one_loss_in_both_students():
 
 
 ON_THE_SECOND_DEVICE = """
+import gc
+gc.set_threshold(50_000)
 import os, sys, ued.training.wiring as wiring, ued.students.jax, jax
 from loops import open_loop
 assert os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] == "false"

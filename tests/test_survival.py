@@ -50,11 +50,16 @@ def unbroken(tmp_path_factory):
     return ued.train(*LAVA, out=tmp_path_factory.mktemp("unbroken") / "run")
 
 
+def count_rows(run):
+    """Without parsing them, since it is asked 200 times a second."""
+    return run.metrics_file.read_bytes().count(b"\n") if run.metrics_file.exists() else 0
+
+
 def training(run, *arguments):
     """A process of its own group, once it has logged a new row."""
-    rows, command = len(run.metrics), [sys.executable, "-P", "-m", "ued", *map(str, arguments)]
+    rows, command = count_rows(run), [sys.executable, "-P", "-m", "ued", *map(str, arguments)]
     process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True)
-    while len(run.metrics) <= rows + 1:
+    while count_rows(run) <= rows + 1:
         assert process.poll() is None, process.stderr.read()
         time.sleep(0.005)
     return process

@@ -9,6 +9,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import matplotlib
 import psutil
 import pytest
 from helpers import ROOT, VALID_DES
@@ -160,6 +161,8 @@ def cluster():
         "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
         "GPUS": "1",
         "PYTHONUNBUFFERED": "1",
+        "MPLCONFIGDIR": matplotlib.get_cachedir(),  # a node has a new home, where the fonts would be listed again
+        "RAY_worker_niceness": "0",  # or its runs would wait for every other test
     }
     try:
         for role in ("head", "worker"):
