@@ -2,6 +2,7 @@
 
 SPACES = {
     "dungeon": "ued.levels.minihack.dungeon:Dungeon",
+    "descent": "ued.levels.minihack.descent:Descent",
     "lava": "ued.levels.minihack.grids:Lava",
     "minihack-maze": "ued.levels.minihack.grids:Maze",
     "skills": "ued.levels.minihack.skills:Skills",
@@ -19,4 +20,5 @@ LEVELS = {
     "racing": "ued.levels.racing:Track",
     "boxworld": "ued.levels.boxworld:BoxLevel",
     "nethack": "ued.levels.fullgame:FullGame",
+    "descent": "ued.levels.minihack.floors:DescentLevel",
 }

@@ -11,7 +11,8 @@ from ued.core import InputError, LevelError
 from ued.core.rule_versions import FIRST_RULES, LATEST_RULES
 from ued.core.world import Step
 from ued.levels.fullgame.space import FullGame
-from ued.levels.traits import des_of, start_without_level
+from ued.levels.minihack.floors import DescentLevel
+from ued.levels.traits import start_without_level, texts_of
 from ued.nethack.actions import ActionSet
 from ued.nethack.native.compiler import Compiler
 from ued.nethack.play.rewards import Reward
@@ -26,21 +27,37 @@ class GameOrder:
 
     start: Start
     des: str | None  # None for NetHack's own dungeon
+    floors_below: tuple[str, ...] = ()
+
+    @property
+    def texts(self) -> tuple[str, ...]:
+        return () if self.des is None else (self.des, *self.floors_below)
 
     @property
     def culprit(self) -> str | Start:
         """What is refused once this game has kept crashing. NetHack's dungeon is no level, so there it is the game."""
-        return self.start if self.des is None else self.des
+        return "".join(self.texts) or self.start
 
     def compiled(self, compiler: Compiler) -> Start:
-        return self.start if self.des is None else replace(self.start, level=compiler.compile(self.des))
+        if self.des is None:
+            return self.start
+        first, *below = map(compiler.compile, self.texts)
+        return replace(
+            self.start, level=first, floors=self.start.floors and self.start.floors._replace(below=tuple(below))
+        )
 
 
 def order_for(
-    level: Any, seed: int, plays_nethack: bool = False, calendar: str = "plain", rules: int = LATEST_RULES
+    level: Any,
+    seed: int,
+    plays_nethack: bool = False,
+    calendar: str = "plain",
+    rules: int = LATEST_RULES,
+    verbs: tuple[str, ...] | None = None,
 ) -> GameOrder:
     if not plays_nethack:
-        return GameOrder(start_without_level(level, seed, calendar, rules), des_of(level))
+        first, *below = texts_of(level)
+        return GameOrder(start_without_level(level, seed, calendar, rules, verbs), first, tuple(below))
     if not isinstance(level, FullGame):
         raise InputError(f"NetHack plays the levels of its own space, not a {type(level).__name__}")
     start = Start(
@@ -51,13 +68,14 @@ def order_for(
         character=level.character,
         goal_depth=level.goal_depth,
         rules=rules,
+        verbs=verbs,
     )
     return GameOrder(start, None)
 
 
 def describe_crash(level: Any, order: GameOrder, actions: Sequence[int], reason: str) -> dict[str, Any]:
     """An entry of set-aside.json."""
-    return ({"game": level.to_json()} if order.des is None else {"des": order.des}) | {
+    return ({"game": level.to_json()} if isinstance(level, FullGame | DescentLevel) else {"des": order.des}) | {
         "seed": int(order.start.seed),
         "hero": {key: np.asarray(value).item() for key, value in asdict(order.start.hero).items()},
         "calendar": order.start.calendar,
@@ -68,8 +86,8 @@ def describe_crash(level: Any, order: GameOrder, actions: Sequence[int], reason:
 
 
 def order_of_crash(game: Mapping[str, Any]) -> GameOrder:
-    is_nethack = "game" in game
-    level = FullGame.from_json(game["game"]) if is_nethack else game["des"]
+    is_nethack = "game" in game and game["game"]["domain"] == FullGame.domain
+    level = (FullGame if is_nethack else DescentLevel).from_json(game["game"]) if "game" in game else game["des"]
     return order_for(level, game["seed"], is_nethack, game["calendar"], game.get("rules", FIRST_RULES))
 
 
@@ -84,8 +102,9 @@ class MiniHackWorld:
         calendar: str = "plain",
         action_set: ActionSet = "compact",
         rules: int = LATEST_RULES,
+        verbs: tuple[str, ...] | None = None,
     ) -> None:
-        self.slots, self._calendar, self._rules = slots, calendar, rules
+        self.slots, self._calendar, self._rules, self._verbs = slots, calendar, rules, verbs
         self.pool = GamePool(slots, workers, minihack=not self.plays_nethack, action_set=action_set, reward=reward)
         self.spec, self.observation = self.pool.spec, self.pool.observation
         self.set_aside: list[dict[str, Any]] = []  # games that crashed or hung, with all it takes to repeat them
@@ -97,7 +116,7 @@ class MiniHackWorld:
 
     def prepare(self, levels: Sequence[Any]) -> None:
         if not self.plays_nethack:
-            self._compiler.prepare(map(des_of, levels))
+            self._compiler.prepare(text for level in levels for text in texts_of(level))
 
     def step(self, actions: np.ndarray, starts: Mapping[int, tuple[Any, int]]) -> Step:
         self.submit(actions, starts)
@@ -108,7 +127,7 @@ class MiniHackWorld:
             self.prepare([level for level, _ in starts.values()])
         compiled: dict[int, Start | LevelError] = {}
         for slot, (level, seed) in starts.items():
-            order = order_for(level, seed, self.plays_nethack, self._calendar, self._rules)
+            order = order_for(level, seed, self.plays_nethack, self._calendar, self._rules, self._verbs)
             self._games[slot] = level, order
             try:
                 compiled[slot] = order.compiled(self._compiler)
@@ -127,7 +146,7 @@ class MiniHackWorld:
         self.set_aside = list(games)
         for game in games:
             start = order_of_crash(game).compiled(self._compiler)
-            self.pool.ban(start.level or start, game["reason"])
+            self.pool.ban(start.culprit, game["reason"])
 
     def draw(self, slot: int) -> np.ndarray:
         from ued.nethack.observe.pictures import as_image

@@ -1,18 +1,31 @@
 """What a level may have, and the one place where a level is asked for it."""
 
+from abc import ABC, abstractmethod
 from typing import Any
 
 import numpy as np
 
 from ued.core import InputError
 from ued.core.rule_versions import FIRST_RULES
-from ued.nethack.start import DEFAULT_MAX_STEPS, Hero, Start
+from ued.nethack.start import DEFAULT_MAX_STEPS, Floors, Hero, Start
 
 
 class HasOwnHero:
     """A level that only one character can play as it is meant."""
 
     character: str
+
+
+class HasFloors(HasOwnHero, ABC):
+    """A level whose game goes on below its first stairs."""
+
+    depth: int
+    monsters_arrive: bool
+    pack: tuple[str, ...]
+    patience: int | None
+
+    @abstractmethod
+    def floor_texts(self) -> tuple[str, ...]: ...
 
 
 def has_des(level: Any) -> bool:
@@ -27,19 +40,27 @@ def des_of(level: Any) -> str:
     return level if isinstance(level, str) else level.to_des()
 
 
+def texts_of(level: Any) -> tuple[str, ...]:
+    """The .des text of each floor."""
+    return level.floor_texts() if isinstance(level, HasFloors) else (des_of(level),)
+
+
 def settings_of(level: Any) -> dict[str, Any]:
     """What a MiniHack level says for itself of `max_steps`, `seed` and `hero`, which its text cannot."""
     return {name: getattr(level, name) for name in ("max_steps", "seed", "hero") if hasattr(level, name)}
 
 
-def start_without_level(level: Any, seed: int, calendar: str, rules: int) -> Start:
+def start_without_level(level: Any, seed: int, calendar: str, rules: int, verbs: tuple[str, ...] | None) -> Start:
     """All of a MiniHack game's start but the compiled level. A level's own seed comes before the episode's."""
     settings: dict[str, Any] = {"max_steps": DEFAULT_MAX_STEPS, "seed": None, "hero": Hero()} | settings_of(level)
     if settings["seed"] is None:
         settings["seed"] = seed
     if isinstance(level, HasOwnHero) and rules > FIRST_RULES:
         settings["character"] = level.character
-    return Start(**settings, position=getattr(level, "start", None), calendar=calendar, rules=rules)
+    if isinstance(level, HasFloors):
+        floors = Floors((), level.depth, level.monsters_arrive, level.pack, level.patience)
+        settings |= {"character": level.character, "floors": floors}
+    return Start(**settings, position=getattr(level, "start", None), calendar=calendar, rules=rules, verbs=verbs)
 
 
 def name_of(level: Any) -> str:

@@ -23,6 +23,7 @@ class WorldRecipe:
     calendar: str = "plain"
     action_set: ActionSet = "compact"
     rules: int = field(default_factory=rules_in_force)
+    verbs: tuple[str, ...] | None = None
 
     @cached_property
     def abilities(self) -> SpaceAbilities:
@@ -50,4 +51,4 @@ class WorldRecipe:
         from ued.levels.games import MiniHackWorld, NetHackWorld
 
         kind = NetHackWorld if abilities.plays_nethack else MiniHackWorld
-        return kind(slots, workers, self.reward, self.calendar, self.action_set, self.rules)
+        return kind(slots, workers, self.reward, self.calendar, self.action_set, self.rules, self.verbs)

@@ -32,6 +32,7 @@ class PpoSettings:
     gae_lambda: Probability = 0.9
     clip: Positive = 0.2
     entropy: NonNegative = 0.01
+    log_barrier: NonNegative = 0.0  # times KL(uniform ‖ policy), which unlike entropy revives a dying action
     value_weight: NonNegative = 0.5
     max_gradient_norm: Positive = 0.5
     lag: Annotated[int, Ge(0), Le(1)] = 0  # 1: play the next chunk while the last is learned from

@@ -69,11 +69,13 @@ class Draft:
         tiles = self.tiles[:], self.width, self.height
         return type(self)(*tiles, self.start, self.stairs, self.rooms[:], self.things[:], self.hero)
 
-    def finish(self, max_steps: int) -> GridLevel:
+    def rows(self) -> tuple[str, ...]:
         text, width = self.tiles.decode(), self.width
-        rows = tuple([text[first : first + width] for first in range(0, len(text), width)])
+        return tuple([text[first : first + width] for first in range(0, len(text), width)])
+
+    def finish(self, max_steps: int) -> GridLevel:
         things = tuple(sorted(self.things))  # equal content, equal level
-        return GridLevel(rows, self.start, self.stairs, tuple(self.rooms), things, self.hero, max_steps)
+        return GridLevel(self.rows(), self.start, self.stairs, tuple(self.rooms), things, self.hero, max_steps)
 
     def __getitem__(self, cell: Cell) -> str:
         x, y = cell
@@ -91,6 +93,12 @@ class Draft:
         corner, stone = (room.y - 1) * self.width + room.x - 1, STONE.encode() * (room.width + 2)
         rows = range(corner, corner + (room.height + 2) * self.width, self.width)
         return all(self.tiles.startswith(stone, first) for first in rows)
+
+    def room_at(self, cell: Cell) -> Room:
+        for room in self.rooms:
+            if room.holds(*cell):
+                return room
+        raise NoRoom
 
     def beside(self, cell: Cell) -> Iterator[Cell]:
         return ((cell[0] + dx, cell[1] + dy) for dx, dy in STRAIGHT)

@@ -1,6 +1,7 @@
 """A MiniHack level as an immutable value: an explicit map, placed things, and the hero who enters it."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -45,6 +46,46 @@ class Placed(NamedTuple):
     y: int
 
 
+def check_map(rows: Sequence[str], start: Cell, stairs: Cell, things: Sequence[Placed], kinds: Sequence[str]) -> None:
+    width, height = len(rows[0]) if rows else 0, len(rows)
+    if not (1 <= width <= MAX_WIDTH and 1 <= height <= MAX_HEIGHT):
+        raise LevelError(f"a map is at most {MAX_WIDTH}×{MAX_HEIGHT} and not empty; this one is {width}×{height}")
+    if len(set(map(len, rows))) > 1:
+        raise LevelError("the rows of a map must have one length")
+    if (tiles := "".join(rows)).encode(errors="replace").translate(None, _TILE_BYTES):
+        raise LevelError(f"unknown map characters {sorted(set(tiles) - TILES)}; the known ones are {sorted(TILES)}")
+    spots = [("the start", *start), ("the stairs", *stairs), *(thing[1:] for thing in things)]
+    for what, x, y in spots:
+        if not (0 <= x < width and 0 <= y < height and rows[y][x] in WALKABLE):
+            raise LevelError(f"{what} at ({x},{y}) must be on open ground inside the map")
+    if start == stairs:
+        raise LevelError("the start and the stairs must be different cells")
+    for kind, name, _, _ in things:
+        if kind not in kinds or not _NAME.fullmatch(name) or (kind == GOLD and not name.isdigit()):
+            raise LevelError(f"{kind!r} named {name!r} is not something that a level can hold")
+
+
+def map_as_text(rows: Sequence[str], start: Cell, stairs: Cell, things: Sequence[Placed]) -> str:
+    grid = [list(row) for row in rows]
+    symbols = {MONSTER: "M", OBJECT: "%", TRAP: "^", GOLD: "$"}
+    for kind, name, x, y in things:
+        grid[y][x] = "0" if name == BOULDER else symbols.get(kind, "_")
+    for symbol, (x, y) in ((">", stairs), ("@", start)):
+        grid[y][x] = symbol
+    return "\n".join("".join(row).rstrip() for row in grid).strip("\n")
+
+
+def map_lines(rows: Sequence[str], rooms: Sequence[Room], stairs: Cell) -> list[str]:
+    """The .des text of the ground: its map, lights, doors and stairs down."""
+    lines = ["GEOMETRY: (0,0)", "MAP", *[row.translate(_TO_DES) for row in rows], "ENDMAP"]
+    for x, y, width, height, lit in rooms:
+        light = "lit" if lit else "unlit"
+        lines.append(f'REGION: ({x},{y},{x + width - 1},{y + height - 1}), {light}, "ordinary"')
+    for y, row in enumerate(rows):
+        lines += [f"DOOR: {_DOOR_STATES[door[0]]}, ({door.start()},{y})" for door in _DOOR.finditer(row)]
+    return [*lines, f"STAIR: ({stairs[0]},{stairs[1]}), down"]
+
+
 @saved_as("grid-level")
 @dataclass(frozen=True)
 class GridLevel:
@@ -57,22 +98,7 @@ class GridLevel:
     max_steps: int = DEFAULT_MAX_STEPS
 
     def __post_init__(self) -> None:
-        width, height = self.width, len(self.rows)
-        if not (1 <= width <= MAX_WIDTH and 1 <= height <= MAX_HEIGHT):
-            raise LevelError(f"a map is at most {MAX_WIDTH}×{MAX_HEIGHT} and not empty; this one is {width}×{height}")
-        if len(set(map(len, self.rows))) > 1:
-            raise LevelError("the rows of a map must have one length")
-        if (tiles := "".join(self.rows)).encode(errors="replace").translate(None, _TILE_BYTES):
-            raise LevelError(f"unknown map characters {sorted(set(tiles) - TILES)}; the known ones are {sorted(TILES)}")
-        spots = [("the start", *self.start), ("the stairs", *self.stairs), *(thing[1:] for thing in self.things)]
-        for what, x, y in spots:
-            if not (0 <= x < width and 0 <= y < height and self.rows[y][x] in WALKABLE):
-                raise LevelError(f"{what} at ({x},{y}) must be on open ground inside the map")
-        if self.start == self.stairs:
-            raise LevelError("the start and the stairs must be different cells")
-        for kind, name, _, _ in self.things:
-            if kind not in KINDS or not _NAME.fullmatch(name) or (kind == GOLD and not name.isdigit()):
-                raise LevelError(f"{kind!r} named {name!r} is not something that a level can hold")
+        check_map(self.rows, self.start, self.stairs, self.things, KINDS)
 
     @property
     def width(self) -> int:
@@ -82,13 +108,7 @@ class GridLevel:
         return hash((self.rows, self.start, self.stairs, self.things, self.hero))
 
     def __str__(self) -> str:
-        grid = [list(row) for row in self.rows]
-        symbols = {MONSTER: "M", OBJECT: "%", TRAP: "^", GOLD: "$"}
-        for kind, name, x, y in self.things:
-            grid[y][x] = "0" if name == BOULDER else symbols[kind]
-        for symbol, (x, y) in ((">", self.stairs), ("@", self.start)):
-            grid[y][x] = symbol
-        return "\n".join("".join(row).rstrip() for row in grid).strip("\n")
+        return map_as_text(self.rows, self.start, self.stairs, self.things)
 
     @cached_property
     def path_length(self) -> int | None:
@@ -104,16 +124,8 @@ class GridLevel:
 
     @cached_property
     def _des(self) -> str:
-        lines = ["MAZE: \"mylevel\", ' '", "FLAGS: hardfloor", "GEOMETRY: (0,0)", "MAP"]
-        lines += [row.translate(_TO_DES) for row in self.rows]
-        lines.append("ENDMAP")
-        for x, y, width, height, lit in self.rooms:
-            light = "lit" if lit else "unlit"
-            lines.append(f'REGION: ({x},{y},{x + width - 1},{y + height - 1}), {light}, "ordinary"')
-        for y, row in enumerate(self.rows):
-            lines += [f"DOOR: {_DOOR_STATES[door[0]]}, ({door.start()},{y})" for door in _DOOR.finditer(row)]
+        lines = ["MAZE: \"mylevel\", ' '", "FLAGS: hardfloor", *map_lines(self.rows, self.rooms, self.stairs)]
         (x, y), (stairs_x, stairs_y) = self.start, self.stairs
-        lines.append(f"STAIR: ({stairs_x},{stairs_y}), down")
         lines.append(f"BRANCH: ({x},{y},{x},{y}), ({stairs_x},{stairs_y},{stairs_x},{stairs_y})")
         for kind, name, x, y in self.things:
             lines.append(f"GOLD: {name}, ({x},{y})" if kind == GOLD else f'{kind.upper()}: "{name}", ({x},{y})')

@@ -3,13 +3,11 @@
 Arrays are [row, ...], where the rows are the sequences of each step in turn.
 """
 
-from collections.abc import Mapping, Sequence
-
 import numpy as np
 
+from ued.core.world import Spec
+from ued.students.compiled.items import Arrays, ItemsPass
 from ued.students.compiled.layout import DIRECTION_WIDTH, DIRECTIONS
-
-Arrays = Mapping[str, np.ndarray]
 
 _PER_BYTE = np.float32(1 / 255)
 _HEADS = ("directions.query", "policy", "value")
@@ -27,16 +25,17 @@ def _sum_of_rows(matrix: np.ndarray) -> np.ndarray:
 class SmallPass:
     """Making one is the forward pass. `weights` have torch's names, and the inputs are [time, sequence, ...]."""
 
-    def __init__(
-        self, weights: Arrays, moves: Sequence[int], observation: Arrays, memory: np.ndarray, first: np.ndarray
-    ) -> None:
-        self._weights, self._moves, self._rows = weights, list(moves), first.size
+    def __init__(self, weights: Arrays, spec: Spec, observation: Arrays, memory: np.ndarray, first: np.ndarray) -> None:
+        self._weights, self._moves, self._rows = weights, list(spec.moves), first.size
+        self._items = ItemsPass(weights, spec.places, observation, self._rows) if spec.places else None
         self._perceive(observation)
         self._remember(memory, first)
         self._context = _relu(self._linear("combine", self._present_and_past))
         self._query, self.logits, values = (self._linear(name, self._context) for name in _HEADS)
         self.logits[:, :DIRECTIONS] += np.einsum("rdu,ru->rd", self._directions, self._query)[:, self._moves]
-        self.values = values[:, 0]
+        self._plain_actions, self.values = self.logits.shape[1], values[:, 0]
+        if self._items:
+            self.logits = np.hstack([self.logits, self._items.logits(self._linear("items.query", self._context))])
 
     def _linear(self, name: str, inputs: np.ndarray) -> np.ndarray:
         outputs = inputs @ self._weights[f"{name}.weight"].T
@@ -54,7 +53,9 @@ class SmallPass:
         self._directions = _relu(described).reshape(rows, DIRECTIONS, DIRECTION_WIDTH)
 
         flat = np.concatenate([observation[key].reshape(rows, -1) for key in ("crop", "vitals")], axis=1)
-        self._inputs = np.concatenate([flat * _PER_BYTE, self._directions.reshape(rows, -1)], axis=1)
+        pools = [self._items.pools] if self._items else []
+        self._inputs = np.concatenate([flat * _PER_BYTE, self._directions.reshape(rows, -1), *pools], axis=1)
+        self._flat_inputs = flat.shape[1]
         self._present = _relu(self._linear("encode", self._inputs))
 
     def _remember(self, memory: np.ndarray, first: np.ndarray) -> None:
@@ -72,10 +73,14 @@ class SmallPass:
         weights, self._gradients = self._weights, gradients
         of_moves = np.empty((self._rows, DIRECTIONS), np.float32)
         of_moves[:, self._moves] = of_logits[:, :DIRECTIONS]
-        of_heads = np.einsum("rd,rdu->ru", of_moves, self._directions), of_logits, of_values[:, None]
-        for name, of_head in zip(_HEADS, of_heads, strict=True):
+        of_plain, of_places = np.split(of_logits, [self._plain_actions], axis=1)
+        of_query = np.einsum("rd,rdu->ru", of_moves, self._directions)
+        of_heads = dict(zip(_HEADS, (of_query, of_plain, of_values[:, None]), strict=True))
+        if self._items:
+            of_heads["items.query"] = self._items.of_query(of_places)
+        for name, of_head in of_heads.items():
             self._note(name, self._context, of_head)
-        of_context = np.concatenate(of_heads, 1) @ np.concatenate([weights[f"{name}.weight"] for name in _HEADS])
+        of_context = np.hstack(list(of_heads.values())) @ np.vstack([weights[f"{name}.weight"] for name in of_heads])
         of_context *= self._context > 0
         self._note("combine", self._present_and_past, of_context)
 
@@ -87,8 +92,12 @@ class SmallPass:
         of_present *= self._present > 0
         self._note("encode", self._inputs, of_present)
 
-        of_inputs = of_present @ weights["encode.weight"][:, -DIRECTIONS * DIRECTION_WIDTH :]
-        of_directions = of_inputs.reshape(self._directions.shape)
+        of_inputs = of_present @ weights["encode.weight"][:, self._flat_inputs :]
+        of_around, of_pools = np.split(of_inputs, [DIRECTIONS * DIRECTION_WIDTH], axis=1)
+        if self._items:
+            of_described = self._items.of_described(of_pools, gradients["items.kinds.weight"])
+            self._note("items.describe", self._items.features, of_described)
+        of_directions = of_around.reshape(self._directions.shape)
         of_directions += np.einsum("rd,ru->rdu", of_moves, self._query)
         of_directions *= self._directions > 0
         self._back_through_directions(of_directions.reshape(-1, DIRECTION_WIDTH))

@@ -10,24 +10,44 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ued.core.kernels import inner
-from ued.students.compiled.layout import DIRECTION_WIDTH, DIRECTIONS, TRIPLES, SmallLayout
+from ued.students.compiled.layout import DIRECTION_WIDTH, DIRECTIONS, TRIPLES, SmallLayout, pool_scale
 
 _PER_BYTE = np.float32(1 / 255)
 _ZERO, _ONE = np.float32(0), np.float32(1)
 
 
+class Seen(NamedTuple):
+    """One game's observation. What its action set lacks is empty."""
+
+    crop: np.ndarray  # flat
+    vitals: np.ndarray
+    directions: np.ndarray
+    neighbours: np.ndarray
+    message: np.ndarray
+    items: np.ndarray
+    item_kinds: np.ndarray
+    mask: np.ndarray
+
+
 class Activations(NamedTuple):
     """Room to work in."""
 
-    inputs: np.ndarray  # the crop, the vitals, and then `directions`
+    inputs: np.ndarray  # the crop, the vitals, `directions`, and then `pools`
     directions: np.ndarray  # [direction, unit]
-    features: np.ndarray  # of one direction
+    pools: np.ndarray  # [group, unit]
+    items: np.ndarray  # [place, unit]
+    pool_of: np.ndarray  # [place]
+    pool_scales: np.ndarray
+    features: np.ndarray  # of one direction or item
     present_and_past: np.ndarray
     present: np.ndarray
     past: np.ndarray  # the next memory
     gates: np.ndarray
     context: np.ndarray
     heads: np.ndarray
+    plain_logits: np.ndarray
+    values: np.ndarray
+    logits: np.ndarray
     policy: np.ndarray
     used: np.ndarray  # indices of the inputs that are not zero
 
@@ -35,16 +55,25 @@ class Activations(NamedTuple):
     def of(cls, layout: SmallLayout) -> "Activations":
         zeros = partial(np.zeros, dtype=np.float32)
         inputs, both = zeros(layout.dtype["encode"].shape[0]), zeros(layout.width + layout.memory_size)
+        described = inputs[layout.flat_inputs :].reshape(-1, DIRECTION_WIDTH)
+        heads, first_value = zeros(layout.dtype["heads"].shape[1]), layout.first_logit + layout.plain_actions
         return cls(
             inputs=inputs,
-            directions=inputs[layout.flat_inputs :].reshape(DIRECTIONS, DIRECTION_WIDTH),
-            features=zeros(layout.direction_inputs),
+            directions=described[:DIRECTIONS],
+            pools=described[DIRECTIONS:],
+            items=zeros((sum(layout.places), DIRECTION_WIDTH)),
+            pool_of=np.repeat(np.arange(len(layout.places)), np.array(layout.places, np.int64)),
+            pool_scales=np.array([pool_scale(places) for places in layout.places], np.float32),
+            features=zeros(max(layout.direction_inputs, layout.item_inputs)),
             present_and_past=both,
             present=both[: layout.width],
             past=both[layout.width :],
             gates=zeros(2 * layout.memory_size),
             context=zeros(layout.width),
-            heads=zeros(layout.dtype["heads"].shape[1]),
+            heads=heads,
+            plain_logits=heads[layout.first_logit : first_value],
+            values=heads[first_value:],
+            logits=zeros(layout.actions),
             policy=zeros(layout.actions),
             used=np.zeros(max(len(inputs), len(both)), np.uint32),
         )
@@ -98,29 +127,42 @@ def _read_message(triples: Any, letters: Any, present: Any) -> None:
 
 
 @inner()
-def _perceive(weights: Any, game: Any, work: Any) -> None:
-    crop = game.crop.flat
-    for index in range(game.crop.size):
-        work.inputs[index] = np.float32(crop[index]) * _PER_BYTE
-    _scale(game.vitals, work.inputs[game.crop.size :])
+def _pool_items(weights: Any, seen: Any, work: Any) -> None:
+    work.pools[:] = 0
+    for place in range(len(seen.item_kinds)):
+        if seen.item_kinds[place]:
+            described, pool = work.items[place], work.pool_of[place]
+            _scale(seen.items[place], work.features)
+            _linear(weights.describe_item, weights.describe_item_bias, work.features, described, work.used)
+            _add(described, weights.kinds[seen.item_kinds[place]])
+            _relu(described)
+            for unit in range(DIRECTION_WIDTH):
+                work.pools[pool, unit] += work.pool_scales[pool] * described[unit]
+
+
+@inner()
+def _perceive(weights: Any, seen: Any, work: Any) -> None:
+    _scale(seen.crop, work.inputs)
+    _scale(seen.vitals, work.inputs[len(seen.crop) :])
+    _pool_items(weights, seen, work)
     for direction in range(DIRECTIONS):
         described = work.directions[direction]
-        _scale(game.directions[direction], work.features)
+        _scale(seen.directions[direction], work.features)
         _linear(weights.describe, weights.describe_bias, work.features, described, work.used)
-        _add(described, weights.species[game.neighbours[direction, 0]])
-        _add(described, weights.symbols[game.neighbours[direction, 1]])
+        _add(described, weights.species[seen.neighbours[direction, 0]])
+        _add(described, weights.symbols[seen.neighbours[direction, 1]])
         _relu(described)
     present = work.present
     _linear(weights.encode, weights.encode_bias, work.inputs, present, work.used)
     if len(weights.triples):
-        _read_message(weights.triples, game.message, present)
+        _read_message(weights.triples, seen.message, present)
     _relu(present)
 
 
 @inner(error_model="numpy")
-def forward(weights: Any, game: Any, memory: Any, work: Any) -> None:
-    """Fills `work`. `game` is a record of the observation."""
-    _perceive(weights, game, work)
+def forward(weights: Any, seen: Any, memory: Any, work: Any) -> None:
+    """Fills `work`."""
+    _perceive(weights, seen, work)
     _linear(weights.gates, weights.gates_bias, work.present_and_past, work.gates, work.used)
     past = work.past
     for unit in range(len(memory)):
@@ -132,19 +174,23 @@ def forward(weights: Any, game: Any, memory: Any, work: Any) -> None:
 
 
 @inner()
-def value(work: Any, head: int) -> float:
-    return work.heads[DIRECTION_WIDTH + len(work.policy) + head]
+def _point(described: Any, query: Any, logit: float) -> float:
+    for unit in range(DIRECTION_WIDTH):
+        logit += described[unit] * query[unit]
+    return logit
 
 
 @inner(error_model="numpy")
 def sample(work: Any, moves: Any, mask: Any, uniform: float) -> tuple[int, float, float]:
     """An action, its log probability, and the entropy as a fraction of its maximum. An empty `mask` allows all."""
-    policy = work.policy
-    logits = work.heads[DIRECTION_WIDTH : DIRECTION_WIDTH + len(policy)]
+    policy, logits, plain = work.policy, work.logits, len(work.plain_logits)
+    for action in range(plain):
+        logits[action] = work.plain_logits[action]
     for action in range(len(moves)):
-        described = work.directions[moves[action]]
-        for unit in range(DIRECTION_WIDTH):
-            logits[action] += described[unit] * work.heads[unit]
+        logits[action] = _point(work.directions[moves[action]], work.heads, logits[action])
+    for place in range(len(work.items)):
+        is_allowed = mask[plain + place]
+        logits[plain + place] = _point(work.items[place], work.heads[DIRECTION_WIDTH:], _ZERO) if is_allowed else _ZERO
     highest = np.float32(-np.inf)
     for action in range(len(policy)):
         if not len(mask) or mask[action]:

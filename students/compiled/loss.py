@@ -32,4 +32,8 @@ def ppo_loss(
     of_taken = -shares * gain * (gain <= clipped_gain)
     of_logits = policy * (settings.entropy * shares[:, None] * (log_policy + entropies[:, None]) - of_taken[:, None])
     of_logits[taken] += of_taken
+    if settings.log_barrier:
+        allowed = np.ones_like(policy) if mask is None else mask.astype(np.float32)
+        uniform = allowed / np.maximum(allowed.sum(1, keepdims=True), 1)
+        of_logits += settings.log_barrier * shares[:, None] * (policy - uniform)
     return losses, of_logits, 2 * settings.value_weight * shares * errors

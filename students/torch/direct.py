@@ -37,7 +37,7 @@ class DirectGradient:
     """Works in the memory of the network's own weights and gradients, so torch's optimiser takes it from there."""
 
     def __init__(self, network: Small, spec: Spec, settings: PpoSettings) -> None:
-        self._moves, self._settings = spec.moves, settings
+        self._spec, self._settings = spec, settings
         parameters = dict(network.named_parameters())
         self._weights = {name: parameter.detach().numpy() for name, parameter in parameters.items()}
         sizes = [weight.size for weight in self._weights.values()]
@@ -62,7 +62,7 @@ class DirectGradient:
         memory, first = sequences.memories.numpy()[chosen.numpy()], batch["first"].reshape(rows.shape)
         mask = observation["mask"].reshape(rows.size, -1) if "mask" in observation else None
 
-        forward = SmallPass(self._weights, self._moves, observation, memory, first)
+        forward = SmallPass(self._weights, self._spec, observation, memory, first)
         losses, of_logits, of_values = ppo_loss(forward.logits, forward.values, mask, batch, self._settings)
         forward.backward(of_logits, of_values, self._gradients)
         norm = np.linalg.norm(self._all_gradients)

@@ -134,6 +134,10 @@ class Ppo:
         loss = (
             losses["policy_loss"] + settings.value_weight * losses["value_loss"] - settings.entropy * losses["entropy"]
         )
+        if settings.log_barrier:
+            allowed = observation["mask"] if "mask" in observation else torch.ones_like(log_policy)
+            mean_log = (log_policy * allowed).sum(-1) / allowed.sum(-1).clamp(min=1)
+            loss = loss - settings.log_barrier * (weights * mean_log).sum()
         if self.reference:
             losses["drift"] = (weights * divergence(batch["reference"], log_policy)).sum()
             loss = loss + settings.drift_penalty * losses["drift"]

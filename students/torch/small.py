@@ -1,7 +1,7 @@
 """The default network, sized for a CPU. Actors run it without torch, as `ued.students.compiled`."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import torch
 from torch import Tensor, nn
@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from ued.core import InputError
 from ued.core.ranges import Width
 from ued.core.world import Spec
-from ued.students.compiled.layout import DIRECTION_WIDTH, SPECIES, SYMBOLS
+from ued.students.compiled.layout import DIRECTION_WIDTH, ITEM_KINDS, SPECIES, SYMBOLS, pool_scale
 from ued.students.torch.embeddings import look_up
 from ued.students.torch.layers import MinGru, TextLine, linear, scaled
 
@@ -35,6 +35,27 @@ class _Directions(nn.Module):
         return (directions * self.query(context)[..., None, :]).sum(-1)
 
 
+class _Items(nn.Module):
+    """One small layer shared by the places, so that an item means the same wherever it lies."""
+
+    def __init__(self, features: int, groups: Sequence[int], context: int) -> None:
+        super().__init__()
+        self._groups = list(groups)
+        self.describe, self.kinds = linear(features, DIRECTION_WIDTH), nn.Embedding(ITEM_KINDS, DIRECTION_WIDTH)
+        nn.init.zeros_(self.kinds.weight)
+        self.query = linear(context, DIRECTION_WIDTH, gain=0.05)
+
+    def forward(self, features: Tensor, kinds: Tensor) -> Tensor:
+        described = (self.describe(features) + look_up(self.kinds.weight, kinds.long())).relu()
+        return described * (kinds != 0)[..., None]
+
+    def pools(self, items: Tensor) -> list[Tensor]:
+        return [group.sum(-2) * pool_scale(group.shape[-2]) for group in items.split(self._groups, -2)]
+
+    def place_logits(self, items: Tensor, context: Tensor) -> Tensor:
+        return (items * self.query(context)[..., None, :]).sum(-1)
+
+
 class Small(nn.Module):
     """Two layers around a gated memory, sized for a CPU.
 
@@ -54,10 +75,12 @@ class Small(nn.Module):
         else:
             self.keys = self._flat = [name for name in shapes if name != "mask"]
         inputs = sum(math.prod(shapes[name]) for name in self._flat) + (8 * DIRECTION_WIDTH if self.directions else 0)
-        self.encode = linear(inputs, width)
+        self.items = _Items(shapes["items"][-1], spec.places, width) if spec.places else None
+        self.keys = [*self.keys, *["items", "item_kinds"] * bool(spec.places)]
+        self.encode = linear(inputs + len(spec.places) * DIRECTION_WIDTH, width)
         self.memory = MinGru(width, memory_size)
         self.combine = linear(width + memory_size, width)
-        self.policy, self.value = linear(width, spec.actions, gain=0.01), linear(width, 1, gain=0.1)
+        self.policy, self.value = linear(width, spec.actions - sum(spec.places), gain=0.01), linear(width, 1, gain=0.1)
         if message and "message" not in shapes:
             raise InputError("student.network_options.message is set, but this world has no message line")
         self.message = TextLine(width) if message else None
@@ -71,6 +94,9 @@ class Small(nn.Module):
         if self.directions:
             directions = self.directions(scaled(observation["directions"]), observation["neighbours"])
             parts.append(directions.flatten(2))
+        if self.items:
+            items = self.items(scaled(observation["items"]), observation["item_kinds"])
+            parts += self.items.pools(items)
         present = self.perceive(self.encode(torch.cat(parts, dim=-1)), observation).relu()
         past = self.memory(present, memory, first)
         context = self.combine(torch.cat([present, past], dim=-1)).relu()
@@ -80,6 +106,8 @@ class Small(nn.Module):
             if self._moves:
                 moves = torch.stack([moves[..., direction] for direction in self._moves], -1)
             logits = logits + nn.functional.pad(moves, (0, logits.shape[-1] - 8))
+        if self.items:
+            logits = torch.cat([logits, self.items.place_logits(items, context)], -1)
         return logits, self.value(context).squeeze(-1), past[-1]
 
     def perceive(self, present: Tensor, observation: Mapping[str, Tensor]) -> Tensor:

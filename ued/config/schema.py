@@ -22,10 +22,11 @@ from ued.levels.worlds import WorldRecipe
 from ued.nethack.actions import ActionSet
 from ued.nethack.play.calendars import check_calendar
 from ued.nethack.play.rewards import Reward
+from ued.nethack.verbs import check_verbs_of
 from ued.students.headers import is_pretrained
 from ued.students.settings import MAX_CHUNK, PpoSettings
 
-_NOT_FOR_CLONING = ("bonus", "drift_penalty")
+_NOT_FOR_CLONING = ("bonus", "drift_penalty", "log_barrier")
 _TORCH_ONLY = ("groups", "precision", "compile", "capture", *_NOT_FOR_CLONING)
 
 
@@ -61,6 +62,7 @@ class Config:
     device: Annotated[str, StringConstraints(pattern=r"^(auto|cpu|cuda(:\d+)?)$")] = "auto"
     calendar: str = "plain"
     actions: ActionSet = "compact"
+    verbs: list[str] | None = None  # of `actions=items`; by default all
     demonstrations: list[str] = field(default_factory=list)  # if any, they are cloned and no teacher is asked
     checkpoint_every: Count = 1_000_000
     snapshots: Whole = 5
@@ -79,6 +81,7 @@ class Config:
             raise InputError(f"{'.'.join(map(str, first['loc']))}={first['input']!r}: {first['msg'].lower()}") from None
         config._check_student()
         check_calendar(config.calendar)
+        check_verbs_of(config.actions, config.verbs)
         for suite in (*config.eval.suites, config.eval.curve_suite):
             check_suite(suite)
         if (name := built_in_name(config.eval.curve_suite)) and not name.endswith(VALIDATION):
@@ -129,7 +132,8 @@ class Config:
         return component(NETWORK_KINDS[self.backend], section, "student.network_options")
 
     def world_recipe(self, space: Any) -> WorldRecipe:
-        return WorldRecipe(space, self.reward, self.calendar, self.actions, self.rules)
+        verbs = check_verbs_of(self.actions, self.verbs)
+        return WorldRecipe(space, self.reward, self.calendar, self.actions, self.rules, verbs)
 
     def resolved(self) -> dict[str, Any]:
         """Plain data with every default written out, as config.yaml holds it."""

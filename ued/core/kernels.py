@@ -21,9 +21,12 @@ _SOURCES = (
     "core/world.py",
     "nethack/actions.py",
     "nethack/glyphs.py",
+    "nethack/item_indices.py",
     "nethack/record.py",
+    "nethack/verbs.py",
     "nethack/observe/*.py",
     "nethack/play/controls.py",
+    "nethack/play/keyboard.py",
     "nethack/play/prompts.py",
     "nethack/play/rewards.py",
     "nethack/play/step.py",
@@ -34,9 +37,9 @@ _SOURCES = (
 
 
 @functools.cache
-def _digest() -> str:
+def _digest(*more_sources: str) -> str:
     package = Path(__file__).parents[1]
-    files = sorted(file for pattern in _SOURCES for file in package.glob(pattern))
+    files = sorted(file for pattern in (*_SOURCES, *more_sources) for file in package.glob(pattern))
     return f"{zlib.crc32(b''.join(file.read_bytes() for file in files)):08x}"
 
 
@@ -48,6 +51,12 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
         return numba.njit(cache=True, no_cfunc_wrapper=True, **options)(function)
 
     return compile_lazily
+
+
+def c_function(function: Callable[..., Any], signature: Any, *more_sources: str) -> Any:
+    """Compiles it now, or loads it. Kernels call its `address`, so it is no part of their own code."""
+    function.__qualname__ += f"_{_digest(*more_sources)}"
+    return numba.cfunc(signature, cache=True, _nrt=False)(function)
 
 
 def inner(**options: Any) -> Callable[[Callable[..., Any]], Any]:
@@ -65,6 +74,21 @@ def call_c(typing_context: Any, function: Any, first: Any, second: Any) -> Any:
         return builder.call(pointer, arguments[1:])
 
     return types.int64(types.int64, types.int64, types.int64), generate
+
+
+def _peek(bits: int) -> Any:
+    @intrinsic
+    def peek(typing_context: Any, address: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            value = builder.load(builder.inttoptr(arguments[0], ir.IntType(bits).as_pointer()))
+            return value if bits == 64 else builder.zext(value, ir.IntType(64))
+
+        return types.int64(types.int64), generate
+
+    return peek
+
+
+peek_byte, peek_short, peek_word = map(_peek, (8, 16, 64))  # the unsigned number at an address
 
 
 def clock() -> np.ndarray:

@@ -22,6 +22,7 @@ class Spec:
     return_scale: float = 1.0  # about the size of a good return
     moves: tuple[int, ...] = ()  # in NetHack, the direction of each of the first actions, clockwise from north
     glyph_tables: Callable[[], Mapping[str, np.ndarray]] | None = None  # in NetHack, what is known of each glyph
+    places: tuple[int, ...] = ()  # the sizes of the groups of rows in "items". The last actions each choose a row.
 
 
 def no_actions(spec: Spec, slots: int) -> np.ndarray:

@@ -1,9 +1,12 @@
-"""The action sets. A compact action may answer its own prompts, but never chooses where to go or when to act."""
+"""The action sets. An action may answer its own prompts, but never chooses where to go or when to act.
+
+`items` is in ued.nethack.verbs.
+"""
 
 from enum import IntEnum
 from typing import Literal
 
-ActionSet = Literal["compact", "keyboard"]
+ActionSet = Literal["compact", "keyboard", "items"]
 KEYBOARD_SIZE = 121  # NLE's `ACTIONS`, in its order
 
 # Clockwise from north, so the even ones are straight.

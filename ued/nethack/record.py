@@ -6,6 +6,8 @@ import numpy as np
 
 from ued.core.world import Spec
 from ued.nethack.actions import KEYBOARD_SIZE, Action, ActionSet
+from ued.nethack.item_indices import HERO_FEATURES, ITEM_FEATURES, SIGHTINGS
+from ued.nethack.verbs import ITEM_ACTIONS, PACK_PLACES, PILE_PLACES, PLACES
 
 HEIGHT, WIDTH = 21, 79
 CROP = 7  # side of the square around the hero
@@ -24,6 +26,7 @@ class Status(IntEnum):
 
     X = 0
     Y = 1
+    STRENGTH = 2
     SCORE = 9
     HIT_POINTS = 10
     MAX_HIT_POINTS = 11
@@ -80,6 +83,18 @@ OBSERVATION = {
 }
 # With the keyboard, menus and questions are the player's to read, and no key is masked.
 TERMINAL = {"screen": ((24, 80), "uint8"), "colours": ((24, 80), "int8"), "cursor": ((2,), "uint8")}
+# With items, three of those are longer. A record holds both forms, and `field_of` finds this one.
+_LONGER = {
+    "directions": ((8, 56 + SIGHTINGS), "uint8"),
+    "vitals": ((32 + HERO_FEATURES,), "uint8"),
+    "mask": ((ITEM_ACTIONS,), "bool"),
+}
+_ITEMS = {"items": ((PLACES, ITEM_FEATURES), "uint8"), "item_kinds": ((PLACES,), "int16")}
+
+
+def field_of(action_set: ActionSet, key: str) -> str:
+    """Where a record holds this part of an observation."""
+    return f"item_{key}" if action_set == "items" and key in _LONGER else key
 
 
 def _glyph_tables() -> dict[str, np.ndarray]:
@@ -95,7 +110,14 @@ KEYBOARD_SPEC = Spec(
     moves=(0, 2, 4, 6, 1, 3, 5, 7),
     glyph_tables=_glyph_tables,
 )
-SPECS: dict[ActionSet, Spec] = {"compact": SPEC, "keyboard": KEYBOARD_SPEC}
+ITEMS_SPEC = Spec(
+    OBSERVATION | _LONGER | _ITEMS,
+    ITEM_ACTIONS,
+    moves=tuple(range(8)),
+    glyph_tables=_glyph_tables,
+    places=(PACK_PLACES, PILE_PLACES),
+)
+SPECS: dict[ActionSet, Spec] = {"compact": SPEC, "keyboard": KEYBOARD_SPEC, "items": ITEMS_SPEC}
 
 _OUTCOME = {
     "action": ((), "int16"),
@@ -130,5 +152,6 @@ _WORKING = {
     "unrounded": (OBSERVATION["directions"][0][1:], "float32"),
 }
 # Numba's records cannot hold arrays of booleans, so those are stored as bytes.
-_FIELDS = OBSERVATION | _OUTCOME | _MEMORY | _WORKING | TERMINAL
+_FIELDS = OBSERVATION | _OUTCOME | _MEMORY | _WORKING | TERMINAL | _ITEMS
+_FIELDS |= {field_of("items", key): kind for key, kind in _LONGER.items()}
 RECORD = np.dtype([(name, kind.replace("bool", "uint8"), shape) for name, (shape, kind) in _FIELDS.items()], align=True)

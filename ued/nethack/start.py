@@ -12,6 +12,7 @@ DEFAULT_MAX_STEPS = 200  # of a level that names no limit
 TURNS_SINCE_PRAYER_AT_START = 500
 LONG_SINCE_PRAYER = 1000  # turns, from which on a hero's prayer is sure to help
 FULL_STOMACH = 900
+MOST_FLOORS = 8  # of one level
 
 
 class Day(NamedTuple):
@@ -40,6 +41,16 @@ class Hero:
         return self.turns_since_prayer >= LONG_SINCE_PRAYER
 
 
+class Floors(NamedTuple):
+    """What a level of several floors adds to its first."""
+
+    below: tuple[bytes, ...] = ()  # compiled
+    depth: int = 1  # of the first
+    monsters_arrive: bool = False
+    pack: tuple[str, ...] = ()  # beside what the hero's role brings
+    patience: int | None = None  # actions that may pass before each new depth
+
+
 @dataclass(frozen=True)
 class Start:
     seed: int
@@ -52,3 +63,10 @@ class Start:
     reveal: bool = False  # show the whole level, for pictures; never for an agent
     goal_depth: int | None = None  # of NetHack's own dungeon, where the game counts as solved
     rules: int = LATEST_RULES
+    verbs: tuple[str, ...] | None = None  # those of `actions=items` that are not masked; None for all
+    floors: Floors | None = None  # if the game goes on below the level's stairs
+
+    @property
+    def culprit(self) -> "bytes | Start":
+        """What is refused once this game has kept crashing. NetHack's dungeon is no level, so there it is the game."""
+        return self if self.level is None else b"".join([self.level, *(self.floors.below if self.floors else ())])

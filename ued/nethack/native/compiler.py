@@ -37,7 +37,7 @@ def package_folder(name: str) -> Path:
 
 
 @functools.cache
-def _tool(name: str) -> Path:
+def tool(name: str) -> Path:
     return package_folder("nle") / "nethackdir" / name
 
 
@@ -46,7 +46,7 @@ def minihack_archive() -> bytes:
     """MiniHack's dungeon plan and no level, so that the game reads the loose level file."""
     archive = memory_file(b"")
     try:
-        command = [str(_tool("dlb")), "cf", "/proc/self/fd/1", "dungeon", "quest.dat"]
+        command = [str(tool("dlb")), "cf", "/proc/self/fd/1", "dungeon", "quest.dat"]
         subprocess.run(command, cwd=package_folder("minihack") / "lib", stdout=archive, check=True)
         return read_memory_file(archive)
     finally:
@@ -131,7 +131,7 @@ class _Call:
         self._complaints = memory_file(b"")
         stack.callback(os.close, self._complaints)
         self._process = subprocess.Popen(
-            [_tool("lev_comp"), _SOURCE], cwd=folder, stdin=source, stdout=subprocess.PIPE, stderr=self._complaints
+            [tool("lev_comp"), _SOURCE], cwd=folder, stdin=source, stdout=subprocess.PIPE, stderr=self._complaints
         )
         stack.enter_context(self._process)
         stack.callback(self._process.kill)

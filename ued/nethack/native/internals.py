@@ -10,6 +10,7 @@ import numpy as np
 
 from ued.nethack.native.elf import unsupported
 from ued.nethack.native.library import Library
+from ued.nethack.objects import read_item
 from ued.nethack.record import HEIGHT, WIDTH
 from ued.nethack.start import TURNS_SINCE_PRAYER_AT_START, Day, Hero
 
@@ -23,6 +24,7 @@ _DETECT_MONSTERS = 88 + 24 * 37  # a long, in the table of properties
 _FLOOR = 10  # two bytes: the branch, and the level in it
 _SPECIAL_LEVEL_NAME = 10  # in `struct s_level`
 _KILLER_NAME = 16  # in `struct kinfo`
+_CHANGES = {None: (), "uncursed": ("uncurse", "unbless"), "cursed": ("curse",), "blessed": ("bless",)}
 
 
 class Internals:
@@ -58,6 +60,14 @@ class Internals:
             _PRAYER_TIMEOUT: max(0, _PRAYER_TIMEOUT_AT_START - waited),
         }.items():
             you[offset // 4] = value
+
+    def give(self, name: str) -> None:
+        """The item enters the pack as if it had been found."""
+        kind, blessing = read_item(name)
+        item = self._library.function("mksobj", ctypes.c_void_p, *[ctypes.c_int] * 3)(kind.number, True, False)
+        for change in _CHANGES[blessing]:
+            self._library.function(change, None, ctypes.c_void_p)(item)
+        self._library.function("addinv", ctypes.c_void_p, ctypes.c_void_p)(item)
 
     def please_the_god(self) -> None:
         """With a record of 0, as a new Valkyrie has, a prayer that is heard helps only half the time."""

@@ -13,6 +13,7 @@ from ued.nethack.native.elf import unsupported
 from ued.nethack.native.game_files import GameFiles
 from ued.nethack.native.library import Library, libc
 from ued.nethack.native.piles import Piles
+from ued.nethack.native.shaft import Shaft
 
 _BUFFERS = (
     "glyphs", "chars", "colors", "specials", "blstats", "message", "program_state", "internal", "inv_glyphs",
@@ -54,7 +55,7 @@ class Machine:
     Compiled code steps it by calling `step_function` with the context that `start` returns and the memory `exchange`.
     """
 
-    def __init__(self, exchange: np.ndarray, unsettled: np.ndarray, **buffers: np.ndarray) -> None:
+    def __init__(self, exchange: np.ndarray, unsettled: np.ndarray, wanted: np.ndarray, **buffers: np.ndarray) -> None:
         library = self.library = Library()
         if len(library.symbol("settings")) != ctypes.sizeof(_Settings):
             raise unsupported("its settings have another layout")
@@ -79,7 +80,8 @@ class Machine:
         self._constructors = [ctypes.PYFUNCTYPE(None)(ctypes.c_size_t.from_address(at).value) for at in table]
         self._destructors: list[tuple[int, int]] = []
         library.replace("__cxa_atexit", ctypes.PYFUNCTYPE(c_int, c_void_p, c_void_p)(self._note_destructor))
-        self.piles = Piles(library)
+        self.piles = Piles(library, wanted)
+        self.shaft = Shaft(library)
         library.share_code()
         first, last = library.section(".data").start, library.section(".bss").stop
         self._variables = memoryview((ctypes.c_uint8 * (last - first)).from_address(first)).cast("B")

@@ -3,6 +3,7 @@
 import ctypes
 from ctypes import c_byte, c_char_p, c_int, c_int64, c_short, c_void_p
 
+import numpy as np
 from nle import nethack
 
 from ued.nethack.glyphs import THING, Thing
@@ -20,7 +21,9 @@ def _is_supply(thing: int) -> bool:
 class Piles:
     """A supply is safe food or a tool that opens locks, outside any shop. Places count as NetHack's own do."""
 
-    def __init__(self, library: Library) -> None:
+    def __init__(self, library: Library, wanted: np.ndarray) -> None:
+        """`wanted` holds the address of one more thing to tick, or 0."""
+        self._wanted = wanted
         self._piles, self._you = library.symbol("level").start + _PILES, library.symbol("u").start
         self._is_in_shop = library.function("costly_spot", c_byte, c_int, c_int)
         self._add_entry = library.function("tty_add_menu", None, *_MENU_ENTRY)
@@ -43,4 +46,6 @@ class Piles:
         if self.ticks_supplies and identifier:
             here = (c_byte * 2).from_address(self._you)
             is_ticked = is_ticked or c_void_p.from_address(identifier).value in self.supplies_at(*here)
+        if identifier and self._wanted[0]:
+            is_ticked = c_void_p.from_address(identifier).value == int(self._wanted[0])
         self._add_entry(window, glyph, identifier, *appearance, is_ticked)

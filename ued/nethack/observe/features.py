@@ -19,6 +19,7 @@ from ued.nethack.record import CROP, HEIGHT, RADAR_CHANNELS, WIDTH, Status
 UNKNOWN, FRONTIER, UNSEARCHED, STALE_EXITS, MONSTERS, STAIRS, SUPPLIES, DEAD_ENDS = range(8)
 STUNNED_OR_CONFUSED = 0x180
 RAY_LENGTH = 12
+FAR = 1000  # the distance of the nearest of none
 
 # Indexed by the offset from the hero, plus (HEIGHT - 1, WIDTH - 1).
 _dy, _dx = np.mgrid[1 - HEIGHT : HEIGHT, 1 - WIDTH : WIDTH]
@@ -28,12 +29,12 @@ NEARNESS = (1 / np.maximum(DISTANCE, 1) * (DISTANCE > 0)).astype(np.float32)
 
 
 @inner(inline="always")
-def _byte(value: float) -> int:
+def as_byte(value: float) -> int:
     return int(min(max(value, 0.0), 1.0) * 255)
 
 
 @inner(inline="always")
-def _saturate(amount: float, half: float) -> float:
+def saturate(amount: float, half: float) -> float:
     """0 at 0, a half at `half`, and never quite 1."""
     return amount / (amount + half)
 
@@ -41,7 +42,7 @@ def _saturate(amount: float, half: float) -> float:
 @inner(inline="always")
 def _recency(game: Any, x: int, y: int, half_life: float) -> float:
     visited_at = game.visited_at[y, x]
-    return 1 - _saturate(game.steps + 1 - visited_at, half_life) if visited_at else 0.0
+    return 1 - saturate(game.steps + 1 - visited_at, half_life) if visited_at else 0.0
 
 
 @inner()
@@ -74,14 +75,14 @@ def _write_crop(game: Any, x: int, y: int) -> None:
             elif ground != Terrain.STONE:
                 crop[row, column, CHANNEL.ground] = 128 if ground == Terrain.FLOOR else 255
             if THING[glyph] == Thing.MONSTER and (at_x != x or at_y != y):
-                crop[row, column, CHANNEL.monster] = _byte(0.5 + DIFFICULTY[glyph] / 12)
+                crop[row, column, CHANNEL.monster] = as_byte(0.5 + DIFFICULTY[glyph] / 12)
             elif THING[glyph] == Thing.BOULDER:
                 crop[row, column, CHANNEL.boulder] = 255
-            crop[row, column, CHANNEL.recency] = _byte(_recency(game, at_x, at_y, 30))
+            crop[row, column, CHANNEL.recency] = as_byte(_recency(game, at_x, at_y, 30))
 
 
 @inner(inline="always")
-def _detect(radar: Any, nearest: Any, channel: int, dx: int, dy: int, weight: float) -> None:
+def detect(radar: Any, nearest: Any, channel: int, dx: int, dy: int, weight: float) -> None:
     row, column = dy + HEIGHT - 1, dx + WIDTH - 1
     radar[SECTOR[row, column], channel] += weight * NEARNESS[row, column]
     if 0 < DISTANCE[row, column] < nearest[channel, 0]:
@@ -101,7 +102,7 @@ def _scan(game: Any, x: int, y: int, radar: Any, nearest: Any) -> None:
     """Fill radar [sector, channel] with sums weighted by nearness, and nearest [channel] with (distance, dx, dy)."""
     radar[:] = 0
     nearest[:] = 0
-    nearest[:, 0] = 1000
+    nearest[:, 0] = FAR
     terrain = game.terrain
     # Unknown space comes in large blocks, so one cell in nine gives its direction.
     for at_y in range(1, HEIGHT, 3):
@@ -117,22 +118,22 @@ def _scan(game: Any, x: int, y: int, radar: Any, nearest: Any) -> None:
             dx, dy = at_x - x, at_y - y
             glyph = game.glyphs[at_y, at_x]
             if game.frontier[at_y, at_x]:
-                _detect(radar, nearest, FRONTIER, dx, dy, 1 / (1 + game.bumps[at_y, at_x]))
+                detect(radar, nearest, FRONTIER, dx, dy, 1 / (1 + game.bumps[at_y, at_x]))
             if THING[glyph] == Thing.MONSTER:
-                _detect(radar, nearest, MONSTERS, dx, dy, DIFFICULTY[glyph] if SPEED[glyph] > 1 else 0.2)
+                detect(radar, nearest, MONSTERS, dx, dy, DIFFICULTY[glyph] if SPEED[glyph] > 1 else 0.2)
             elif game.objects[at_y, at_x] == Thing.SUPPLY:
-                _detect(radar, nearest, SUPPLIES, dx, dy, 1.0)
+                detect(radar, nearest, SUPPLIES, dx, dy, 1.0)
             if ground == Terrain.STAIRS_DOWN:
-                _detect(radar, nearest, STAIRS, dx, dy, 1.0)
+                detect(radar, nearest, STAIRS, dx, dy, 1.0)
             elif ground == Terrain.FLOOR:
                 # Ground along a wall from which no search has been made.
                 if game.searched[at_y, at_x] == 0 and (at_x + at_y) % 2 and _open_sides(game, at_x, at_y) < 4:
-                    _detect(radar, nearest, UNSEARCHED, dx, dy, 1.0)
+                    detect(radar, nearest, UNSEARCHED, dx, dy, 1.0)
             elif ground < Terrain.STAIRS_DOWN:
                 if ground != Terrain.CORRIDOR:
-                    _detect(radar, nearest, STALE_EXITS, dx, dy, 1 - _recency(game, at_x, at_y, 60))
+                    detect(radar, nearest, STALE_EXITS, dx, dy, 1 - _recency(game, at_x, at_y, 60))
                 if game.searched[at_y, at_x] < 20 and _open_sides(game, at_x, at_y) <= 1:
-                    _detect(radar, nearest, DEAD_ENDS, dx, dy, 1.0)
+                    detect(radar, nearest, DEAD_ENDS, dx, dy, 1.0)
 
 
 @inner()
@@ -159,11 +160,11 @@ def _describe_cell(game: Any, x: int, y: int, out: Any) -> None:
         out[DIRECTION.monster_armour] = ARMOUR[glyph] / 10
         out[DIRECTION.monster_size] = SIZE[glyph] / 4
     out[DIRECTION.frontier] = game.frontier[y, x]
-    out[DIRECTION.visits] = _saturate(game.visits[y, x], 2)
+    out[DIRECTION.visits] = saturate(game.visits[y, x], 2)
     out[DIRECTION.just_visited] = _recency(game, x, y, 3)
     out[DIRECTION.lately_visited] = _recency(game, x, y, 60)
-    out[DIRECTION.searched] = _saturate(game.searched[y, x], 15)
-    out[DIRECTION.bumps] = _saturate(game.bumps[y, x], 1)
+    out[DIRECTION.searched] = saturate(game.searched[y, x], 15)
+    out[DIRECTION.bumps] = saturate(game.bumps[y, x], 1)
     out[DIRECTION.open_sides] = _open_sides(game, x, y) / 4
 
 
@@ -174,7 +175,7 @@ def _describe_ray(game: Any, x: int, y: int, direction: int, out: Any) -> None:
         at_x, at_y = x + distance * DX[direction], y + distance * DY[direction]
         if not on_map(at_x, at_y) or game.terrain[at_y, at_x] <= Terrain.WALL:
             return
-        out[DIRECTION.open_length] = _saturate(distance, 3)
+        out[DIRECTION.open_length] = saturate(distance, 3)
         if game.frontier[at_y, at_x]:
             out[DIRECTION.frontier_ahead] = max(out[DIRECTION.frontier_ahead], 1 - distance / 16)
         if THING[game.glyphs[at_y, at_x]] == Thing.MONSTER:
@@ -203,13 +204,13 @@ def _write_directions(game: Any, x: int, y: int, radar: Any, nearest: Any, out: 
             half = 1.0 if channel in (UNKNOWN, MONSTERS, UNSEARCHED) else 0.15
             sides = radar[(direction + 1) % 8, channel] + radar[(direction + 7) % 8, channel]
             distance, to_x, to_y = nearest[channel, 0], nearest[channel, 1], nearest[channel, 2]
-            out[DIRECTION.in_sector + 3 * channel] = _saturate(radar[direction, channel], half)
-            out[DIRECTION.beside_sector + 3 * channel] = _saturate(sides, half)
-            if distance < 1000:
+            out[DIRECTION.in_sector + 3 * channel] = saturate(radar[direction, channel], half)
+            out[DIRECTION.beside_sector + 3 * channel] = saturate(sides, half)
+            if distance < FAR:
                 cosine = (dx * to_x + dy * to_y) / (length * distance)
                 out[DIRECTION.toward_nearest + 3 * channel] = (cosine + 1) ** 2 / 4
         for feature in range(len(out)):
-            game.directions[direction, feature] = _byte(out[feature])
+            game.directions[direction, feature] = as_byte(out[feature])
 
 
 @inner()
@@ -220,9 +221,9 @@ def _write_vitals(game: Any, x: int, y: int, nearest: Any, out: Any) -> None:
     since_prayer = status[Status.TURN.value] - game.prayed_at
     out[:] = 0
     out[VITAL.health] = hit_points / max(1, status[Status.MAX_HIT_POINTS.value])
-    out[VITAL.hit_points] = _saturate(hit_points, 16)
-    out[VITAL.experience] = _saturate(status[Status.EXPERIENCE_LEVEL.value] - 1, 2)
-    out[VITAL.damage] = _saturate(game.damage, 3)
+    out[VITAL.hit_points] = saturate(hit_points, 16)
+    out[VITAL.experience] = saturate(status[Status.EXPERIENCE_LEVEL.value] - 1, 2)
+    out[VITAL.damage] = saturate(game.damage, 3)
     out[VITAL.hunger + min(status[Status.HUNGER.value], 3)] = 1
     out[VITAL.blind] = condition & BLIND != 0
     out[VITAL.dazed] = condition & STUNNED_OR_CONFUSED != 0
@@ -236,21 +237,21 @@ def _write_vitals(game: Any, x: int, y: int, nearest: Any, out: Any) -> None:
     out[VITAL.in_corridor] = here == Terrain.CORRIDOR
     out[VITAL.in_doorway] = Terrain.DOORWAY <= here <= Terrain.OPEN_DOOR
     out[VITAL.in_dead_end] = _open_sides(game, x, y) <= 1
-    out[VITAL.searched] = _saturate(game.searched[y, x], 15)
-    out[VITAL.visits] = _saturate(game.visits[y, x], 3)
-    out[VITAL.nothing_new] = _saturate(game.steps - game.discovered_at, 10)
-    out[VITAL.nothing_new_for_long] = _saturate(game.steps - game.discovered_at, 100)
-    out[VITAL.knows_frontier] = nearest[FRONTIER, 0] < 1000
-    out[VITAL.knows_stairs] = nearest[STAIRS, 0] < 1000
-    out[VITAL.near_frontier] = 1 - _saturate(nearest[FRONTIER, 0], 8)
-    out[VITAL.near_stairs] = 1 - _saturate(nearest[STAIRS, 0], 8)
-    out[VITAL.near_monster] = 1 - _saturate(nearest[MONSTERS, 0], 3)
-    out[VITAL.near_dead_end] = 1 - _saturate(nearest[DEAD_ENDS, 0], 8)
+    out[VITAL.searched] = saturate(game.searched[y, x], 15)
+    out[VITAL.visits] = saturate(game.visits[y, x], 3)
+    out[VITAL.nothing_new] = saturate(game.steps - game.discovered_at, 10)
+    out[VITAL.nothing_new_for_long] = saturate(game.steps - game.discovered_at, 100)
+    out[VITAL.knows_frontier] = nearest[FRONTIER, 0] < FAR
+    out[VITAL.knows_stairs] = nearest[STAIRS, 0] < FAR
+    out[VITAL.near_frontier] = 1 - saturate(nearest[FRONTIER, 0], 8)
+    out[VITAL.near_stairs] = 1 - saturate(nearest[STAIRS, 0], 8)
+    out[VITAL.near_monster] = 1 - saturate(nearest[MONSTERS, 0], 3)
+    out[VITAL.near_dead_end] = 1 - saturate(nearest[DEAD_ENDS, 0], 8)
     out[VITAL.x] = x / WIDTH
     out[VITAL.y] = y / HEIGHT
     out[VITAL.on_supply] = game.objects[y, x] == Thing.SUPPLY
     for feature in range(len(game.vitals)):
-        game.vitals[feature] = _byte(out[feature])
+        game.vitals[feature] = as_byte(out[feature])
 
 
 @inner()

@@ -19,6 +19,7 @@ _ROLES = {  # races, alignments
     "valkyrie": ("hum dwa", "law neu"),
     "wizard": ("hum elf gno orc", "neu cha"),
 }
+ROLES = tuple(_ROLES)
 ALL_CHARACTERS = [
     f"{role[:3]}-{race}-{alignment}-{gender}"
     for role, (races, alignments) in _ROLES.items()

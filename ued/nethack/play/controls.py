@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from ued.nethack.item_indices import CHANNELS
 from ued.nethack.record import HEIGHT, KEPT_MAPS, MAX_FLOORS, OBSERVATION, WIDTH
+from ued.nethack.verbs import PLACES
 
 MAX_PROMPTS = 1000  # after one action
 LINE = OBSERVATION["message"][0][0]
@@ -13,6 +15,39 @@ KEY, DONE = 0, 1
 ASKS_CHOICE, ASKS_TEXT, WAITS = 0, 1, 2
 GAME_OVER = 0  # in "program"
 ON_STAIRS = 4  # in "internal", which decides endings and is never observed
+CHOOSE, PLAY, DESCRIBE = range(3)  # in "items_job"
+UNCHOSEN = -1
+
+_ITEMS = [
+    # The binding, which only `actions=items` fills in.
+    ("items_function", "int64"),
+    ("items_job", "int64"),
+    *((f"{name}_address", "int64") for name in ("record", "own", "level", "pack", "kinds", "hero", "interface")),
+    ("shop_function", "int64"),
+    ("engraving_function", "int64"),
+    # The command so far, and how far its prompts have come.
+    ("verb", "int64"),
+    ("place", "int64"),
+    ("direction", "int64"),
+    ("wanted_thing", "int64"),  # the address of what is being picked up
+    ("offers", "int64"),
+    ("item_is_named", "bool"),
+    # Sets of verbs, with a bit for each.
+    ("allowed_verbs", "int64"),
+    ("futile_verbs", "int64"),
+    ("uses", "int64", PLACES),
+    ("futile_uses", "int64", PLACES),
+    ("things", "int64", PLACES),  # their addresses
+    ("equipped", "int64", 8),  # the place of what is on each part of the body
+    # The player's memory of this floor.
+    ("floor", "int64"),
+    ("arrived_at", "int64"),
+    ("kills_seen", "int64"),
+    ("kills", "int64", (8, 4)),  # the latest: x, y, species and turn
+    ("inspected", "int16", (HEIGHT, WIDTH)),  # the glyph of each pile as the hero left it
+    ("radar", "float32", (8, CHANNELS)),
+    ("nearest", "float32", (CHANNELS, 3)),
+]
 
 CONTROLS = np.dtype(
     [
@@ -38,6 +73,7 @@ CONTROLS = np.dtype(
         # What it pays; see `Reward`.
         *((f"{name}_reward", "float64") for name in ("goal", "wounds", "death", "scout", "step")),
         *((f"{name}_reward", "float64") for name in ("depth", "score", "gold", "experience")),
+        *_ITEMS,
         # The player's memory of other floors.
         ("floors_left", "int32"),
         ("floor_numbers", "int32", MAX_FLOORS),

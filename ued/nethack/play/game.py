@@ -10,7 +10,9 @@ from nle import nethack
 from ued.core import End, UedError
 from ued.core.rule_versions import FIRST_RULES
 from ued.core.world import RUNNING
+from ued.nethack.actions import ActionSet
 from ued.nethack.glyphs import SPECIES
+from ued.nethack.native.floor_files import files_of_floors
 from ued.nethack.native.internals import Internals
 from ued.nethack.native.library import library_layout
 from ued.nethack.native.machine import Machine
@@ -22,6 +24,7 @@ from ued.nethack.play.rewards import Reward
 from ued.nethack.play.step import CLEAR_PROMPTS, OBSERVE, STEP, advance
 from ued.nethack.record import HEIGHT, RECORD, REFUSED, WIDTH, Heard, Milestone, Status, StuckError
 from ued.nethack.start import Hero, Start
+from ued.nethack.verbs import allowed_verbs
 
 _NEW_HEROES = (Hero(), Hero(pet=True))
 _BRANCHES = {2: Milestone.MINES, 4: Milestone.SOKOBAN}
@@ -45,8 +48,14 @@ class Game:
     """
 
     def __init__(
-        self, record: np.ndarray, controls: np.ndarray, minihack_archive: bytes | None, keyboard: bool, reward: Reward
+        self,
+        record: np.ndarray,
+        controls: np.ndarray,
+        minihack_archive: bytes | None,
+        action_set: ActionSet,
+        reward: Reward,
     ) -> None:
+        keyboard = action_set == "keyboard"
         self._archive = minihack_archive or _nethack_archive()
         self._spawns_monsters = minihack_archive is None
         self._arrays = record, controls
@@ -56,6 +65,7 @@ class Game:
         self._machine = Machine(
             self._controls["exchange"],
             controls["unsettled"],
+            controls["wanted_thing"],
             glyphs=self._record["glyphs"],
             blstats=self._status,
             message=self._record["message"],
@@ -72,6 +82,11 @@ class Game:
         self._controls["ground_function"] = self._machine.library.symbol("back_to_glyph").start
         self._controls["supply_function"] = self._piles.holds_supply
         self._controls["keyboard"] = keyboard
+        if action_set == "items":
+            from ued.nethack.items.entry import connect
+
+            connect(self._controls, self._machine.library)
+            self._controls["record_address"], self._controls["own_address"] = record.ctypes.data, controls.ctypes.data
         for name, rate in vars(reward).items():
             self._controls[f"{name}_reward"] = rate
 
@@ -80,12 +95,19 @@ class Game:
         record["steps"] = record["milestones"] = record["heard"] = 0
         record["cause"] = b""
         record["prayed_at"] = -start.hero.turns_since_prayer
-        controls["one_level"] = start.level is not None
-        controls["max_steps"] = min(start.max_steps, _LARGEST_LIMIT)
-        controls["goal_depth"] = min(start.goal_depth or 0, _LARGEST_LIMIT)
-        controls["depth"], controls["floors_left"] = 1, 0
+        controls["one_level"] = start.level is not None and start.floors is None
+        self._start = start
+        self._renew_patience()
+        depth = start.floors.depth if start.floors else 1
+        goal_depth = depth + 1 + len(start.floors.below) if start.floors else start.goal_depth or 0
+        controls["goal_depth"] = min(goal_depth, _LARGEST_LIMIT)
+        controls["depth"], controls["floors_left"] = depth, 0
+        self._deepest = depth
+        controls["allowed_verbs"] = allowed_verbs(start.verbs)
         controls["mended"] = start.rules > FIRST_RULES
-        self._piles.ticks_supplies = bool(controls["mended"] and not controls["keyboard"])
+        self._piles.ticks_supplies = bool(
+            controls["mended"] and not (controls["keyboard"] or controls["items_function"])
+        )
         if refusal := self._reset(start):
             record["end"], record["cause"] = REFUSED, refusal.encode()
             return
@@ -111,6 +133,10 @@ class Game:
         depth = self._status[Status.DEPTH]
         if depth != controls["depth"] and not self._machine.is_done:
             controls["depth"] = depth
+            self._machine.shaft.end_below_this_floor()
+            if depth > self._deepest:
+                self._deepest = int(depth)
+                self._renew_patience()
             branch, name = self._status[Status.BRANCH], self._internals.special_level()
             record["milestones"] |= int(_BRANCHES.get(branch, 0) | _SPECIAL_LEVELS.get(name, 0))
         if record["end"] == End.DIED:
@@ -122,6 +148,11 @@ class Game:
     def close(self) -> None:
         self._machine.close()
 
+    def _renew_patience(self) -> None:
+        patience = self._start.floors.patience if self._start.floors else None
+        renewed = _LARGEST_LIMIT if patience is None else int(self._record["steps"]) + patience
+        self._controls["max_steps"] = min(self._start.max_steps, renewed, _LARGEST_LIMIT)
+
     def _advance(self, job: int) -> None:
         advance(*self._arrays, job, _ONLY_SLOT, self._cursor)
 
@@ -132,11 +163,15 @@ class Game:
 
     def _reset(self, start: Start) -> str | None:
         """Begin the game, or say why it must not be played."""
-        level = {} if start.level is None else {LEVEL_FILE.encode(): start.level}
-        files = {b"nhdat": self._archive, **level}
+        files = {b"nhdat": self._archive} | ({} if start.level is None else {LEVEL_FILE.encode(): start.level})
+        spawns_monsters = self._spawns_monsters
+        self._machine.shaft.first_depth = start.floors.depth if start.floors else None
+        if start.floors:
+            files |= files_of_floors(start.floors.below)
+            spawns_monsters = start.floors.monsters_arrive
         time_seed, day = DAYS[day_of(start.calendar, start.seed)]
         options = ",".join(options_for(start, bool(self._controls["keyboard"])))
-        self._controls["context"] = self._machine.start(files, start.seed, time_seed, options, self._spawns_monsters)
+        self._controls["context"] = self._machine.start(files, start.seed, time_seed, options, spawns_monsters)
         if self._machine.is_done:
             return "the game ended while loading it"
         self._internals.check_day(day)
@@ -161,9 +196,12 @@ class Game:
             self._internals.set_hero(start.hero, int(self._status[Status.HIT_POINTS]))
         if start.hero.is_favoured and start.rules > FIRST_RULES:
             self._internals.please_the_god()
+        pack = start.floors.pack if start.floors else ()
+        for name in pack:
+            self._internals.give(name)
         if start.reveal:
             self._internals.reveal()
-        if changed or start.reveal:
+        if changed or pack or start.reveal:
             greeting = self._record["message"].copy()
             self._machine.press(REDRAW)  # takes no time, but wipes the message line
             self._record["message"] = greeting
@@ -175,12 +213,12 @@ def _why_not_built(log: str) -> str:
 
 
 def open_games(
-    records: np.ndarray, minihack_archive: bytes | None, keyboard: bool, reward: Reward
+    records: np.ndarray, minihack_archive: bytes | None, action_set: ActionSet, reward: Reward
 ) -> tuple[list[Game], np.ndarray]:
     """A game for each record, and their controls."""
     controls = np.zeros(len(records), CONTROLS)
     games = [
-        Game(records[slot : slot + 1], controls[slot : slot + 1], minihack_archive, keyboard, reward)
+        Game(records[slot : slot + 1], controls[slot : slot + 1], minihack_archive, action_set, reward)
         for slot in range(len(records))
     ]
     return games, controls

@@ -11,7 +11,7 @@ from ued.nethack.actions import DIRECTION_KEYS, SEARCH_TURNS, Action
 from ued.nethack.record import Heard
 
 ESCAPE, SPACE, REDRAW = 27, 32, 18
-_KICK, _PRAY = 4, 0xF0
+KICK, PRAY = 4, 0xF0
 FIRST_FOOD, FIRST_LOCK_TOOL = -1, -2  # answers that are the letter of something in the pack
 
 _KICKS = range(Action.KICK_NORTH, Action.KICK_WEST + 1)
@@ -19,7 +19,7 @@ _UNLOCKS = range(Action.UNLOCK_NORTH, Action.UNLOCK_WEST + 1)
 
 _KEYS = {
     **{move: bytes([key]) for move, key in enumerate(DIRECTION_KEYS)},
-    **dict.fromkeys(_KICKS, bytes([_KICK])),
+    **dict.fromkeys(_KICKS, bytes([KICK])),
     **dict.fromkeys(_UNLOCKS, b"a"),
     Action.WAIT: b"s",
     Action.SEARCH: b"%ds" % SEARCH_TURNS,
@@ -27,7 +27,7 @@ _KEYS = {
     Action.ASCEND: b"<",
     Action.PICK_UP: b",",
     Action.EAT: b"e",
-    Action.PRAY: bytes([_PRAY]),
+    Action.PRAY: bytes([PRAY]),
 }
 
 
@@ -61,21 +61,21 @@ KEYBOARD = bytes(nethack.ACTIONS)
 _MEANINGS = {key: move for move, key in enumerate(DIRECTION_KEYS)} | {ord("s"): Action.WAIT, ord(">"): Action.DESCEND}
 
 
-def _padded(texts: Sequence[bytes]) -> np.ndarray:
+def padded(texts: Sequence[bytes]) -> np.ndarray:
     """[text, letter], each ending in at least one zero."""
     width = 1 + max(map(len, texts))
     return np.array([list(text.ljust(width, b"\0")) for text in texts], np.uint8)
 
 
 # The same as arrays, for compiled code.
-ACTION_KEYS = _padded([_KEYS[action] for action in Action])
+ACTION_KEYS = padded([_KEYS[action] for action in Action])
 # In the menu of a pile: all its food and tools under the first rules, and since then what is ticked already.
-PILE_KEYS = _padded([b"%(\r", b"\r"])
-QUESTION_PHRASES = _padded([question.phrase for question in _QUESTIONS])
+PILE_KEYS = padded([b"%(\r", b"\r"])
+QUESTION_PHRASES = padded([question.phrase for question in _QUESTIONS])
 ANSWERS = np.array([[question.answers.get(action, 0) for action in Action] for question in _QUESTIONS])
 MAY_REPEAT = np.array([question.may_repeat for question in _QUESTIONS])
-REMEMBERED_PHRASES = _padded(list(_REMEMBERED))
+REMEMBERED_PHRASES = padded(list(_REMEMBERED))
 REMEMBERED_BITS = np.array(list(_REMEMBERED.values()), np.uint8)
-PRAYING = _padded([b"You begin praying"])[0]
+PRAYING = padded([b"You begin praying"])[0]
 KEYBOARD_KEYS = np.array(list(KEYBOARD), np.uint8)
 KEYBOARD_MEANINGS = np.array([_MEANINGS.get(key, IDLE) for key in KEYBOARD])  # the compact action that a key amounts to

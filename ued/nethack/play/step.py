@@ -17,98 +17,29 @@ from ued.nethack.observe.floors import change_floor
 from ued.nethack.play import prompts
 from ued.nethack.play.controls import (
     ASKS_CHOICE,
-    ASKS_TEXT,
+    CHOOSE,
+    DESCRIBE,
     DONE,
     GAME_OVER,
-    KEY,
-    LINE,
     MAX_PROMPTS,
     ON_STAIRS,
+    PLAY,
     WAITS,
+)
+from ued.nethack.play.keyboard import (
+    holds,
+    is_over,
+    is_prompting,
+    length_of,
+    press,
+    press_all,
+    read_transcript,
+    transcribe,
 )
 from ued.nethack.play.prompts import ESCAPE, SPACE
 from ued.nethack.record import NOBODY, Heard, Status
 
 _NO_ACTION = -1  # every question is then declined
-_SEPARATOR = 2  # spaces between two messages
-
-
-@inner()
-def _press(controls: Any, key: int) -> None:
-    if not controls.exchange[DONE]:
-        controls.exchange[KEY] = key
-        call_c(controls.step_function, controls.context, controls.exchange.ctypes.data)
-
-
-@inner()
-def _length(text: Any) -> int:
-    length = 0
-    while length < len(text) and text[length]:
-        length += 1
-    return length
-
-
-@inner()
-def _press_all(controls: Any, keys: Any) -> None:
-    for index in range(_length(keys)):
-        _press(controls, np.int64(keys[index]))
-
-
-@inner()
-def _matches(text: Any, start: int, other: Any, length: int) -> bool:
-    matched = 0
-    while matched < length and text[start + matched] == other[matched]:
-        matched += 1
-    return matched == length
-
-
-@inner()
-def _holds(text: Any, length: int, phrase: Any) -> bool:
-    size, start = _length(phrase), 0
-    while start + size <= length and not _matches(text, start, phrase, size):
-        start += 1
-    return start + size <= length
-
-
-@inner()
-def _is_over(controls: Any) -> bool:
-    return controls.program[GAME_OVER] != 0 or controls.exchange[DONE] != 0
-
-
-@inner()
-def _is_prompting(controls: Any) -> bool:
-    return controls.prompts[WAITS] != 0 or controls.prompts[ASKS_CHOICE] != 0 or controls.prompts[ASKS_TEXT] != 0
-
-
-@inner()
-def _transcribe(controls: Any, message: Any, length: int) -> bool:
-    """Add a message to the transcript, unless it is there already. Returns whether it was."""
-    start = 0
-    for index in range(controls.messages):
-        end = controls.message_ends[index]
-        if end - start == length and _matches(controls.transcript, start, message, length):
-            return True
-        start = end + _SEPARATOR
-    if length:
-        for index in range(max(start - _SEPARATOR, 0), start):
-            controls.transcript[index] = SPACE
-        for index in range(length):
-            controls.transcript[start + index] = message[index]
-        controls.message_ends[controls.messages] = start + length
-        controls.messages += 1
-    return False
-
-
-@inner()
-def _read_transcript(game: Any, controls: Any) -> None:
-    """Note what the player remembers of it, and leave its end on the message line."""
-    length = np.int64(controls.message_ends[controls.messages - 1]) if controls.messages else 0
-    for index in range(len(prompts.REMEMBERED_BITS)):
-        if _holds(controls.transcript, length, prompts.REMEMBERED_PHRASES[index]):
-            game.heard |= prompts.REMEMBERED_BITS[index]
-    start = max(0, length - (LINE - 1))
-    for index in range(LINE):
-        game.message[index] = controls.transcript[start + index] if start + index < length else 0
 
 
 @inner()
@@ -124,7 +55,7 @@ def _answer(game: Any, controls: Any, action: int, length: int, repeated: bool) 
     for row in range(0 if action == _NO_ACTION else len(prompts.ANSWERS)):
         answer = prompts.ANSWERS[row, action]
         applies = answer != 0 and (prompts.MAY_REPEAT[row] or not repeated)
-        if applies and _holds(game.message, length, prompts.QUESTION_PHRASES[row]):
+        if applies and holds(game.message, length, prompts.QUESTION_PHRASES[row]):
             if answer == prompts.FIRST_FOOD:
                 return _letter_of_first(game, controls, IS_FOOD)
             if answer == prompts.FIRST_LOCK_TOOL:
@@ -138,46 +69,46 @@ def _clear_prompts(game: Any, controls: Any, action: int) -> None:
     """Press keys until the game wants a command or is over, and leave every message on the message line."""
     controls.messages, controls.stuck = 0, True
     for _ in range(MAX_PROMPTS):
-        length = 0 if _is_over(controls) else _length(game.message)
-        repeated = _transcribe(controls, game.message, length)
-        if _is_over(controls) or not _is_prompting(controls):
+        length = 0 if is_over(controls) else length_of(game.message)
+        repeated = transcribe(controls, game.message, length)
+        if is_over(controls) or not is_prompting(controls):
             controls.stuck = False
             break
         if controls.prompts[WAITS] and action == Action.PICK_UP and not length:
-            _press_all(controls, prompts.PILE_KEYS[np.int64(controls.mended)])
+            press_all(controls, prompts.PILE_KEYS[np.int64(controls.mended)])
             action = _NO_ACTION
         elif controls.prompts[WAITS]:
-            _press(controls, np.int64(SPACE))
+            press(controls, np.int64(SPACE))
         elif controls.prompts[ASKS_CHOICE]:
-            _press(controls, _answer(game, controls, action, length, repeated))
+            press(controls, _answer(game, controls, action, length, repeated))
         else:
-            _press(controls, np.int64(ESCAPE))
-    _read_transcript(game, controls)
+            press(controls, np.int64(ESCAPE))
+    read_transcript(game, controls)
 
 
 @inner()
 def _play_action(game: Any, controls: Any, action: int) -> None:
-    _press_all(controls, prompts.ACTION_KEYS[action])
-    if game.message[0] or _is_prompting(controls) or controls.program[GAME_OVER]:
+    press_all(controls, prompts.ACTION_KEYS[action])
+    if game.message[0] or is_prompting(controls) or controls.program[GAME_OVER]:
         _clear_prompts(game, controls, action)
 
 
 @inner()
 def _play_key(game: Any, controls: Any, action: int) -> None:
     """With the keyboard, every prompt is left to the player."""
-    _press(controls, np.int64(prompts.KEYBOARD_KEYS[action]))
+    press(controls, np.int64(prompts.KEYBOARD_KEYS[action]))
     controls.messages = 0
-    length = _length(game.message)
-    _transcribe(controls, game.message, length)
-    if _holds(game.message, length, prompts.PRAYING):
+    length = length_of(game.message)
+    transcribe(controls, game.message, length)
+    if holds(game.message, length, prompts.PRAYING):
         game.action = Action.PRAY.value
-    _read_transcript(game, controls)
+    read_transcript(game, controls)
 
 
 @inner()
 def _ending(game: Any, controls: Any) -> int:
     depth = game.status[Status.DEPTH.value]
-    if _is_over(controls):
+    if is_over(controls):
         # We stop at the first question after death, while the status line is usually still there.
         if controls.exchange[DONE] or not depth:
             for index in range(len(game.status)):
@@ -241,6 +172,19 @@ def _reward(game: Any, controls: Any, before: Any) -> float:
 
 
 @inner()
+def _ask_items(controls: Any, job: int) -> Any:
+    controls.items_job = job
+    return call_c(controls.items_function, controls.record_address, controls.own_address)
+
+
+@inner()
+def _observe(game: Any, controls: Any) -> None:
+    encode(game)
+    if controls.items_function:
+        _ask_items(controls, np.int64(DESCRIBE))
+
+
+@inner()
 def step(game: Any, controls: Any, action: int) -> bool:
     """Returns whether `Game.tidy` must be called before the next."""
     before = _counters(game)
@@ -249,18 +193,24 @@ def step(game: Any, controls: Any, action: int) -> bool:
     # The player's memory knows only compact actions, so it is given the one that a key amounts to.
     game.action = action
     if controls.keyboard:
-        game.action = IDLE if _is_prompting(controls) else prompts.KEYBOARD_MEANINGS[action]
+        game.action = IDLE if is_prompting(controls) else prompts.KEYBOARD_MEANINGS[action]
+    elif controls.items_function and not _ask_items(controls, np.int64(CHOOSE)):
+        game.end = End.TIMED_OUT.value if game.steps >= controls.max_steps else RUNNING
+        game.reward = controls.step_reward
+        return game.end != RUNNING
     if controls.one_level and game.action == Action.DESCEND and _is_on_a_way_down(game, controls):
         game.end = End.SOLVED.value
     else:
         if controls.keyboard:
             _play_key(game, controls, action)
+        elif controls.items_function:
+            _ask_items(controls, np.int64(PLAY))
         else:
             _play_action(game, controls, action)
         game.end = _ending(game, controls)
     if controls.mended:
         _look_around(game, controls)
-    encode(game)
+    _observe(game, controls)
     game.reward = _reward(game, controls, before)
     has_moved = game.status[Status.DEPTH.value] != controls.depth
     return game.end != RUNNING or has_moved or controls.unsettled or controls.stuck
@@ -282,7 +232,7 @@ def advance(games: Any, controls: Any, job: int, slots: Any, cursor: Any) -> int
         if job == CLEAR_PROMPTS:
             _clear_prompts(game, controls[slot], np.int64(_NO_ACTION))
         elif job == OBSERVE:
-            encode(game)
+            _observe(game, controls[slot])
         elif game.action != IDLE and step(game, controls[slot], np.int64(game.action)):
             return done + 1
     cursor[0] = NOBODY

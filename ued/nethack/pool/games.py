@@ -28,7 +28,7 @@ from ued.nethack.pool.process import (
     warn_of_loss,
 )
 from ued.nethack.pool.supervisor import Supervisor
-from ued.nethack.record import RECORD, REFUSED, SPECS
+from ued.nethack.record import RECORD, REFUSED, SPECS, field_of
 from ued.nethack.start import Start
 
 __all__ = ["GamePool", "SetAside", "WorkerError"]
@@ -63,7 +63,7 @@ class GamePool:
         games_per_worker: int = GAMES_PER_WORKER,
     ) -> None:
         self.slots, self._retry, self._games_per_worker = slots, retry, games_per_worker
-        self.spec, self._keyboard = SPECS[action_set], action_set == "keyboard"
+        self.spec, self._action_set = SPECS[action_set], action_set
         self._allowed = frozenset([IDLE, *range(self.spec.actions)])
         self.replaced = 0  # workers that crashed or hung
         self.set_aside: list[SetAside] = []
@@ -82,7 +82,10 @@ class GamePool:
         except BaseException:
             self.close()
             raise
-        self.observation = {name: self.records[name].view(kind) for name, (_, kind) in self.spec.observation.items()}
+        self.observation = {
+            name: self.records[field_of(action_set, name)].view(kind)
+            for name, (_, kind) in self.spec.observation.items()
+        }
         self.ends, self._actions, self._rewards = (self.records[field] for field in ("end", "action", "reward"))
 
     def _open(self, workers: int, minihack: bool, reward: Reward, patience: float) -> None:
@@ -92,13 +95,13 @@ class GamePool:
         memory = self._share(bytes(self.slots * RECORD.itemsize))
         self.records = shared_array(memory, RECORD)
         self.records["end"] = REFUSED
-        self.records["mask"] = True
+        self.records[field_of(self._action_set, "mask")] = True
         archive = self._share(minihack_archive()) if minihack else None
         # With no core to spare, the scheduler often queues two workers on one, so each is given its own.
         cores = sorted(os.sched_getaffinity(0))
         for index, share in enumerate(shares_of(self.slots, workers)):
             core = cores[index] if workers == len(cores) else None
-            setup = Setup(memory, self._share(bytes(8)), share, archive, core, self._keyboard, reward)
+            setup = Setup(memory, self._share(bytes(8)), share, archive, core, self._action_set, reward)
             supervisor = Supervisor(setup, self.records["steps"], self._log, patience, 1 + self._retry)
             self._resources.callback(supervisor.close)
             self._supervisors.append(supervisor)
@@ -142,7 +145,7 @@ class GamePool:
             played[slot] = IDLE
             if isinstance(start, LevelError):
                 self._refuse(slot, str(start))
-            elif self._banned and (reason := self._banned.get(start.level or start)):
+            elif self._banned and (reason := self._banned.get(start.culprit)):
                 self._refuse(slot, reason)
             else:
                 games[slot], self._live[slot] = start, True
@@ -185,7 +188,7 @@ class GamePool:
     def _put_aside(self, slot: int, reason: str) -> None:
         start = self._log.starts[slot]
         self.set_aside.append(SetAside(slot, start, self._log.actions(slot), reason))
-        self.ban(start.level or start, reason)  # NetHack's own dungeon is no level, so only that game is banned
+        self.ban(start.culprit, reason)
         self._refuse(slot, reason)
 
     def ban(self, what: bytes | Start, reason: str) -> None:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from ued.nethack.actions import ActionSet
 from ued.nethack.play.rewards import Reward
 from ued.nethack.start import Start
 
@@ -27,7 +28,7 @@ class Setup(NamedTuple):
     slots: range
     minihack_archive: int | None  # descriptor
     core: int | None  # the processor core to stay on
-    keyboard: bool
+    action_set: ActionSet
     reward: Reward
 
     @property

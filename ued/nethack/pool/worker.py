@@ -25,7 +25,7 @@ class _Worker:
         reserve_descriptors(len(setup.slots) + SPARE_DESCRIPTORS)
         records = shared_array(setup.records, RECORD)[setup.slots.start : setup.slots.stop]
         archive = None if setup.minihack_archive is None else read_memory_file(setup.minihack_archive)
-        self._games, controls = open_games(records, archive, setup.keyboard, setup.reward)
+        self._games, controls = open_games(records, archive, setup.action_set, setup.reward)
         self._first_slot, order = setup.slots.start, np.arange(len(records))
         # The games that were played last are still in the processor's cache, so they go first.
         self._orders = cycle([order[::-1].copy(), order])

@@ -87,7 +87,7 @@ class ActorCollector:
         reserve_descriptors(actors * process.DESCRIPTORS_PER_WORKER + process.SPARE_DESCRIPTORS)
         self.scratch = make_scratch()
         self._resources.callback(remove_scratch, self.scratch)
-        slot = slot_dtype(shape, layout.memory_size)
+        slot = slot_dtype(shape, layout.memory_size, recipe.action_set)
         chunk = self._own(empty_memory_file(shape.slots * slot.itemsize))
         weights = self._own(empty_memory_file(MAX_STUDENTS * layout.dtype.itemsize))
         self._slots, self._students = shared_array(chunk, slot), shared_array(weights, layout.dtype)
@@ -129,7 +129,8 @@ class ActorCollector:
 
     def _order_for(self, play: Play) -> GameOrder:
         recipe = self._recipe
-        return order_for(play.task.level, play.seed, recipe.abilities.plays_nethack, recipe.calendar, recipe.rules)
+        plays_nethack = recipe.abilities.plays_nethack
+        return order_for(play.task.level, play.seed, plays_nethack, recipe.calendar, recipe.rules, recipe.verbs)
 
     def _send(self, actor: Handle) -> None:
         plan = self._plan

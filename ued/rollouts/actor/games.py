@@ -28,10 +28,10 @@ class ActorGames:
         archive = None if setup.minihack_archive is None else read_memory_file(setup.minihack_archive)
         self._records = np.zeros(len(slots), RECORD)
         self._records["end"] = REFUSED
-        self._games, self._controls = open_games(self._records, archive, setup.action_set == "keyboard", setup.reward)
+        self._games, self._controls = open_games(self._records, archive, setup.action_set, setup.reward)
         self._compiler = Compiler(Path(setup.scratch))
         self._cursor = shared_array(setup.cursor, np.int64)
-        whole_chunk = shared_array(setup.chunk, slot_dtype(setup.shape, setup.layout.memory_size))
+        whole_chunk = shared_array(setup.chunk, slot_dtype(setup.shape, setup.layout.memory_size, setup.action_set))
         self._chunk = whole_chunk[slots.start : slots.stop : slots.step]
         self._rngs: dict[int, np.random.Generator] = {}
         self._games_started = 0
@@ -67,7 +67,7 @@ class ActorGames:
         if episode.steps and episode.actions is None:
             return None
         self._cursor[SLOT] = NOBODY
-        if episode.game.des is not None and episode.game.des not in self._compiler:
+        if not all(text in self._compiler for text in episode.game.texts):
             self._compile_all()
         try:
             start = episode.game.compiled(self._compiler)
@@ -88,8 +88,7 @@ class ActorGames:
 
     def _compile_all(self) -> None:
         """Only when a level is needed, and then every one in the order, since starting the compiler costs the most."""
-        texts = [episode.game.des for episodes in self._queues for episode in episodes]
-        self._compiler.prepare(text for text in texts if text is not None)
+        self._compiler.prepare(text for episodes in self._queues for episode in episodes for text in episode.game.texts)
         self._watch.charge("compiling")
 
     def _point_at(self, index: int) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from ued.core.kernels import inner, kernel, nanoseconds
 from ued.core.world import RUNNING
 from ued.nethack.play.step import step
-from ued.students.compiled.forward import forward, sample, value
+from ued.students.compiled.forward import Seen, forward, sample
 
 GAMES, INFERENCE = range(2)  # in `Tools.nanoseconds`
 
@@ -18,6 +18,7 @@ GAMES, INFERENCE = range(2)  # in `Tools.nanoseconds`
 class Slot(NamedTuple):
     record: np.ndarray  # [1]
     record_bytes: np.ndarray
+    seen: Seen
     controls: np.ndarray  # [1]
     memory: np.ndarray  # [size]: the student's recurrent state
     noise: np.ndarray  # [time]: a uniform number for each action
@@ -31,7 +32,6 @@ class Tools(NamedTuple):
 
     copies: np.ndarray  # [key, 3]: where an observation lies in a record, where it is stored, and its bytes
     moves: np.ndarray  # the direction of each of the first actions
-    masked_actions: int  # 0 with the keyboard
     value_heads: int
     sequence: int
     clock: np.ndarray
@@ -63,15 +63,14 @@ def _play(slot: Any, weights: Any, work: Any, tools: Any, time: int, turn: int) 
         if row.first:
             slot.memory[:] = 0
         _write_state(slot, tools, time)
-        forward(weights, game, slot.memory, work)
+        forward(weights, slot.seen, slot.memory, work)
         for head in range(tools.value_heads):
-            row.values[head] = value(work, head)
+            row.values[head] = work.values[head]
         if game.end != RUNNING or time == len(slot.noise):
             tools.nanoseconds[INFERENCE] += nanoseconds(tools.clock) - began
             return time + 1
         _copy(work.past, slot.memory)
-        mask = game.mask[: tools.masked_actions]
-        action, row.log_probability, row.entropy = sample(work, tools.moves, mask, slot.noise[time])
+        action, row.log_probability, row.entropy = sample(work, tools.moves, slot.seen.mask, slot.noise[time])
         row.action, row.turn, row.acted = action, turn, True  # before the step, so that a crash can be repeated
         inferred = nanoseconds(tools.clock)
         tools.nanoseconds[INFERENCE] += inferred - began

@@ -7,11 +7,12 @@ import numpy as np
 from ued.core.kernels import clock
 from ued.core.world import RUNNING
 from ued.io.resources import shared_array
-from ued.nethack.record import RECORD, SPECS
+from ued.nethack.actions import ActionSet
+from ued.nethack.record import RECORD, SPECS, field_of
 from ued.rollouts.actor.games import ActorGames
 from ued.rollouts.actor.playing import GAMES, INFERENCE, Slot, Tools, play
 from ued.rollouts.actor.shared import Order, Reply, Setup, observation_dtype
-from ued.students.compiled.forward import Activations
+from ued.students.compiled.forward import Activations, Seen
 from ued.students.compiled.layout import SmallLayout
 
 
@@ -30,6 +31,7 @@ class Actor(ActorGames):
         return Slot(
             record=record,
             record_bytes=record.view(np.uint8),
+            seen=_seen_in(record[0], self._setup.action_set),
             controls=self._controls[index : index + 1],
             memory=np.zeros(self._setup.layout.memory_size, np.float32),
             noise=share["noise"][: self._rows],
@@ -70,14 +72,20 @@ class Actor(ActorGames):
         spent[:] = 0
 
 
+def _seen_in(record: np.void, action_set: ActionSet) -> Seen:
+    shown = SPECS[action_set].observation
+    parts = {key: record[field_of(action_set, key)][: None if key in shown else 0] for key in Seen._fields}
+    return Seen(**parts | {"crop": parts["crop"].reshape(-1)})
+
+
 def _tools_for(setup: Setup) -> Tools:
-    spec, stored = SPECS[setup.action_set], observation_dtype(setup.shape)
+    spec, stored = SPECS[setup.action_set], observation_dtype(setup.shape, setup.action_set)
     assert RECORD.fields and stored.fields
-    copies = [(RECORD.fields[key][1], stored.fields[key][1], RECORD[key].itemsize) for key in setup.shape.keys]
+    fields = {key: field_of(setup.action_set, key) for key in setup.shape.keys}
+    copies = [(RECORD.fields[field][1], stored.fields[key][1], RECORD[field].itemsize) for key, field in fields.items()]
     return Tools(
         copies=np.array(copies, np.int64).reshape(-1, 3),
         moves=np.array(spec.moves),
-        masked_actions=spec.actions if "mask" in spec.observation else 0,
         value_heads=setup.layout.value_heads,
         sequence=setup.shape.sequence,
         clock=clock(),

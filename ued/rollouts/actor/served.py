@@ -8,7 +8,7 @@ import numpy as np
 
 from ued.core.world import RUNNING
 from ued.nethack.play.step import STEP, advance
-from ued.nethack.record import NOBODY
+from ued.nethack.record import NOBODY, field_of
 from ued.rollouts.actor.games import ActorGames
 from ued.rollouts.actor.shared import PROGRESS, SLOT, Order, Reply, Setup
 
@@ -44,7 +44,7 @@ class ServedActor(ActorGames):
         shown = np.append(acting, started).astype(np.int64)
         self._chunk["rows"]["first"][shown, time] = self._records["steps"][shown] == 0
         for key in self._setup.shape.keys:
-            self._chunk["observations"][key][shown, time] = self._records[key][shown]
+            self._chunk["observations"][key][shown, time] = self._records[field_of(self._setup.action_set, key)][shown]
         self._cursor[SLOT] = NOBODY
         self._cursor[PROGRESS] += 1
 

@@ -43,7 +43,7 @@ class Server:
     def __init__(self, setup: ServerSetup) -> None:
         self._setup, self._actors = setup.shared, setup.actors
         shared = setup.shared
-        self._chunk = shared_array(shared.chunk, slot_dtype(shared.shape, shared.layout.memory_size))
+        self._chunk = shared_array(shared.chunk, slot_dtype(shared.shape, shared.layout.memory_size, shared.action_set))
         self._weights = shared_array(shared.weights, shared.layout.dtype)
         self._cursor = shared_array(shared.cursor, np.int64)
         make_policy: Callable[[], ServedPolicy] = pickle.loads(setup.make_policy)

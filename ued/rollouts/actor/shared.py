@@ -9,7 +9,7 @@ from ued.core.chunks import ChunkShape, Place, Weights
 from ued.levels.games import GameOrder
 from ued.nethack.actions import ActionSet
 from ued.nethack.play.rewards import Reward
-from ued.nethack.record import RECORD
+from ued.nethack.record import RECORD, field_of
 from ued.rollouts.actor.doorbells import Doorbells
 
 MAX_VALUE_HEADS = 2
@@ -113,16 +113,17 @@ class Reply(NamedTuple):
     games_started: int  # since the actor did
 
 
-def observation_dtype(shape: ChunkShape) -> np.dtype:
-    return np.dtype([(key, RECORD[key]) for key in shape.keys] or [("nothing", np.dtype(np.uint8))], align=True)
+def observation_dtype(shape: ChunkShape, action_set: ActionSet) -> np.dtype:
+    fields = [(key, RECORD[field_of(action_set, key)]) for key in shape.keys]
+    return np.dtype(fields or [("nothing", np.dtype(np.uint8))], align=True)
 
 
-def slot_dtype(shape: ChunkShape, memory_size: int) -> np.dtype:
+def slot_dtype(shape: ChunkShape, memory_size: int, action_set: ActionSet) -> np.dtype:
     """One slot's share of a chunk. It lies in one piece, so that no two actors write to one line of the cache."""
     return np.dtype(
         [
             ("rows", ROW, (shape.rows + 1,)),
-            ("observations", observation_dtype(shape), (shape.rows + 1,)),
+            ("observations", observation_dtype(shape, action_set), (shape.rows + 1,)),
             ("memories", "float32", (shape.rows // shape.sequence + 1, memory_size)),
             ("noise", "float64", (shape.rows + 1,)),  # a uniform number for each action
             ("students", "int8", (shape.rows + 1,)),

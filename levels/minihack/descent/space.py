@@ -1,0 +1,246 @@
+"""Sampling and editing levels of several floors. Every floor that this space returns can be passed."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import Annotated
+
+import numpy as np
+from annotated_types import Ge, Le, MinLen
+
+from ued.core import InputError
+from ued.core.ranges import Count, Probability
+from ued.levels.minihack.bestiary import all_species
+from ued.levels.minihack.descent import contents, gates, grounds, heroes, stock
+from ued.levels.minihack.descent.grounds import Layout
+from ued.levels.minihack.draft import Draft, NoRoom, between, pick
+from ued.levels.minihack.dungeon import layout
+from ued.levels.minihack.dungeon.contents import add_boulder, remove_monster, remove_thing
+from ued.levels.minihack.editing import Edit, attempt
+from ued.levels.minihack.floors import MOST_DEPTH, MOST_EXPERIENCE, SHAFTS, DescentLevel, Floor
+from ued.levels.minihack.level import MAX_HEIGHT, MAX_WIDTH, MONSTER, OBJECT, TRAP
+from ued.nethack.play.characters import ROLES, check_character
+from ued.nethack.start import MOST_FLOORS, Hero
+
+LevelEdit = Callable[[DescentLevel, np.random.Generator], DescentLevel]  # may raise NoRoom
+Floors = Annotated[int, Ge(1), Le(MOST_FLOORS)]
+Rate = Annotated[float, Ge(0), Le(5)]
+_DESIGN_EDITS, _ATTEMPTS = 24, 200
+_ANY_MONSTER, _HARD_FLOORS, _SHOPS = 0.01, 0.25, 0.1  # shares of monsters, and of floors
+_HERO_STATES = heroes.change_health, heroes.change_hunger, heroes.change_prayer, heroes.switch_pet
+
+
+class Descent:
+    """One to eight floors of rooms, caverns and mazes, with any monster, item and trap, for any hero."""
+
+    def __init__(
+        self,
+        min_floors: Floors = 1,
+        max_floors: Floors = MOST_FLOORS,
+        layouts: Annotated[Sequence[Layout], MinLen(1)] = ("rooms", "cavern", "maze"),
+        width: Annotated[int, Ge(16), Le(MAX_WIDTH)] = MAX_WIDTH,
+        height: Annotated[int, Ge(10), Le(MAX_HEIGHT)] = MAX_HEIGHT,
+        max_rooms: Annotated[int, Ge(1), Le(20)] = 9,
+        max_depth: Annotated[int, Ge(1), Le(MOST_DEPTH)] = 10,
+        max_difficulty: Annotated[int, Ge(1), Le(40)] = 12,
+        max_experience: Annotated[int, Ge(1), Le(MOST_EXPERIENCE)] = 8,
+        characters: Annotated[Sequence[str], MinLen(1)] = ROLES,
+        monsters: Rate = 0.7,
+        items: Rate = 0.7,
+        traps: Rate = 0.2,
+        secrets: Rate = 0.3,
+        gates: Probability = 0.1,
+        patience: Count = 500,
+    ) -> None:
+        """Each floor draws one of `layouts`, and each level one of `characters`. Name one twice to double its share.
+
+        `monsters`, `items`, `traps` and `secrets` are means for each room, or for as much ground. `gates` is the share
+        of floors whose stairs need a tool. A game ends after `patience` actions without a new depth.
+        """
+        if min_floors > max_floors:
+            raise InputError(f"min_floors={min_floors} is more than max_floors={max_floors}")
+        self.min_floors, self.max_floors, self.layouts = min_floors, max_floors, list(layouts)
+        self.width, self.height, self.max_rooms = width, height, max_rooms
+        self.max_depth, self.max_difficulty, self.max_experience = max_depth, max_difficulty, max_experience
+        self.characters = list(map(check_character, characters))
+        self.monsters, self.items, self.traps, self.secrets = monsters, items, traps, secrets
+        self.gates, self.patience = gates, patience
+        weights = self._weights_of_edits()
+        self.edits = list(weights)
+        self._weighted_edits = [edit for edit, weight in weights.items() for _ in range(weight)]
+        self.design_choices = (64, 64, *[len(weights) + 1] * _DESIGN_EDITS)
+
+    def _weights_of_edits(self) -> dict[LevelEdit, int]:
+        """Each line holds edits that undo one another, or edits that undo themselves."""
+        of_a_floor: dict[tuple[Edit, ...], int] = {
+            (self._add_monster, remove_monster): 5,
+            (contents.add_item, remove_thing): 4,
+            (contents.add_trap, contents.add_furniture, contents.add_gold, contents.add_shop, add_boulder): 1,
+            (self._add_room, layout.remove_room): 3,
+            (layout.add_corridor, layout.add_dead_end, layout.remove_corridor): 1,
+            (layout.hide_way, layout.reveal_way): 2,
+            (grounds.add_wall, grounds.remove_wall, grounds.add_pool, grounds.drain_pool): 1,
+            (gates.add_gate, gates.remove_gate): 2,
+            (layout.change_door, layout.switch_light, layout.move_stairs, layout.move_start, contents.move_thing): 2,
+        }
+        of_the_level: dict[tuple[LevelEdit, ...], int] = {
+            (self._add_floor, self._remove_floor): 3,
+            (heroes.add_to_pack, heroes.remove_from_pack): 2,
+            (self._change_depth, self._change_experience, self._change_character, self._switch_hardness): 1,
+            (heroes.swap_floors, heroes.switch_arrivals, *_HERO_STATES): 1,
+        }
+        weights: dict[LevelEdit, int] = {edit: weight for edits, weight in of_the_level.items() for edit in edits}
+        return weights | {
+            partial(_edit_a_floor, edit): weight for edits, weight in of_a_floor.items() for edit in edits
+        }
+
+    def simplest(self, rng: np.random.Generator) -> DescentLevel:
+        """As few floors as are allowed, each small and empty."""
+        floors = tuple(self._floor(rng, 1, None) for _ in range(self.min_floors))
+        return self._level(floors, pick(rng, self.characters))
+
+    def sample(self, rng: np.random.Generator) -> DescentLevel:
+        danger = self._danger(rng)
+        count = between(rng, self.min_floors, self.max_floors)
+        floors = tuple(self._floor(rng, between(rng, 1, self.max_rooms), danger + index / 2) for index in range(count))
+        level = replace(
+            self._level(floors, pick(rng, self.characters)),
+            depth=between(rng, 1, self.max_depth),
+            pack=tuple(sorted(stock.draw_item(rng) for _ in range(between(rng, 0, 4)))),
+            hero=Hero(experience=between(rng, 1, self.max_experience)),
+        )
+        for change in (heroes.switch_arrivals, *_HERO_STATES):
+            if rng.random() < 0.5:
+                level = change(level, rng)
+        return level
+
+    def mutate(self, level: DescentLevel, rng: np.random.Generator) -> DescentLevel:
+        """One edit, which may make the level harder or easier."""
+        return _edited(level, self._weighted_edits, rng, _ATTEMPTS)
+
+    def build(self, choices: Sequence[int]) -> DescentLevel:
+        """The designer picks a first floor, and then which edit to make at each step, if any."""
+        rng = np.random.default_rng(list(choices[:2]))
+        level = self.simplest(rng)
+        for choice in choices[2:]:
+            level = _edited(level, self.edits[choice : choice + 1], rng, attempts=3)
+        return level
+
+    @staticmethod
+    def measure(level: DescentLevel) -> dict[str, float]:
+        """`danger` adds NetHack's difficulty of each monster, and one for each trap."""
+        things = [thing for floor in level.floors for thing in floor.things]
+        difficulties = [all_species()[name].difficulty for kind, name, _, _ in things if kind == MONSTER]
+        return {
+            "floors": len(level.floors),
+            "path_length": sum(gates.route_length(floor) or 0 for floor in level.floors),
+            "gates": sum(gates.walk_length(floor) is None for floor in level.floors),
+            "danger": sum(difficulties) + sum(thing.kind == TRAP for thing in things),
+            "items": sum(thing.kind == OBJECT for thing in things) + len(level.pack),
+            "first_depth": level.depth,
+            "experience": level.hero.experience,
+        }
+
+    def _level(self, floors: tuple[Floor, ...], character: str) -> DescentLevel:
+        return DescentLevel(
+            floors, character=character, max_steps=self.max_floors * self.patience, patience=self.patience
+        )
+
+    def _danger(self, rng: np.random.Generator) -> float:
+        """The hardest monster allowed. Its logarithm is uniform, so 1 to 2 is as likely as 6 to 12."""
+        return float((1 + self.max_difficulty) ** rng.random())
+
+    def _floor(self, rng: np.random.Generator, size: int, danger: float | None) -> Floor:
+        """With no `danger` it is empty. What it is to be is drawn once, so that a failed try favours no kind."""
+        kind, has_gate = pick(rng, self.layouts), danger is not None and rng.random() < self.gates
+        while True:
+            with suppress(NoRoom):
+                draft = grounds.lay_out(kind, self.width, self.height, size, rng)
+                if has_gate:
+                    gates.add_gate(draft, rng)
+                if danger is None:
+                    return contents.finish(draft, is_hard=False)
+                draft = self._furnish(draft, rng, size, danger)
+                has_shaft = any(kind == TRAP and name in SHAFTS for kind, name, _, _ in draft.things)
+                return contents.finish(draft, is_hard=rng.random() < _HARD_FLOORS and not has_shaft)
+
+    def _furnish(self, draft: Draft, rng: np.random.Generator, size: int, danger: float) -> Draft:
+        gloom = rng.random() / 2
+        draft.rooms = [room._replace(lit=rng.random() >= gloom) for room in draft.rooms]
+        expected: Sequence[tuple[Edit, float]] = [
+            (layout.hide_way, self.secrets * (len(draft.rooms) - 1)),
+            (grounds.add_pool, 0.05 * size),
+            (add_boulder, 0.1 * size),
+            (contents.add_furniture, 0.05 * size),
+            (contents.add_gold, 0.1 * size),
+            (contents.add_trap, self.traps * size),
+            (contents.add_item, self.items * size),
+            (partial(_add_monster, danger=danger), self.monsters * size),
+        ]
+        for edit, mean in expected:
+            for _ in range(rng.poisson(2 * mean * rng.random())):
+                with suppress(NoRoom):
+                    edit(draft, rng)
+        return attempt(contents.add_shop, draft, rng) if rng.random() < _SHOPS else draft
+
+    def _add_monster(self, draft: Draft, rng: np.random.Generator) -> None:
+        _add_monster(draft, rng, self._danger(rng))
+
+    def _add_room(self, draft: Draft, rng: np.random.Generator) -> None:
+        if len(draft.rooms) >= self.max_rooms:
+            raise NoRoom
+        (layout.add_cavern if pick(rng, self.layouts) == "cavern" else layout.add_room)(draft, rng)
+
+    def _add_floor(self, level: DescentLevel, rng: np.random.Generator) -> DescentLevel:
+        if len(level.floors) >= self.max_floors:
+            raise NoRoom
+        floor = self._floor(rng, between(rng, 1, self.max_rooms), self._danger(rng))
+        index = between(rng, 0, len(level.floors))
+        return replace(level, floors=(*level.floors[:index], floor, *level.floors[index:]))
+
+    def _remove_floor(self, level: DescentLevel, rng: np.random.Generator) -> DescentLevel:
+        if len(level.floors) <= self.min_floors:
+            raise NoRoom
+        index = pick(rng, range(len(level.floors)))
+        return replace(level, floors=level.floors[:index] + level.floors[index + 1 :])
+
+    @staticmethod
+    def _switch_hardness(level: DescentLevel, rng: np.random.Generator) -> DescentLevel:
+        index = pick(rng, range(len(level.floors)))
+        floor = level.floors[index]
+        return _with_floor(level, index, contents.finish(contents.draft_of(floor), not floor.is_hard))
+
+    def _change_depth(self, level: DescentLevel, rng: np.random.Generator) -> DescentLevel:
+        return replace(level, depth=heroes.one_off(level.depth, 1, self.max_depth, rng))
+
+    def _change_experience(self, level: DescentLevel, rng: np.random.Generator) -> DescentLevel:
+        experience = heroes.one_off(level.hero.experience, 1, self.max_experience, rng)
+        return replace(level, hero=replace(level.hero, experience=experience))
+
+    def _change_character(self, level: DescentLevel, rng: np.random.Generator) -> DescentLevel:
+        return replace(level, character=pick(rng, self.characters))
+
+
+def _add_monster(draft: Draft, rng: np.random.Generator, danger: float) -> None:
+    contents.add_monster(draft, rng, np.inf if rng.random() < _ANY_MONSTER else danger)
+
+
+def _with_floor(level: DescentLevel, index: int, floor: Floor) -> DescentLevel:
+    return replace(level, floors=(*level.floors[:index], floor, *level.floors[index + 1 :]))
+
+
+def _edit_a_floor(edit: Edit, level: DescentLevel, rng: np.random.Generator) -> DescentLevel:
+    index = pick(rng, range(len(level.floors)))
+    draft = contents.draft_of(level.floors[index])
+    edit(draft, rng)
+    return _with_floor(level, index, contents.finish(draft, level.floors[index].is_hard))
+
+
+def _edited(level: DescentLevel, edits: Sequence[LevelEdit], rng: np.random.Generator, attempts: int) -> DescentLevel:
+    """After one of `edits` that fits and changes it, or as it is if none does."""
+    for _ in range(attempts):
+        with suppress(NoRoom):
+            if (child := pick(rng, edits)(level, rng)) != level:
+                return child
+    return level

@@ -1,0 +1,134 @@
+"""Which verb, place or direction may come next. Deadly choices stay allowed, and only pointless ones are masked."""
+
+from typing import Any
+
+from ued.core.kernels import inner
+from ued.nethack.actions import DX, DY, Action
+from ued.nethack.glyphs import THING, Terrain, Thing
+from ued.nethack.item_indices import HERO, ITEM, ITEM_FEATURES, SIGHTING
+from ued.nethack.items.catalogue import AIM, ANYWHERE, AT_LOCK, UNAIMED
+from ued.nethack.items.pack import YES
+from ued.nethack.items.sightings import COMPACT_DIRECTION, COMPACT_VITALS
+from ued.nethack.observe.indices import DIRECTION
+from ued.nethack.observe.memory import on_map
+from ued.nethack.play.controls import UNCHOSEN
+from ued.nethack.record import Status
+from ued.nethack.verbs import DOWN, FIRST_PLACE, PLACES, SELF, Verb, bits_of
+
+_COMPASS = bits_of(*range(8))
+_MAY_BE_AIMED = bits_of(Verb.ZAP, Verb.THROW, Verb.APPLY)
+
+
+@inner()
+def _sees(game: Any, direction: int, feature: int) -> bool:
+    return game.item_directions[direction, COMPACT_DIRECTION + feature] != 0
+
+
+@inner()
+def _hero(game: Any, feature: int) -> bool:
+    return game.item_vitals[COMPACT_VITALS + feature] != 0
+
+
+@inner()
+def _directions_of(game: Any, feature: int) -> int:
+    bits = 0
+    for direction in range(8):
+        bits |= _sees(game, direction, feature) << direction
+    return bits
+
+
+@inner()
+def _locks(game: Any) -> int:
+    bits = 0
+    for direction in range(0, 8, 2):
+        x, y = game.status[Status.X.value] + DX[direction], game.status[Status.Y.value] + DY[direction]
+        bits |= (on_map(x, y) and game.terrain[y, x] == Terrain.LOCKED_DOOR) << direction
+    return bits
+
+
+@inner()
+def _rock(game: Any) -> int:
+    hero_x, hero_y = game.status[Status.X.value], game.status[Status.Y.value]
+    on_stairs = game.terrain[hero_y, hero_x] == Terrain.STAIRS_DOWN or _hero(game, HERO.on_up_stairs)
+    bits = (not on_stairs and not _hero(game, HERO.levitating)) << DOWN
+    for direction in range(8):
+        x, y = hero_x + DX[direction], hero_y + DY[direction]
+        if on_map(x, y):
+            bits |= (
+                game.terrain[y, x] <= Terrain.LOCKED_DOOR or THING[game.glyphs[y, x]] == Thing.BOULDER
+            ) << direction
+    return bits
+
+
+@inner()
+def needs_direction(game: Any, verb: int, place: int) -> bool:
+    if verb == Verb.ZAP or verb == Verb.APPLY:
+        return AIM[game.item_kinds[place]] != UNAIMED
+    return verb == Verb.KICK or verb == Verb.ATTACK or verb == Verb.THROW
+
+
+@inner()
+def _directions(game: Any, verb: int, place: int) -> int:
+    """A bit for each."""
+    if verb == Verb.ATTACK:
+        return _directions_of(game, SIGHTING.peaceful)
+    if verb == Verb.THROW:
+        return _directions_of(game, SIGHTING.foe_in_line)
+    if verb == Verb.KICK or AIM[game.item_kinds[place]] == AT_LOCK:
+        return _locks(game)
+    if AIM[game.item_kinds[place]] == ANYWHERE:
+        return _COMPASS | 1 << DOWN | 1 << SELF
+    return _rock(game)
+
+
+@inner()
+def _uses(game: Any, controls: Any, place: int) -> int:
+    uses = controls.uses[place] & ~controls.futile_uses[place]
+    for verb in range(Verb.ZAP.value, FIRST_PLACE if uses & _MAY_BE_AIMED else 0):
+        if uses >> verb & 1 and needs_direction(game, verb, place) and not _directions(game, verb, place):
+            uses ^= 1 << verb
+    return uses
+
+
+@inner()
+def _verbs(game: Any, controls: Any) -> int:
+    status, is_afloat = game.status, _hero(game, HERO.levitating)
+    is_first_floor = status[Status.BRANCH.value] == 0 and status[Status.BRANCH_LEVEL.value] == 1
+    verbs = 1 << Verb.REST.value
+    verbs |= (game.mask[Action.DESCEND.value] != 0 and not is_afloat) << Verb.DESCEND.value
+    verbs |= (_hero(game, HERO.on_up_stairs) and not is_first_floor) << Verb.CLIMB.value
+    verbs |= (game.mask[Action.PRAY.value] != 0 or _hero(game, HERO.on_altar)) << Verb.PRAY.value
+    verbs |= (not _hero(game, HERO.on_elbereth) and not is_afloat) << Verb.ENGRAVE.value
+    verbs |= (_locks(game) != 0) << Verb.KICK.value
+    verbs |= (_directions_of(game, SIGHTING.peaceful) != 0) << Verb.ATTACK.value
+    for place in range(PLACES):
+        if controls.uses[place]:
+            verbs |= _uses(game, controls, place)
+    return verbs & controls.allowed_verbs & ~controls.futile_verbs | 1 << Verb.WAIT.value
+
+
+@inner()
+def write_choices(game: Any, controls: Any) -> None:
+    """The mask, and the features that show how far a command has come."""
+    verb, place, mask, hero = controls.verb, controls.place, game.item_mask, game.item_vitals[COMPACT_VITALS:]
+    asks_place, bits = verb >= Verb.PICK_UP and place == UNCHOSEN, 0
+    if verb == UNCHOSEN:
+        bits = _verbs(game, controls)
+        for direction in range(8):
+            bits |= (game.mask[direction] != 0 and not _sees(game, direction, SIGHTING.peaceful)) << direction
+    elif not asks_place:
+        bits = _directions(game, verb, place)
+    for action in range(FIRST_PLACE):
+        mask[action] = bits >> action & 1
+    for other in range(PLACES):
+        mask[FIRST_PLACE + other] = asks_place and _uses(game, controls, other) >> verb & 1 != 0
+        game.items[other, ITEM.usable] = YES * mask[FIRST_PLACE + other]
+    for feature in range(ITEM_FEATURES):
+        hero[HERO.chosen_item + feature] = 0 if place == UNCHOSEN else game.items[place, feature]
+    for direction in range(8):
+        game.item_directions[direction, DIRECTION.allowed] = YES * mask[direction]
+    hero[HERO.asks_place], hero[HERO.asks_direction] = YES * asks_place, YES * (verb != UNCHOSEN and not asks_place)
+    for other in range(Verb.KICK.value, FIRST_PLACE):
+        hero[HERO.verb_is_pending + other - Verb.KICK.value] = YES * (other == verb)
+    for other in range(Verb.DESCEND.value, FIRST_PLACE):
+        hero[HERO.verb_is_allowed + other - Verb.DESCEND.value] = YES * mask[other]

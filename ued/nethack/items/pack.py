@@ -1,0 +1,226 @@
+"""The pack and the pile underfoot, as a player knows them: `items`, `item_kinds`, and the verbs that each allows."""
+
+from typing import Any
+
+from nle import nethack
+
+from ued.core.kernels import inner, peek_byte, peek_short, peek_word
+from ued.nethack.glyphs import SPECIES, TERRAIN, Terrain
+from ued.nethack.item_indices import ITEM, ITEM_FEATURES
+from ued.nethack.items import structs
+from ued.nethack.items.catalogue import (
+    CORPSE,
+    DAMAGE_UNIT,
+    FIRST_CORPSE,
+    FIRST_LOOK,
+    FOUNTAIN,
+    FOUNTAIN_GLYPH,
+    GOLD,
+    LOOK,
+    NEVER_ROTS,
+    PROPERTIES,
+    PROTECTION_UNIT,
+    SINK,
+    SINK_GLYPH,
+    USES,
+)
+from ued.nethack.observe.memory import BLIND, on_map
+from ued.nethack.record import Status
+from ued.nethack.verbs import PACK_PLACES, PLACES, Verb, bits_of
+
+YES = 255
+LEVITATING = 0x400  # in Status.CONDITION
+SUIT, SHIELD, HELMET, GLOVES, BOOTS, CLOAK, SHIRT, HAND = range(8)  # in `controls.equipped`
+_BARE = -1
+FRESH_TURNS = 40  # after which a corpse may be tainted
+_BODY, _OBJECT = nethack.GLYPH_BODY_OFF, nethack.GLYPH_OBJ_OFF
+_UNDERFOOT = bits_of(Verb.PICK_UP, Verb.EAT)
+_PICK_UP, _WEAR, _TAKE_OFF, _WIELD, _PUT_ON, _EAT = (
+    bits_of(verb) for verb in (Verb.PICK_UP, Verb.WEAR, Verb.TAKE_OFF, Verb.WIELD, Verb.PUT_ON, Verb.EAT)
+)
+_IN_HAND = bits_of(Verb.APPLY, Verb.ZAP)
+_WORN = structs.AS_ARMOUR | structs.AS_AMULET | structs.AS_RINGS | structs.ON_EYES
+
+
+@inner()
+def note_kills(game: Any, controls: Any) -> None:
+    """Before the memory has read the screen: a corpse is fresh if it lies where that monster has just stood."""
+    hero_x, hero_y = game.status[Status.X.value], game.status[Status.Y.value]
+    for y in range(hero_y - 2, hero_y + 3):
+        for x in range(hero_x - 2, hero_x + 3):
+            species = SPECIES[game.previous_glyphs[y, x]] if on_map(x, y) else 0
+            if species and game.glyphs[y, x] == _BODY + species - 1:
+                kill = controls.kills[controls.kills_seen % len(controls.kills)]
+                kill[0], kill[1], kill[2], kill[3] = x, y, species - 1, game.status[Status.TURN.value]
+                controls.kills_seen += 1
+
+
+@inner()
+def _freshness(game: Any, controls: Any, species: int) -> int:
+    freshness = 0
+    for index in range(min(controls.kills_seen, len(controls.kills))):
+        kill = controls.kills[index]
+        if kill[0] == game.status[Status.X.value] and kill[1] == game.status[Status.Y.value] and kill[2] == species:
+            freshness = max(freshness, YES - YES * (game.status[Status.TURN.value] - kill[3]) // FRESH_TURNS)
+    return freshness
+
+
+@inner()
+def _look_of(controls: Any, number: int) -> int:
+    return LOOK[peek_short(controls.kinds_address + number * structs.OBJECT_KIND_SIZE + structs.KIND_LOOK)]
+
+
+@inner()
+def _kind_of(game: Any, controls: Any, thing: int) -> int:
+    number = peek_short(thing + structs.NUMBER)
+    if number == CORPSE:
+        return FIRST_CORPSE + peek_short(thing + structs.CORPSE_SPECIES)
+    is_seen = (
+        peek_byte(thing + structs.FLAGS) & structs.HAS_BEEN_SEEN or not game.status[Status.CONDITION.value] & BLIND
+    )
+    flags = peek_byte(controls.kinds_address + number * structs.OBJECT_KIND_SIZE + structs.KIND_FLAGS)
+    return number if is_seen and flags & structs.NAME_IS_KNOWN else FIRST_LOOK + _look_of(controls, number)
+
+
+@inner()
+def _show_kind(game: Any, controls: Any, place: int, kind: int) -> None:
+    game.item_kinds[place], controls.uses[place] = kind, USES[kind]
+    for feature in range(ITEM_FEATURES):
+        game.items[place, feature] = PROPERTIES[kind, feature]
+    game.items[place, ITEM.underfoot] = YES * (place >= PACK_PLACES)
+
+
+@inner()
+def _show_enchantment(row: Any, thing: int) -> None:
+    if row[ITEM.damage] or row[ITEM.armour] or row[ITEM.wand] or (row[ITEM.ring] and row[ITEM.identified]):
+        amount = (peek_byte(thing + structs.ENCHANTMENT) ^ 0x80) - 0x80
+        row[ITEM.enchantment], row[ITEM.disenchantment] = min(max(40 * amount, 0), YES), min(max(-40 * amount, 0), YES)
+        row[ITEM.spent] = YES * (row[ITEM.wand] != 0 and amount <= 0)
+
+
+@inner()
+def _show(game: Any, controls: Any, place: int, thing: int) -> None:
+    kind, row = _kind_of(game, controls, thing), game.items[place]
+    _show_kind(game, controls, place, kind)
+    controls.things[place] = thing
+    flags, worn = peek_byte(thing + structs.FLAGS), peek_word(thing + structs.WORN)
+    if flags & structs.ENCHANTMENT_IS_KNOWN:
+        _show_enchantment(row, thing)
+    if flags & structs.CURSE_IS_KNOWN:
+        row[ITEM.cursed if flags & structs.CURSED else ITEM.not_cursed] = YES
+    erosion, quantity = peek_byte(thing + structs.EROSION), peek_word(thing + structs.QUANTITY)
+    if row[ITEM.weapon] or row[ITEM.armour]:
+        row[ITEM.eroded] = 85 * max(erosion & 3, erosion >> 2 & 3)
+    row[ITEM.quantity] = YES * (quantity - 1) // (quantity + 3)
+    row[ITEM.worn], row[ITEM.wielded] = YES * (worn & _WORN != 0), YES * (worn & structs.AS_WEAPON != 0)
+    row[ITEM.for_sale] = YES * (flags & structs.UNPAID != 0)
+    if NEVER_ROTS[kind]:
+        row[ITEM.fresh] = YES
+    elif row[ITEM.corpse] and place >= PACK_PLACES:
+        row[ITEM.fresh] = _freshness(game, controls, kind - FIRST_CORPSE)
+
+
+@inner()
+def _part_of(row: Any) -> int:
+    for part in range(HAND):
+        if row[ITEM.part + part]:
+            return part
+    return HAND
+
+
+@inner()
+def worth(row: Any) -> float:
+    """In points of armour class, or of the most damage."""
+    points = row[ITEM.protection] / PROTECTION_UNIT + row[ITEM.damage] / DAMAGE_UNIT
+    return points + (float(row[ITEM.enchantment]) - float(row[ITEM.disenchantment])) / 40
+
+
+@inner()
+def _is_covered(equipped: Any, part: int) -> bool:
+    under_cloak = part in (SUIT, SHIRT) and equipped[CLOAK] != _BARE
+    return under_cloak or (part == SHIRT and equipped[SUIT] != _BARE)
+
+
+@inner()
+def _compare(game: Any, controls: Any, place: int) -> None:
+    """With what the hero has in its stead. Takes away the verbs that the equipment rules out."""
+    row, equipped = game.items[place], controls.equipped
+    part = _part_of(row)
+    gain = worth(row) - (2.0 * (part == HAND) if equipped[part] == _BARE else worth(game.items[equipped[part]]))
+    row[ITEM.better], row[ITEM.worse] = min(max(50 * gain, 0), YES), min(max(-50 * gain, 0), YES)
+    if part == HAND:
+        if row[ITEM.two_handed] and equipped[SHIELD] != _BARE:
+            controls.uses[place] &= ~(_WIELD | _IN_HAND * (row[ITEM.digs] != 0))
+        return
+    hands_are_full = part == SHIELD and equipped[HAND] != _BARE and game.items[equipped[HAND], ITEM.two_handed] != 0
+    if equipped[part] != _BARE or _is_covered(equipped, part) or hands_are_full:
+        controls.uses[place] &= ~_WEAR
+    else:
+        row[ITEM.wearable] = YES
+    if _is_covered(equipped, part):
+        controls.uses[place] &= ~_TAKE_OFF
+
+
+@inner()
+def _read_pack(game: Any, controls: Any) -> None:
+    thing, worn = peek_word(controls.pack_address), 0
+    while thing:
+        letter = peek_byte(thing + structs.LETTER)
+        place = letter - ord("a") if letter >= ord("a") else letter - ord("A") + 26
+        if letter >= ord("A"):  # not gold
+            _show(game, controls, place, thing)
+            row = game.items[place]
+            controls.uses[place] &= ~_PICK_UP
+            worn |= peek_word(thing + structs.WORN)
+            if row[ITEM.worn]:
+                controls.uses[place] = 0 if row[ITEM.cursed] else _TAKE_OFF
+            elif row[ITEM.wielded]:
+                controls.uses[place] &= _IN_HAND
+            if row[ITEM.wielded] or (row[ITEM.worn] and row[ITEM.armour]):
+                controls.equipped[HAND if row[ITEM.wielded] else _part_of(row)] = place
+        thing = peek_word(thing + structs.NEXT_IN_PACK)
+    for place in range(PACK_PLACES):
+        if controls.uses[place] & _PUT_ON:
+            row = game.items[place]
+            needed = structs.AS_RINGS if row[ITEM.ring] else structs.AS_AMULET if row[ITEM.amulet] else structs.ON_EYES
+            controls.uses[place] &= ~(_PUT_ON * (worn & needed == needed))
+
+
+@inner()
+def _read_pile(game: Any, controls: Any) -> None:
+    x, y = game.status[Status.X.value], game.status[Status.Y.value]
+    ground, place = structs.ground_at(controls, x, y), PACK_PLACES
+    is_afloat = game.status[Status.CONDITION.value] & LEVITATING != 0
+    if ground in (FOUNTAIN_GLYPH, SINK_GLYPH) and not is_afloat:
+        _show_kind(game, controls, place, FOUNTAIN if ground == FOUNTAIN_GLYPH else SINK)
+        place += 1
+    thing = 0 if TERRAIN[ground] >= Terrain.WATER else structs.pile_at(controls, x, y)
+    controls.inspected[y, x] = _OBJECT + _look_of(controls, peek_short(thing + structs.NUMBER)) if thing else 0
+    while thing and place < PLACES:
+        if peek_short(thing + structs.NUMBER) != GOLD:
+            _show(game, controls, place, thing)
+            # There is no verb for paying, and a shopkeeper lets no debtor out.
+            if structs.is_in_shop(controls, x, y) and not peek_byte(thing + structs.FLAGS) & structs.FREE_OF_CHARGE:
+                game.items[place, ITEM.for_sale] = YES
+            controls.uses[place] &= 0 if is_afloat or game.items[place, ITEM.for_sale] else _UNDERFOOT
+            place += 1
+        thing = peek_word(thing + structs.NEXT_IN_PILE)
+
+
+@inner()
+def read_items(game: Any, controls: Any, is_over: bool) -> None:
+    """A game that is over may have freed its items, so it shows none."""
+    for place in range(PLACES):
+        if game.item_kinds[place]:
+            game.items[place, :] = 0
+        game.item_kinds[place] = controls.uses[place] = controls.things[place] = 0
+    controls.equipped[:] = _BARE
+    if is_over:
+        return
+    _read_pack(game, controls)
+    _read_pile(game, controls)
+    for place in range(PLACES):
+        if game.item_kinds[place] and (game.items[place, ITEM.armour] or game.items[place, ITEM.damage]):
+            _compare(game, controls, place)
+        if game.status[Status.HUNGER.value] == 0:
+            controls.uses[place] &= ~_EAT

@@ -1,0 +1,40 @@
+"""NetHack's kinds of item, by the names that a player calls them."""
+
+import functools
+from typing import NamedTuple
+
+from ued.core import LevelError
+from ued.core.errors import suggest
+
+BLESSINGS = ("uncursed", "cursed", "blessed")
+_PREFIXES = {"=": "ring of ", "!": "potion of ", "?": "scroll of ", "+": "spellbook of ", "/": "wand of "}
+
+
+class ItemKind(NamedTuple):
+    number: int  # NetHack's own
+    symbol: str  # of its class
+    short_name: str  # within that class, as level files write it
+
+
+@functools.cache
+def item_kinds() -> dict[str, ItemKind]:
+    """By full name, such as "wand of digging"."""
+    from nle import nethack
+
+    kinds = {}
+    for number in range(1, nethack.NUM_OBJECTS):
+        kind = nethack.objclass(number)
+        if name := nethack.OBJ_NAME(kind):
+            symbol = nethack.class_sym.from_oc_class(kind.oc_class).sym
+            kinds[_PREFIXES.get(symbol, "") + name] = ItemKind(number, symbol, name)
+    return kinds
+
+
+@functools.cache
+def read_item(name: str) -> tuple[ItemKind, str | None]:
+    """A name such as "uncursed ring of levitation", as its kind and one of BLESSINGS. With none, the game draws it."""
+    first, _, rest = name.partition(" ")
+    blessing, name = (first, rest) if first in BLESSINGS else (None, name)
+    if name not in item_kinds():
+        raise LevelError(f"unknown item '{name}'. {suggest(name, item_kinds())}")
+    return item_kinds()[name], blessing
