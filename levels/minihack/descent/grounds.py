@@ -32,21 +32,28 @@ def _cavern(draft: Draft, rng: np.random.Generator, size: int) -> Draft:
     return draft
 
 
+def _wander(draft: Draft, rng: np.random.Generator, room: Room) -> None:
+    """Depth first, from junction to junction. It works on places in `tiles`, which is several times as quick."""
+    tiles, width, corner = draft.tiles, draft.width, room.y * draft.width + room.x
+    unseen = {corner + y * width + x for y in range(0, room.height, 2) for x in range(0, room.width, 2)} - {corner}
+    steps, draws, path = (2, -2, 2 * width, -2 * width), rng.random(len(unseen)).tolist(), [corner]
+    tiles[corner] = ord(FLOOR)
+    while unseen:
+        here = path[-1]
+        if ways := [here + step for step in steps if here + step in unseen]:
+            there = ways[int(draws.pop() * len(ways))]
+            tiles[there] = tiles[(here + there) // 2] = ord(FLOOR)
+            unseen.remove(there)
+            path.append(there)
+        else:
+            path.pop()
+
+
 def _maze(draft: Draft, rng: np.random.Generator, size: int) -> Draft:
     width, height = min(5 + 4 * size, draft.width - 4), min(2 * between(rng, 2, 6) + 1, draft.height - 4)
     room = layout.new_room(draft, rng, width - 1 + width % 2, height - 1 + height % 2)
     draft.fill(room, WALL)
-    path = [(room.x, room.y)]
-    draft[path[0]] = FLOOR
-    while path:
-        x, y = path[-1]
-        ways = [(2 * at_x - x, 2 * at_y - y) for at_x, at_y in draft.beside((x, y))]
-        if unseen := [cell for cell in ways if room.holds(*cell) and draft[cell] == WALL]:
-            to_x, to_y = pick(rng, unseen)
-            draft[to_x, to_y] = draft[(x + to_x) // 2, (y + to_y) // 2] = FLOOR
-            path.append((to_x, to_y))
-        else:
-            path.pop()
+    _wander(draft, rng, room)
     for _ in range(int(_MAZE_LOOPS * room.width * room.height / 4)):
         draft[_anywhere_in(room, rng)] = FLOOR
     return draft
