@@ -11,12 +11,14 @@ from ued.nethack.start import MOST_FLOORS
 
 _NAMES = [f"floor{number}" for number in range(2, MOST_FLOORS + 2)]  # the first is MiniHack's "mylevel"
 _TEXTS = ("quest.dat", "rumors", "engrave", "epitaph", "bogusmon", "oracles", "tribute")
-# The game insists on these branches, and times its monsters by the castle. All lie below what can be reached.
+# The game insists on these branches, plans anew for each floor unless it has the Wizard's tower, and times its monsters
+# by the castle. All lie below what can be reached.
 _BRANCHES = ("The Gnomish Mines", "Sokoban", "The Quest", "Vlad's Tower")
 _PLAN = "\n".join(
     [
         'DUNGEON: "The Dungeons of Doom" "D" (20, 0)',
         *(f'LEVEL: "{name}" "none" @ ({number}, 0)' for number, name in enumerate(["mylevel", *_NAMES], start=1)),
+        'LEVEL: "wizard1" "none" @ (19, 0)',
         'LEVEL: "castle" "none" @ (20, 0)',
         *(f'BRANCH: "{name}" @ ({number}, 0)' for number, name in enumerate(_BRANCHES, start=15)),
         'BRANCH: "The Elemental Planes" @ (1, 0) no_down up',
