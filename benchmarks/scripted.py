@@ -87,6 +87,9 @@ class Scripted:
 
     def act(self, observation: Mapping[str, np.ndarray]) -> int:
         self._look(observation)
+        return self._decide()
+
+    def _decide(self) -> int:
         for urge in (self._pray, self._leave_mines, self._fight, self._eat, self._rest, self._travel):
             if (action := urge()) is not None:
                 break

@@ -69,6 +69,7 @@ class Suite:
     source: str | None = None  # the path of a user's suite
     action_set: ActionSet = "compact"
     rules: int = field(default_factory=rules_in_force)
+    verbs: tuple[str, ...] | None = None  # those of `actions=items` that are not masked
 
     @property
     def content(self) -> str | None:
@@ -79,7 +80,9 @@ class Suite:
         return hashlib.blake2b(repr(fingerprints).encode(), digest_size=4).hexdigest()
 
     def recipe(self, calendar: str = "plain") -> WorldRecipe:
-        return WorldRecipe(self.space, calendar=calendar, action_set=self.action_set, rules=self.rules)
+        return WorldRecipe(
+            self.space, calendar=calendar, action_set=self.action_set, rules=self.rules, verbs=self.verbs
+        )
 
     def seed(self, index: int) -> int:
         is_validation = self.name.endswith(VALIDATION) and self.source is None

@@ -1,6 +1,7 @@
 """What a level may have, and the one place where a level is asked for it."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,10 @@ class HasFloors(HasOwnHero, ABC):
     @abstractmethod
     def floor_texts(self) -> tuple[str, ...]: ...
 
+    @abstractmethod
+    def each_floor(self) -> Sequence["HasFloors"]:
+        """As levels of their own."""
+
 
 def has_des(level: Any) -> bool:
     """Whether MiniHack can play it: it is .des text, or has `to_des()`."""
@@ -43,6 +48,10 @@ def des_of(level: Any) -> str:
 def texts_of(level: Any) -> tuple[str, ...]:
     """The .des text of each floor."""
     return level.floor_texts() if isinstance(level, HasFloors) else (des_of(level),)
+
+
+def floors_of(level: Any) -> Sequence[Any]:
+    return level.each_floor() if isinstance(level, HasFloors) else [level]
 
 
 def settings_of(level: Any) -> dict[str, Any]:

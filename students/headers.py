@@ -10,17 +10,17 @@ from ued.core import InputError
 from ued.io.formats import parse_versioned
 from ued.io.paths import user_path
 
-PRETRAINED = "pretrained"
+PRETRAINED = ("pretrained", "pretrained-descent")  # each is a folder beside this file
 
 
 def is_pretrained(name: object) -> bool:
     """A user's own folder of that name comes first."""
-    return isinstance(name, str) and name.lower() == PRETRAINED and not os.path.exists(name)
+    return isinstance(name, str) and name.lower() in PRETRAINED and not os.path.exists(name)
 
 
 def student_file(name: str | os.PathLike[str]) -> Path:
-    """`name` is a run folder, a student's file, or the word for the student that ships with the library."""
-    path = Path(__file__).parent / PRETRAINED if is_pretrained(name) else user_path(name)
+    """`name` is a run folder, a student's file, or the name of a student that ships with the library."""
+    path = Path(__file__).parent / str(name).lower() if is_pretrained(name) else user_path(name)
     return path / "student.safetensors" if path.is_dir() else path
 
 

@@ -1,7 +1,7 @@
 """A level of several floors, which is played as one game. Like every level, it is an immutable value."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -128,6 +128,13 @@ class DescentLevel(JsonLevel, HasFloors):
 
     def __str__(self) -> str:
         return "\n\n".join(f"Depth {self.depth + index}\n{floor}" for index, floor in enumerate(self.floors))
+
+    def each_floor(self) -> list[Self]:
+        depths = range(self.depth, self.depth + len(self.floors))
+        return [
+            replace(self, floors=(floor,), depth=min(depth, MOST_DEPTH))
+            for floor, depth in zip(self.floors, depths, strict=True)
+        ]
 
     def floor_texts(self) -> tuple[str, ...]:
         return self._texts

@@ -36,7 +36,12 @@ class Adam:
         weights, gradients = list(moved.values()), [each.grad for each in moved.values()]
         # The fused kernel counts its steps on the device, so it can be captured.
         options: dict[str, Any] = _CONSTANTS | {"fused": True, "amsgrad": False, "maximize": False}
-        adam(weights, gradients, means, squares, [], steps, lr=self._rate, **options)
+        # The moments of a row that is seldom looked up decay into denormal numbers, which a CPU is slow with.
+        torch.set_flush_denormal(True)
+        try:
+            adam(weights, gradients, means, squares, [], steps, lr=self._rate, **options)
+        finally:
+            torch.set_flush_denormal(False)
 
     def state_dict(self) -> dict[str, Any]:
         return {"state": self.state}

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -19,6 +20,7 @@ from ued.io.formats import versioned
 from ued.io.progress import Display
 from ued.levels.worlds import WorldRecipe
 from ued.nethack.play.rewards import Reward
+from ued.nethack.verbs import check_verbs_of
 from ued.rollouts.assignments import Assignment
 from ued.rollouts.players import Player
 from ued.rollouts.queued import QueuedSlots
@@ -129,6 +131,7 @@ def audit(
     # One task for each episode, so that a level which is refused on some seeds keeps its others.
     tasks = [Task(level) for level in sampled for _ in range(episodes + truth_episodes)]
     recipe = WorldRecipe(space, Reward(**config["reward"]), action_set=config.get("actions", "compact"))
+    recipe = replace(recipe, verbs=check_verbs_of(recipe.action_set, config.get("verbs")))
     points = []
     with Display(len(players), "snapshots", progress) as display:
         for steps, player in players.items():

@@ -2,7 +2,8 @@
 
 import inspect
 import os
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any, get_args
 
 import numpy as np
@@ -18,13 +19,18 @@ from ued.core.world import Spec
 from ued.io.progress import Display
 from ued.nethack.actions import ActionSet
 from ued.nethack.start import VALKYRIE
+from ued.nethack.verbs import check_verbs_of
 from ued.rollouts.players import Player
 from ued.runs.folder import Run
 from ued.runs.stored_student import StoredStudent
 from ued.runs.trained_levels import TrainedLevels
 from ued.students.headers import PRETRAINED, is_pretrained, student_file
 
-REFERENCE_AGENTS = ("random", "scripted")
+_SCRIPTS = {
+    "scripted": "ued.benchmarks.scripted:Scripted",
+    "scripted-items": "ued.benchmarks.scripted_items:ScriptedItems",
+}
+REFERENCE_AGENTS = ("random", *_SCRIPTS)
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,10 @@ class Agent:
                     raise InputError(f"this agent has the {self.action_set} actions, not the {name} ones")
                 return name
         raise unknown("action set", str(wanted or self.action_set), get_args(ActionSet))
+
+    def verbs_for(self, action_set: ActionSet, wanted: Sequence[str] | str | None) -> tuple[str, ...] | None:
+        names = wanted.split(",") if isinstance(wanted, str) else wanted
+        return check_verbs_of(action_set, self.student.verbs if names is None and self.student else names)
 
 
 def run_of(agent: Any) -> Run:
@@ -57,12 +67,12 @@ def find_agent(agent: Any, network: Any = None) -> Agent:
         return Agent(student.player(network), student.action_set, student)
     if name == "random":
         return Agent(Player(lambda spec, _: RandomPolicy(spec)), None)
-    if name == "scripted":
-        agent = "ued.benchmarks.scripted:Scripted"
+    if name in _SCRIPTS:
+        agent = _SCRIPTS[name]
     if isinstance(agent, str) and ":" in agent:
         agent = load(agent)
     if isinstance(agent, str | os.PathLike):
-        hint = suggest(run.path.name, (*REFERENCE_AGENTS, PRETRAINED))
+        hint = suggest(run.path.name, (*REFERENCE_AGENTS, *PRETRAINED))
         raise InputError(
             f"'{os.fspath(agent)}' is neither a run folder nor an agent. {hint} Your own is file.py:Class."
         )
@@ -93,18 +103,21 @@ def evaluate(
     actions: str | None = None,
     progress: bool = False,
     rules: int = LATEST_RULES,
+    verbs: Sequence[str] | str | None = None,
 ) -> dict[str, Any]:
     """Play an agent on a held-out suite. Returns `games` and their `summary`.
 
-    `agent` is a run folder, "pretrained", "random", "scripted", "file.py:Class" or a class. `suite` is a name, a level
+    `agent` is a run folder, a name from `ued list`, "file.py:Class" or a class. `suite` is a name, a level
     file, a folder of them or a LevelGenerator. A run's custom `network` and `levels` are loaded only if they are named
-    here. `actions` is "compact" or "keyboard", and by default the agent's own. Earlier `rules` repeat old results.
+    here. `actions` is "compact", "keyboard" or "items", and `verbs` are those of "items" that stay unmasked. Both are
+    by default the agent's own. Earlier `rules` repeat old results.
     """
     trained = TrainedLevels(run_of(agent), levels)
     check_suite(suite)
     player = find_agent(agent, network)
     with under_rules(rules):
         found = find_suite(suite, trained, character, player.actions_for(actions))
+    found = replace(found, verbs=player.verbs_for(found.action_set, verbs))
     return play_with_progress(player, found, episodes, calendar.lower(), workers, progress, trained.fingerprints())
 
 

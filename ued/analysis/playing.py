@@ -111,6 +111,7 @@ def play_suite(
         "calendar": calendar,
         "character": suite.character,
         "action_set": suite.action_set,
+        **({} if suite.verbs is None else {"verbs": list(suite.verbs)}),
         "headline": suite.headline,
         "summary": summary,
         "games": games,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -105,6 +105,7 @@ def find_game(
     if is_file:
         raise InputError(f"{agent} holds no game {index} of {found.name} under the calendar {calendar}")
     chosen = player or find_agent(agent, network)
+    found = replace(found, verbs=chosen.verbs_for(found.action_set, None))
     return Recording(found, calendar, play_games(chosen.player, found, [found.seed(index)], calendar, 1)[0])
 
 

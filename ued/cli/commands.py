@@ -56,7 +56,7 @@ def resume(
 
 @app.command("eval")
 def evaluate(
-    agent: Annotated[str, typer.Argument(help="A run folder, pretrained, random, scripted or file.py:Class.")],
+    agent: Annotated[str, typer.Argument(help="A run folder, an agent from `ued list`, or file.py:Class.")],
     suite: Annotated[str, typer.Option(help="A name from `ued list`, a level file, or a folder of them.")] = "nethack",
     episodes: Annotated[int | None, typer.Option(help="By default, the suite's own number.")] = None,
     calendar: Calendar = None,
@@ -64,7 +64,10 @@ def evaluate(
     workers: Annotated[int, typer.Option(help="Processes that play; the games do not depend on it.")] = 2,
     network: Network = None,
     levels: Levels = None,
-    actions: Annotated[str | None, typer.Option(help="compact or keyboard. By default, the agent's own.")] = None,
+    actions: Annotated[
+        str | None, typer.Option(help="compact, keyboard or items. By default, the agent's own.")
+    ] = None,
+    verbs: Annotated[str | None, typer.Option(help="Mask the other verbs of items, as in wear,eat,pick-up.")] = None,
     rules: Annotated[int, typer.Option(help="An earlier version of the rules repeats old results.")] = LATEST_RULES,
     save: Annotated[bool, typer.Option("--save", help="Add the result to the run folder and its report.")] = False,
     as_json: Json = False,
@@ -77,6 +80,8 @@ def evaluate(
     run = run_of(agent)
     if save and not run.report_file.exists():
         raise InputError("--save needs a finished run as the agent. For any other, redirect the output of --json.")
+    if save and verbs is not None:
+        raise InputError("--save keeps a run's own results, and --verbs changes them. Redirect the output of --json.")
     evaluation = ued.evaluate(
         agent,
         suite,
@@ -89,6 +94,7 @@ def evaluate(
         actions=actions,
         progress=True,
         rules=rules,
+        verbs=verbs,
     )
     if as_json:
         print(json.dumps(evaluation))

@@ -1,5 +1,6 @@
 """`ued level`: check, show and export levels."""
 
+import functools
 from itertools import groupby
 from pathlib import Path
 from typing import Annotated, Any
@@ -8,7 +9,7 @@ import typer
 
 from ued.core import InputError
 from ued.io.text import read_text
-from ued.levels.traits import des_of, has_des, has_picture
+from ued.levels.traits import des_of, floors_of, has_des, has_picture
 
 app = typer.Typer(help="Check, show and export levels.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -31,6 +32,30 @@ def _load(files: list[Path]) -> list[Any]:
     return [level for load, group in groupby(files, reader) for level in load(list(group))]
 
 
+def _check_picture_name(png: Path | None) -> None:
+    if png and png.suffix.lower() != ".png":
+        raise InputError(f"the picture's name must end in .png, and is {png}")
+
+
+@functools.lru_cache(1)
+def _glyphs_of(level: Any, seed: int) -> Any:
+    from ued.levels.minihack.des.trial import Trial
+    from ued.nethack.observe.pictures import stack
+
+    with Trial() as trial:
+        return stack([trial.reveal(floor, seed) for floor in floors_of(level)])
+
+
+def _draw(level: Any, seed: int, png: Path) -> None:
+    from PIL import Image
+
+    from ued.nethack.observe.pictures import as_image
+
+    picture = as_image(_glyphs_of(level, seed)) if has_des(level) else Image.fromarray(level.picture())
+    png.parent.mkdir(parents=True, exist_ok=True)
+    picture.save(png)
+
+
 @app.command()
 def check(files: Annotated[list[Path], typer.Argument(metavar="FILE or FOLDER ...")]) -> None:
     """Load .des levels, mazes or tracks, or exit with status 2 and the line and the cause."""
@@ -45,27 +70,18 @@ def show(
     seed: Seed = 0,
 ) -> None:
     """Print the whole map as the game builds it."""
-    from PIL import Image
-
-    from ued.levels.minihack.des.trial import Trial
-    from ued.nethack.observe.pictures import as_image, as_text, trim
-
     if file.is_dir():
         raise InputError(f"{file} is a folder; name one file in it")
-    if png and png.suffix.lower() != ".png":
-        raise InputError(f"the picture's name must end in .png, and is {png}")
+    _check_picture_name(png)
     levels = _load([file])
     if has_des(levels[0]):
-        with Trial() as trial:
-            glyphs = trim(trial.reveal(levels[0], seed))
-        print(as_text(glyphs))
-        picture = as_image(glyphs) if png else None
+        from ued.nethack.observe.pictures import as_text
+
+        print(as_text(_glyphs_of(levels[0], seed)))
     else:
         print("\n\n".join(map(str, levels)))
-        picture = Image.fromarray(levels[0].picture())
-    if png and picture:
-        png.parent.mkdir(parents=True, exist_ok=True)
-        picture.save(png)
+    if png:
+        _draw(levels[0], seed, png)
 
 
 @app.command()
@@ -73,6 +89,7 @@ def sample(
     space: Annotated[str, typer.Argument(help="A level space; see `ued list`.")],
     keys: Annotated[list[str] | None, typer.Argument(metavar="[key=value ...]")] = None,
     seed: Seed = 0,
+    png: Annotated[Path | None, typer.Option("--png", help="Also draw it.")] = None,
 ) -> None:
     """Print a level of a space as text: .des that stock MiniHack plays, a maze, a centre line or a room."""
     from ued.config.components import component
@@ -80,8 +97,11 @@ def sample(
     from ued.config.plugins import SPACE
     from ued.core.seeds import stream
 
+    _check_picture_name(png)
     given = parse_overrides([f"levels.{key.removeprefix('levels.')}" for key in keys or ()]).get("levels", {})
     level = component(SPACE, given | {"name": space}, "levels")().sample(stream(seed, "sample"))
     if not (has_des(level) or has_picture(level)):
         raise InputError(f"the levels of '{space}' have no text form")
     print(des_of(level) if has_des(level) else f"{level}\n", end="")
+    if png:
+        _draw(level, seed, png)

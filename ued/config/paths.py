@@ -23,7 +23,7 @@ def _file_in(value: str) -> str:
 
 def _may_be_a_path(key: str, value: str) -> bool:
     """A name of ours is never taken for a folder that happens to share it."""
-    is_ours = SPACE.built_in_name(value) or built_in_name(value) or value.lower() == PRETRAINED
+    is_ours = SPACE.built_in_name(value) or built_in_name(value) or value.lower() in PRETRAINED
     looks_like_one = ".py:" in value or value.lower().endswith((*EVERY_SUFFIX, "/"))
     return looks_like_one or (_takes_a_path(key) and not is_ours and bool(value))
 

@@ -17,7 +17,7 @@ from ued.io.formats import versioned
 from ued.levels.content import fingerprint
 from ued.levels.formats import JsonLevel
 from ued.levels.pictures import as_png
-from ued.levels.traits import des_of, has_des, has_picture, name_of, picture_of, settings_of
+from ued.levels.traits import des_of, floors_of, has_des, has_picture, name_of, picture_of, settings_of
 from ued.runs.folder import Run
 
 PERIODS, SHOWN_PER_PERIOD = 6, 3
@@ -116,10 +116,10 @@ def _own_picture(level: Any) -> dict[str, Any]:
 
 
 def _picture(level: Any, trial: Any) -> dict[str, Any]:
-    from ued.nethack.observe.pictures import trim
+    from ued.nethack.observe.pictures import stack
 
     try:
-        return {"name": name_of(level), "glyphs": trim(trial.reveal(level)).tolist()}
+        return {"name": name_of(level), "glyphs": stack([trial.reveal(floor) for floor in floors_of(level)]).tolist()}
     except LevelError:
         return {"text": str(level)}
 

@@ -44,9 +44,11 @@ class StoredStudent:
     backend: str = "torch"
     met_nethack: bool = False  # in training, in demonstrations, or through the weights that it started from
     action_set: ActionSet = "compact"
+    verbs: Sequence[str] | None = None  # if it was trained with only some
 
     def save(self, path: Path) -> None:
-        header = versioned("student", {key: value for key, value in vars(self).items() if key != "weights"})
+        facts = {key: value for key, value in vars(self).items() if key != "weights" and value is not None}
+        header = versioned("student", facts)
         weights = {name: np.array(array, order="C") for name, array in self.weights.items()}
         # One metadata key, because safetensors writes several in a random order.
         write_atomically(path, safetensors.numpy.save(weights, {"ued": json.dumps(header)}))

@@ -3,6 +3,7 @@
 import os
 import warnings
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import Any
 
 from ued.analysis.evaluation import find_agent, play_with_progress
@@ -18,7 +19,7 @@ from ued.core.rule_versions import FIRST_RULES
 from ued.core.seeds import stream
 from ued.io.atomic import explaining_full_disk, write_atomically
 from ued.io.state import save_state
-from ued.nethack.actions import ActionSet
+from ued.nethack.verbs import check_verbs_of
 from ued.runs.folder import Run, check_unused, locked, save_evaluation
 from ued.runs.inputs import KeptInputs, replace_paths
 from ued.runs.stored_student import StoredStudent
@@ -110,7 +111,7 @@ def _execute(config: Config, written: dict[str, Any], run: Run, progress: bool, 
             write_attention(run, trainer.student().player(config.student.network), space, config)
         for name, suite in suites.items():
             if suite or run.curriculum.get("recent"):
-                _evaluate(config, run, suite or _suite_for(name, run, space, config.actions), progress)
+                _evaluate(config, run, suite or _suite_for(name, run, space, config), progress)
         write_report(run, out=run.report_file)
     return run
 
@@ -120,13 +121,13 @@ def _find_suites(config: Config, run: Run, space: Any) -> tuple[dict[str, Suite 
     if config.eval.episodes == 0:
         return {}, None
     suites = {
-        name: None if (built_in_name(name) or "").startswith("seen") else _suite_for(name, run, space, config.actions)
+        name: None if (built_in_name(name) or "").startswith("seen") else _suite_for(name, run, space, config)
         for name in config.eval.suites
     }
-    return suites, _suite_for(config.eval.curve_suite, run, space, config.actions) if config.eval.curve_points else None
+    return suites, _suite_for(config.eval.curve_suite, run, space, config) if config.eval.curve_points else None
 
 
-def _suite_for(name: str, run: Run, space: Any, action_set: ActionSet) -> Suite:
+def _suite_for(name: str, run: Run, space: Any, config: Config) -> Suite:
     abilities = abilities_of(space)
     domain = "dungeon" if abilities.plays_games else abilities.domain
     if domain_of(name) not in (None, domain):
@@ -134,7 +135,8 @@ def _suite_for(name: str, run: Run, space: Any, action_set: ActionSet) -> Suite:
             f"a student of this level space cannot play '{name}', which is another world. "
             f"Start from the preset '{domain}', or set eval.suites=unseen eval.curve_suite=unseen-val."
         )
-    return find_suite(name, TrainedLevels(run, space=space), action_set=action_set)
+    suite = find_suite(name, TrainedLevels(run, space=space), action_set=config.actions)
+    return replace(suite, verbs=check_verbs_of(config.actions, config.verbs))
 
 
 def _make_loop(config: Config, space: Any, initial: StoredStudent | None) -> tuple[Rounds, TrainingSources]:

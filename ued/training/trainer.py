@@ -50,6 +50,7 @@ class Trainer:
             config.backend,
             self._sources.met_nethack,
             config.actions,
+            config.verbs,
         )
 
     def _state(self) -> dict[str, Any]:

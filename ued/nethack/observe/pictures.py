@@ -1,6 +1,7 @@
 """Glyphs as text, and as NetHack's tiles. Neither needs a display."""
 
 import functools
+from collections.abc import Sequence
 
 import numpy as np
 from nle import nethack
@@ -44,6 +45,14 @@ def trim(glyphs: np.ndarray) -> np.ndarray:
     """Without the blank margin."""
     rows, columns = np.nonzero(glyphs != BLANK)
     return glyphs[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1] if len(rows) else glyphs
+
+
+def stack(floors: Sequence[np.ndarray]) -> np.ndarray:
+    """Each trimmed, and one below another with a blank row between."""
+    trimmed = list(map(trim, floors))
+    width = max(glyphs.shape[1] for glyphs in trimmed)
+    padded = [np.pad(glyphs, ((0, 1), (0, width - glyphs.shape[1])), constant_values=BLANK) for glyphs in trimmed]
+    return np.vstack(padded)[:-1]
 
 
 def as_text(glyphs: np.ndarray) -> str:
