@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import ued
+from ued.levels.minihack.floors import Floor
 from ued.levels.minihack.level import GridLevel, Placed, Room
 from ued.nethack.record import SPEC
 
@@ -64,6 +65,12 @@ def drawn(*rows, things=(), **keys):
     ground = tuple(row.translate(str.maketrans("@>0", "...")) for row in rows)
     room = Room(1, 1, len(rows[0]) - 2, len(rows) - 2)
     return GridLevel(ground, start, stairs, (room,), (*boulders, *(Placed(*thing) for thing in things)), **keys)
+
+
+def floor_of(*rows, things=(), is_hard=False):
+    level = drawn(*rows)
+    placed = (*level.things, *(Placed(*thing) for thing in things))
+    return Floor(level.rows, level.start, level.stairs, level.rooms, placed, is_hard)
 
 
 def hall(inside, **keys):

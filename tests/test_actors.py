@@ -90,8 +90,9 @@ def contents(chunks):
         ({"message": True, "value_heads": 2}, LEVELS),
         ({"recipe": WorldRecipe(action_set="keyboard")}, LEVELS),
         ({"recipe": WorldRecipe(NetHack())}, [FullGame(max_steps=30)]),
+        ({"recipe": WorldRecipe(NetHack(), action_set="items")}, [FullGame("random", max_steps=30)]),
     ],
-    ids=["minihack", "message and bonus", "keyboard", "nethack"],
+    ids=["minihack", "message and bonus", "keyboard", "nethack", "items"],
 )
 def test_actors_play_what_torch_plays_a_step_at_a_time(keys, levels):
     students = Students(**keys)

@@ -70,7 +70,7 @@ def test_the_day_is_checked_against_the_game(monkeypatch):
     from ued.nethack.record import RECORD
 
     monkeypatch.setitem(DAYS, "plain", (DAYS["night"][0], DAYS["plain"][1]))
-    game = Game(np.zeros(1, RECORD), np.zeros(1, CONTROLS), None, False, Reward())
+    game = Game(np.zeros(1, RECORD), np.zeros(1, CONTROLS), None, "compact", Reward())
     with closing(game), pytest.raises(ued.UedError, match="night=True"):
         game.start(Start(0, 10))
 

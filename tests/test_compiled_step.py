@@ -16,11 +16,11 @@ from ued.nethack.record import RECORD, SPECS
 from ued.nethack.start import Hero, Start
 
 
-@pytest.mark.parametrize("actions", SPECS)
+@pytest.mark.parametrize("actions", ["compact", "keyboard"])
 @pytest.mark.parametrize("world", ["minihack", "nethack"])
 def test_the_compiled_step_plays_as_the_plain_one(world, actions):
     rng, records, controls = np.random.default_rng(0), np.zeros(2, RECORD), np.zeros(2, CONTROLS)
-    rules = minihack_archive() if world == "minihack" else None, actions == "keyboard", Reward()
+    rules = minihack_archive() if world == "minihack" else None, actions, Reward()
     fields, ends = [*SPECS[actions].observation, "heard", "end", "cause"], set()
     with (
         closing(Game(records[:1], controls[:1], *rules)) as compiled,

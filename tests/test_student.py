@@ -54,11 +54,12 @@ def test_ppo_learns_to_remember_from_the_marked_tasks_alone(lag):
     assert np.mean([result.mean_return for result in teacher.results[-200:] if result.task.learn]) > 0.9
 
 
-@pytest.mark.parametrize("actions", ["compact", "keyboard"])
+@pytest.mark.parametrize("actions", ["compact", "keyboard", "items"])
 @pytest.mark.parametrize("limit", [0.01, 1000])
 def test_the_gradient_by_hand_is_autograds(actions, limit):
     """With a lag and a high rate, so that many ratios are clipped."""
     student = {"slots": 6, "rollout": 32, "minibatch": 64, "learning_rate": 0.01, "max_gradient_norm": limit}
+    student["log_barrier"] = 0.0 if actions == "compact" else 0.05
     keys = {"levels": {"max_rooms": 2}, "actions": actions, "student": student}
     with open_loop("dungeon", "teacher.name=dr", "workers=1", **keys) as loop:
         ppo, drifts = loop.learner.students[0], []

@@ -10,14 +10,15 @@ student:
   slots: 32
   minibatch: 256
   epochs: 1
-  learning_rate: 1.0e-3
-  gamma: 0.995
-  log_barrier: 0.002
+  learning_rate: 1.2e-3
+  gamma: 0.993
+  entropy: 0.005
+  log_barrier: 0.0005
 reward:
   goal: 0.5
   depth: 1.0
-  death: -0.5
+  death: -0.1
   scout: 0.002
-  experience: 0.3
+  experience: 0.5
 eval:
   suites: [nethack]

@@ -5,7 +5,7 @@ from typing import Any
 from ued.core.kernels import inner
 from ued.nethack.actions import DX, DY, Action
 from ued.nethack.glyphs import THING, Terrain, Thing
-from ued.nethack.item_indices import HERO, ITEM, ITEM_FEATURES, SIGHTING
+from ued.nethack.item_indices import FOES, HERO, ITEM, ITEM_FEATURES, SIGHTING
 from ued.nethack.items.catalogue import AIM, ANYWHERE, AT_LOCK, UNAIMED
 from ued.nethack.items.pack import YES
 from ued.nethack.items.sightings import COMPACT_DIRECTION, COMPACT_VITALS
@@ -94,16 +94,21 @@ def _uses(game: Any, controls: Any, place: int) -> int:
 def _verbs(game: Any, controls: Any) -> int:
     status, is_afloat = game.status, _hero(game, HERO.levitating)
     is_first_floor = status[Status.BRANCH.value] == 0 and status[Status.BRANCH_LEVEL.value] == 1
+    is_hurt = status[Status.HIT_POINTS.value] < status[Status.MAX_HIT_POINTS.value]
+    is_at_risk = is_hurt or _hero(game, HERO.near + FOES)
+    needs_room = _hero(game, HERO.burden) or _hero(game, HERO.on_altar)  # an altar tells a curse
     verbs = 1 << Verb.REST.value
     verbs |= (game.mask[Action.DESCEND.value] != 0 and not is_afloat) << Verb.DESCEND.value
     verbs |= (_hero(game, HERO.on_up_stairs) and not is_first_floor) << Verb.CLIMB.value
     verbs |= (game.mask[Action.PRAY.value] != 0 or _hero(game, HERO.on_altar)) << Verb.PRAY.value
-    verbs |= (not _hero(game, HERO.on_elbereth) and not is_afloat) << Verb.ENGRAVE.value
+    verbs |= (is_at_risk and not _hero(game, HERO.on_elbereth) and not is_afloat) << Verb.ENGRAVE.value
     verbs |= (_locks(game) != 0) << Verb.KICK.value
     verbs |= (_directions_of(game, SIGHTING.peaceful) != 0) << Verb.ATTACK.value
     for place in range(PLACES):
         if controls.uses[place]:
             verbs |= _uses(game, controls, place)
+            needs_room |= controls.futile_uses[place] >> Verb.PICK_UP.value & 1 != 0
+    verbs &= ~((not needs_room) << Verb.DROP.value)
     return verbs & controls.allowed_verbs & ~controls.futile_verbs | 1 << Verb.WAIT.value
 
 

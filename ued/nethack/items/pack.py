@@ -31,7 +31,7 @@ from ued.nethack.verbs import PACK_PLACES, PLACES, Verb, bits_of
 YES = 255
 LEVITATING = 0x400  # in Status.CONDITION
 SUIT, SHIELD, HELMET, GLOVES, BOOTS, CLOAK, SHIRT, HAND = range(8)  # in `controls.equipped`
-_BARE = -1
+_BARE, _FISTS = -1, 2.0  # a place in `controls.equipped`, and the damage of bare hands
 FRESH_TURNS = 40  # after which a corpse may be tainted
 _BODY, _OBJECT = nethack.GLYPH_BODY_OFF, nethack.GLYPH_OBJ_OFF
 _UNDERFOOT = bits_of(Verb.PICK_UP, Verb.EAT)
@@ -142,23 +142,48 @@ def _is_covered(equipped: Any, part: int) -> bool:
 
 
 @inner()
-def _compare(game: Any, controls: Any, place: int) -> None:
-    """With what the hero has in its stead. Takes away the verbs that the equipment rules out."""
-    row, equipped = game.items[place], controls.equipped
+def _parts_in_the_way(game: Any, equipped: Any, row: Any) -> int:
+    """A bit for each part of the body that would have to be bared before this item could be used."""
     part = _part_of(row)
-    gain = worth(row) - (2.0 * (part == HAND) if equipped[part] == _BARE else worth(game.items[equipped[part]]))
-    row[ITEM.better], row[ITEM.worse] = min(max(50 * gain, 0), YES), min(max(-50 * gain, 0), YES)
     if part == HAND:
-        if row[ITEM.two_handed] and equipped[SHIELD] != _BARE:
-            controls.uses[place] &= ~(_WIELD | _IN_HAND * (row[ITEM.digs] != 0))
-        return
-    hands_are_full = part == SHIELD and equipped[HAND] != _BARE and game.items[equipped[HAND], ITEM.two_handed] != 0
-    if equipped[part] != _BARE or _is_covered(equipped, part) or hands_are_full:
-        controls.uses[place] &= ~_WEAR
+        parts = (row[ITEM.two_handed] != 0) << SHIELD
     else:
-        row[ITEM.wearable] = YES
-    if _is_covered(equipped, part):
-        controls.uses[place] &= ~_TAKE_OFF
+        holds_two_handed = equipped[HAND] != _BARE and game.items[equipped[HAND], ITEM.two_handed] != 0
+        parts = 1 << part | (part == SHIELD and holds_two_handed) << HAND
+        parts |= (part in (SUIT, SHIRT)) << CLOAK | (part == SHIRT) << SUIT
+    for other in range(len(equipped)):
+        parts &= ~((equipped[other] == _BARE) << other)
+    return parts
+
+
+@inner()
+def _compare(game: Any, controls: Any, place: int) -> int:
+    """With what the hero has in its stead. Takes away the verbs that the equipment rules out, and returns why."""
+    row, equipped = game.items[place], controls.equipped
+    part, in_the_way = _part_of(row), _parts_in_the_way(game, equipped, row)
+    gain = worth(row) - (_FISTS * (part == HAND) if equipped[part] == _BARE else worth(game.items[equipped[part]]))
+    row[ITEM.better], row[ITEM.worse] = min(max(50 * gain, 0), YES), min(max(-50 * gain, 0), YES)
+    row[ITEM.wearable] = YES * (part != HAND and not in_the_way)
+    if in_the_way:
+        controls.uses[place] &= ~(_WEAR | _WIELD | _IN_HAND)
+    return in_the_way
+
+
+@inner()
+def _compare_all(game: Any, controls: Any) -> None:
+    """Armour comes off only to make way for something, or if it may be what lifts or harms the hero."""
+    in_the_way, equipped = 0, controls.equipped
+    for place in range(PLACES):
+        row = game.items[place]
+        if game.item_kinds[place] and (row[ITEM.armour] or row[ITEM.damage]) and not row[ITEM.worn]:
+            in_the_way |= _compare(game, controls, place)
+    is_afloat = game.status[Status.CONDITION.value] & LEVITATING != 0
+    for part in range(HAND):
+        if equipped[part] != _BARE:
+            row = game.items[equipped[part]]
+            has_reason = in_the_way >> part & 1 or row[ITEM.harms_user] or (is_afloat and row[ITEM.levitates])
+            if not has_reason or _is_covered(equipped, part):
+                controls.uses[equipped[part]] = 0
 
 
 @inner()
@@ -219,8 +244,6 @@ def read_items(game: Any, controls: Any, is_over: bool) -> None:
         return
     _read_pack(game, controls)
     _read_pile(game, controls)
-    for place in range(PLACES):
-        if game.item_kinds[place] and (game.items[place, ITEM.armour] or game.items[place, ITEM.damage]):
-            _compare(game, controls, place)
-        if game.status[Status.HUNGER.value] == 0:
-            controls.uses[place] &= ~_EAT
+    _compare_all(game, controls)
+    for place in range(PLACES if game.status[Status.HUNGER.value] == 0 else 0):
+        controls.uses[place] &= ~_EAT
