@@ -41,9 +41,6 @@ class ItemTable(Table):
             end = self.act(action)
         return end
 
-    def place_of(self, feature, first=0):
-        return FIRST_PLACE + first + int(np.flatnonzero(self["items"][first:, feature])[0])
-
     def hero(self, feature):
         return self["vitals"][32 + feature]
 
@@ -80,12 +77,12 @@ def test_a_command_takes_no_time_until_it_is_whole(game):
 def test_a_masked_choice_cancels_the_command(game):
     game.begin()
     before = game.allowed
-    game.act(Verb.DROP, SWORD)
+    game.act(Verb.WIELD, SHIELD)
     assert game.allowed == before and game["items"][0, ITEM.wielded]
 
 
 def test_armour_is_picked_up_worn_and_taken_off(game):
-    game.begin(things=[("object", "uncursed leather armor", 1)])
+    game.begin(things=[("object", "uncursed leather armor", 1), ("object", "ring mail", 2), ("furniture", "altar", 3)])
     assert game.sighting(EAST, SIGHTING.toward_nearest + 2 * ARMOUR) == 255 and game.sighting(EAST, SIGHTING.new_item)
     bare = game["status"][Status.ARMOUR_CLASS]
     game.do(EAST)
@@ -94,7 +91,10 @@ def test_armour_is_picked_up_worn_and_taken_off(game):
     armour = game.newest
     game.do(Verb.WEAR, armour)
     assert game["status"][Status.ARMOUR_CLASS] <= bare - 2 and not game["mask"][Verb.WEAR]
-    game.do(Verb.TAKE_OFF, armour, Verb.DROP, armour, EAST)
+    assert not game["mask"][[Verb.TAKE_OFF, Verb.DROP]].any()
+    game.do(EAST, Verb.TAKE_OFF)
+    assert game.allowed == [armour]
+    game.do(armour, EAST, Verb.DROP, armour, EAST)
     assert game["status"][Status.ARMOUR_CLASS] == bare
     assert not game.sighting(WEST, SIGHTING.new_item)
 
@@ -111,14 +111,13 @@ def test_the_student_chooses_which_thing_of_a_pile(game, index):
 
 @pytest.mark.parametrize("name", ["apple", "carrot", "food ration"])
 def test_the_student_chooses_which_food(game, name):
-    game.begin(things=[("object", "uncursed apple", 1), ("object", "uncursed carrot", 1)], hero=Hero(nutrition=100))
+    game.begin(things=[("object", "uncursed apple", 1), ("object", "uncursed carrot", 1)], hero=Hero(nutrition=140))
     game.do(EAST)
     place = game["item_kinds"].tolist().index(item_kinds()[name].number)
-    before = game["items"][place].tolist()
     game.do(Verb.EAT, FIRST_PLACE + place)
     left = set(game["item_kinds"][PACK_PLACES:].tolist())
     assert left == {0, *(item_kinds()[other].number for other in ("apple", "carrot") if other != name)}
-    assert game["items"][place].tolist() != before
+    assert game["status"][Status.HUNGER] < 2 or name != "food ration"
 
 
 def test_a_corpse_is_fresh_only_while_its_death_is_recent(game):
@@ -194,7 +193,7 @@ def test_a_locked_door_opens_to_a_key_or_a_kick(game):
 
 
 def test_elbereth_is_engraved_and_read(game):
-    game.begin()
+    game.begin(hero=Hero(health=50))
     for _ in range(10):  # a letter in the dust sometimes fails
         if not game.hero(HERO.on_elbereth):
             game.do(Verb.ENGRAVE)
@@ -237,7 +236,7 @@ def test_a_floor_is_remembered_after_a_climb(game):
     game.do(*[EAST] * 4, Verb.DESCEND)
     assert game["status"][Status.DEPTH] == 5 and game["visits"].sum() == 1
     game.do(Verb.CLIMB)
-    assert game["status"][Status.DEPTH] == 4 and game["visits"][1, 1:6].all()
+    assert game["status"][Status.DEPTH] == 4 and game["visits"][1, 1:6].all() and game.hero(HERO.above_deepest)
 
 
 def test_only_the_named_verbs_are_allowed():

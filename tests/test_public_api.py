@@ -17,10 +17,13 @@ from ued.config.plugins import NETWORK_KINDS, SCORE, SPACE, TEACHER, find
 
 MODULES = ("ued", "ued.envs", "ued.testing")
 DATA = (
+    "ued.levels.minihack.floors.DescentLevel",
+    "ued.levels.minihack.floors.Floor",
     "ued.levels.minihack.level.GridLevel",
     "ued.nethack.actions.Action",
     "ued.nethack.glyphs.Terrain",
     "ued.nethack.record.Status",
+    "ued.nethack.verbs.Verb",
 )
 
 

@@ -107,7 +107,7 @@ def evaluate(
 ) -> dict[str, Any]:
     """Play an agent on a held-out suite. Returns `games` and their `summary`.
 
-    `agent` is a run folder, a name from `ued list`, "file.py:Class" or a class. `suite` is a name, a level
+    `agent` is a run folder, a shipped or reference agent's name, "file.py:Class" or a class. `suite` is a name, a level
     file, a folder of them or a LevelGenerator. A run's custom `network` and `levels` are loaded only if they are named
     here. `actions` is "compact", "keyboard" or "items", and `verbs` are those of "items" that stay unmasked. Both are
     by default the agent's own. Earlier `rules` repeat old results.

@@ -56,7 +56,9 @@ def resume(
 
 @app.command("eval")
 def evaluate(
-    agent: Annotated[str, typer.Argument(help="A run folder, an agent from `ued list`, or file.py:Class.")],
+    agent: Annotated[
+        str, typer.Argument(help="A run folder, pretrained[-descent], random, scripted[-items] or file.py:Class.")
+    ],
     suite: Annotated[str, typer.Option(help="A name from `ued list`, a level file, or a folder of them.")] = "nethack",
     episodes: Annotated[int | None, typer.Option(help="By default, the suite's own number.")] = None,
     calendar: Calendar = None,

@@ -100,15 +100,16 @@ class HeroFeatures(NamedTuple):
     peril: int = 17  # what they could deal in a turn, against the hit points left
     foes_in_view: int = 18
     time_on_floor: int = 19
-    near: int = 20  # one for each channel of the radar
-    asks_place: int = 30
-    asks_direction: int = 31
-    verb_is_pending: int = 32  # one for each verb from KICK on
-    verb_is_allowed: int = 46  # one for each verb from DESCEND on
-    chosen_item: int = 64  # its row of `items`, while a direction is asked for
+    above_deepest: int = 20  # or a climb would seem to lead to stairs that pay again
+    near: int = 21  # one for each channel of the radar
+    asks_place: int = 31
+    asks_direction: int = 32
+    verb_is_pending: int = 33  # one for each verb from KICK on
+    verb_is_allowed: int = 47  # one for each verb from DESCEND on
+    chosen_item: int = 65  # its row of `items`, while a direction is asked for
 
 
 ITEM, SIGHTING, HERO = ItemFeatures(), Sightings(), HeroFeatures()
-ITEM_FEATURES, SIGHTINGS, HERO_FEATURES = 52, 32, 116
+ITEM_FEATURES, SIGHTINGS, HERO_FEATURES = 52, 32, 117
 # The channels of the second radar. An item that the hero has stood on is left out.
 ARMOUR, WEAPONS, FOOD, TOOLS, DIGGERS, MAGIC, BOULDERS, UP_STAIRS, HOLES, FOES = range(CHANNELS := 10)

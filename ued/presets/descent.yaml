@@ -13,7 +13,7 @@ student:
   learning_rate: 1.2e-3
   gamma: 0.993
   entropy: 0.005
-  log_barrier: 0.0005
+  log_barrier: 0.001
 reward:
   goal: 0.5
   depth: 1.0

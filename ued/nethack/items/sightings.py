@@ -170,6 +170,7 @@ def _write_hero(game: Any, controls: Any, x: int, y: int) -> None:
     out[HERO.polymorphed] = YES * (peek_short(you + structs.OWN_SPECIES) != peek_short(you + structs.PRESENT_SPECIES))
     out[HERO.engulfed] = YES * (peek_byte(you + structs.ENGULFED) & 1)
     out[HERO.time_on_floor] = as_byte(saturate(game.steps - controls.arrived_at, 200))
+    out[HERO.above_deepest] = as_byte(saturate(game.deepest - status[Status.DEPTH.value], 0.25))
     for channel in range(CHANNELS):
         distance = controls.nearest[channel, 0]
         out[HERO.near + channel] = as_byte(1 - saturate(distance, 6)) if distance < FAR else 0

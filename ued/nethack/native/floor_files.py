@@ -23,6 +23,7 @@ _PLAN = "\n".join(
         *(f'BRANCH: "{name}" @ ({number}, 0)' for number, name in enumerate(_BRANCHES, start=15)),
         'BRANCH: "The Elemental Planes" @ (1, 0) no_down up',
         *(f'DUNGEON: "{name}" "none" (1, 0)' for name in (*_BRANCHES, "The Elemental Planes")),
+        'LEVEL: "astral" "none" @ (1, 0)',  # or the game takes the first dungeon for the endgame
         "",
     ]
 )
