@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ued.core.rule_versions import LATEST_RULES
 from ued.core.saved import saved_as
+from ued.nethack.goals import TaskRules
 
 VALKYRIE = "val-hum-law-fem"
 DEFAULT_MAX_STEPS = 200  # of a level that names no limit
@@ -65,6 +66,7 @@ class Start:
     rules: int = LATEST_RULES
     verbs: tuple[str, ...] | None = None  # those of `actions=items` that are not masked; None for all
     floors: Floors | None = None  # if the game goes on below the level's stairs
+    task: TaskRules | None = None  # if the level is won and played as MiniHack's tasks are
 
     @property
     def culprit(self) -> "bytes | Start":

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ued.nethack.goals import LONGEST_PHRASE, MOST_EVENTS, MOST_PHRASES
 from ued.nethack.item_indices import CHANNELS
 from ued.nethack.record import HEIGHT, KEPT_MAPS, MAX_FLOORS, OBSERVATION, WIDTH
 from ued.nethack.verbs import PLACES
@@ -17,6 +18,8 @@ GAME_OVER = 0  # in "program"
 ON_STAIRS = 4  # in "internal", which decides endings and is never observed
 CHOOSE, PLAY, DESCRIBE = range(3)  # in "items_job"
 UNCHOSEN = -1
+KEPT_KEYS = 64
+GROUNDS = 42  # kinds, whose glyphs begin with the blank one
 
 _ITEMS = [
     # The binding, which only `actions=items` fills in.
@@ -49,6 +52,33 @@ _ITEMS = [
     ("nearest", "float32", (CHANNELS, 3)),
 ]
 
+_TASK = [
+    # See `Goal`. Group g has the events from group_ends[g] to group_ends[g + 1], and an event its phrases likewise.
+    ("as_stock", "bool"),
+    ("puzzle", "int64"),
+    ("stairs_pay", "float64"),
+    ("boulder_pay", "float64"),
+    ("groups", "int64"),
+    ("group_ends", "int64", MOST_EVENTS + 1),
+    ("phrase_ends", "int64", MOST_EVENTS + 1),
+    ("phrases", "uint8", (MOST_PHRASES, LONGEST_PHRASE + 1)),
+    ("event_position", "int64", (MOST_EVENTS, 2)),
+    ("event_grounds", "uint8", (MOST_EVENTS, GROUNDS)),
+    ("event_key", "int64", MOST_EVENTS),
+    ("event_pay", "float64", MOST_EVENTS),
+    *((name, "uint8", MOST_EVENTS) for name in ("repeatable", "required", "sufficient")),
+    *((name, "uint8", MOST_EVENTS) for name in ("in_order", "group_required", "group_sufficient")),
+    # How far the game has come.
+    ("achieved", "uint8", MOST_EVENTS),
+    ("fountains", "uint8", (HEIGHT, WIDTH)),
+    ("unfilled", "int64"),
+    ("failed", "bool"),
+    # The present action.
+    ("earned", "float64"),
+    ("ground_before", "int64"),
+    ("first_press", "int64"),
+]
+
 CONTROLS = np.dtype(
     [
         # The binding.
@@ -61,10 +91,13 @@ CONTROLS = np.dtype(
         ("program", "int32", 6),
         ("internal", "int32", 9),
         ("letters", "uint8", OBSERVATION["inventory"][0]),
+        ("presses", "int64"),
+        ("pressed", "uint8", KEPT_KEYS),  # the latest keys, in a ring
         # The game.
         ("keyboard", "bool"),
         ("mended", "bool"),  # it is not played by the first rules
         ("one_level", "bool"),
+        ("is_task", "bool"),
         ("max_steps", "int64"),
         ("goal_depth", "int64"),  # 0 for none
         ("depth", "int64"),  # as Python last saw it
@@ -74,12 +107,15 @@ CONTROLS = np.dtype(
         *((f"{name}_reward", "float64") for name in ("goal", "wounds", "death", "scout", "step")),
         *((f"{name}_reward", "float64") for name in ("depth", "score", "gold", "experience")),
         *_ITEMS,
+        *_TASK,
         # The player's memory of other floors.
         ("floors_left", "int32"),
         ("floor_numbers", "int32", MAX_FLOORS),
         ("floors", "uint8", (MAX_FLOORS, KEPT_MAPS, HEIGHT, WIDTH)),
         # The distinct messages of one action, joined by two spaces, and where each ends.
         ("messages", "int32"),
+        ("last_line_start", "int64"),
+        ("last_line_length", "int64"),
         ("message_ends", "int32", MAX_PROMPTS),
         ("transcript", "uint8", MAX_PROMPTS * (LINE + 2)),
     ],

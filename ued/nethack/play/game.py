@@ -18,6 +18,7 @@ from ued.nethack.native.library import library_layout
 from ued.nethack.native.machine import Machine
 from ued.nethack.play.calendars import DAYS, day_of
 from ued.nethack.play.controls import CONTROLS, GAME_OVER, LINE
+from ued.nethack.play.judge import set_goal
 from ued.nethack.play.options import LEVEL_FILE, options_for
 from ued.nethack.play.prompts import REDRAW
 from ued.nethack.play.rewards import Reward
@@ -96,6 +97,7 @@ class Game:
         record["cause"] = b""
         record["prayed_at"] = -start.hero.turns_since_prayer
         controls["one_level"] = start.level is not None and start.floors is None
+        controls["is_task"], controls["failed"], controls["presses"] = start.task is not None, False, 0
         self._start = start
         self._renew_patience()
         depth = start.floors.depth if start.floors else 1
@@ -112,6 +114,8 @@ class Game:
             record["end"], record["cause"] = REFUSED, refusal.encode()
             return
         record["end"] = RUNNING
+        if start.task:
+            set_goal(record, controls, start.task.goal)
         record["species"] = SPECIES[record["glyphs"][self._status[Status.Y], self._status[Status.X]]]
         self._advance(OBSERVE)
 
@@ -144,6 +148,8 @@ class Game:
             record["cause"] = self._internals.killer() if is_dead else b"left the level"
             if record["heard"] & Heard.EXPLORE_MODE:
                 record["cause"] = b"entered explore mode"
+            if controls["failed"]:
+                record["cause"] = b"failed the task"
 
     def close(self) -> None:
         self._machine.close()
@@ -164,7 +170,7 @@ class Game:
     def _reset(self, start: Start) -> str | None:
         """Begin the game, or say why it must not be played."""
         files = {b"nhdat": self._archive} | ({} if start.level is None else {LEVEL_FILE.encode(): start.level})
-        spawns_monsters = self._spawns_monsters
+        spawns_monsters = start.task.monsters_arrive if start.task else self._spawns_monsters
         self._machine.shaft.first_depth = start.floors.depth if start.floors else None
         if start.floors:
             files |= files_of_floors(start.floors.below)

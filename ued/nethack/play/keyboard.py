@@ -6,7 +6,7 @@ import numpy as np
 
 from ued.core.kernels import call_c, inner
 from ued.nethack.play import prompts
-from ued.nethack.play.controls import ASKS_CHOICE, ASKS_TEXT, DONE, GAME_OVER, KEY, LINE, WAITS
+from ued.nethack.play.controls import ASKS_CHOICE, ASKS_TEXT, DONE, GAME_OVER, KEPT_KEYS, KEY, LINE, WAITS
 from ued.nethack.play.prompts import SPACE
 
 _SEPARATOR = 2  # spaces between two messages
@@ -15,7 +15,8 @@ _SEPARATOR = 2  # spaces between two messages
 @inner()
 def press(controls: Any, key: int) -> None:
     if not controls.exchange[DONE]:
-        controls.exchange[KEY] = key
+        controls.exchange[KEY] = controls.pressed[controls.presses % KEPT_KEYS] = key
+        controls.presses += 1
         call_c(controls.step_function, controls.context, controls.exchange.ctypes.data)
 
 
@@ -62,12 +63,13 @@ def is_prompting(controls: Any) -> bool:
 @inner()
 def transcribe(controls: Any, message: Any, length: int) -> bool:
     """Add a message to the transcript, unless it is there already. Returns whether it was."""
-    start = 0
+    start = controls.last_line_start = 0
+    controls.last_line_length = length
     for index in range(controls.messages):
         end = controls.message_ends[index]
         if end - start == length and _matches(controls.transcript, start, message, length):
             return True
-        start = end + _SEPARATOR
+        start = controls.last_line_start = end + _SEPARATOR
     if length:
         for index in range(max(start - _SEPARATOR, 0), start):
             controls.transcript[index] = SPACE

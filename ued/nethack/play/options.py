@@ -17,5 +17,8 @@ def options_for(start: Start, keyboard: bool = False) -> tuple[str, ...]:
     from nle.nethack import NETHACKOPTIONS
 
     interface = NETHACKOPTIONS if keyboard and start.rules > FIRST_RULES else OPTIONS
+    if start.task:
+        others = (option for option in interface if "pickup" not in option)
+        interface = (*others, "autopickup" if start.task.autopickup else "!autopickup")
     pet = () if start.hero.pet else ("pettype:none",)
     return (*interface, *pet, *character_options(start.character))

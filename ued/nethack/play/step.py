@@ -26,6 +26,7 @@ from ued.nethack.play.controls import (
     PLAY,
     WAITS,
 )
+from ued.nethack.play.judge import before_action, is_forbidden, verdict
 from ued.nethack.play.keyboard import (
     holds,
     is_over,
@@ -139,6 +140,15 @@ def _is_on_a_way_down(game: Any, controls: Any) -> bool:
 
 
 @inner()
+def _ending_of_task(game: Any, controls: Any) -> int:
+    """As in MiniHack, what would win with the last action allowed comes too late."""
+    if game.end != RUNNING:
+        return game.end
+    is_on_stairs = controls.internal[ON_STAIRS] != 0 if controls.as_stock else _is_on_a_way_down(game, controls)
+    return verdict(game, controls, is_on_stairs)
+
+
+@inner()
 def _look_around(game: Any, controls: Any) -> None:
     """What the screen and the messages leave out, and a player knows."""
     change_floor(game, controls)
@@ -162,10 +172,13 @@ def _reward(game: Any, controls: Any, before: Any) -> float:
     reward += controls.gold_reward * (gold - before[3])
     reward += controls.experience_reward * (experience - before[4])
     reward += controls.step_reward
+    if controls.is_task:
+        reward += controls.goal_reward * controls.earned
     if game.end == End.SOLVED.value:
         health = game.status[Status.HIT_POINTS.value] / max(game.status[Status.MAX_HIT_POINTS.value], 1)
         stairs = controls.depth_reward if controls.one_level else 0.0
-        reward += controls.goal_reward + stairs + controls.wounds_reward * (1 - health)
+        goal = 0.0 if controls.is_task else controls.goal_reward
+        reward += goal + stairs + controls.wounds_reward * (1 - health)
     elif game.end == End.DIED.value:
         reward += controls.death_reward
     return reward
@@ -180,6 +193,8 @@ def _ask_items(controls: Any, job: int) -> Any:
 @inner()
 def _observe(game: Any, controls: Any) -> None:
     encode(game)
+    for move in range(8 if controls.is_task else 0):
+        game.mask[move] &= not is_forbidden(controls, move)
     if controls.items_function:
         _ask_items(controls, np.int64(DESCRIBE))
 
@@ -198,16 +213,23 @@ def step(game: Any, controls: Any, action: int) -> bool:
         game.end = End.TIMED_OUT.value if game.steps >= controls.max_steps else RUNNING
         game.reward = controls.step_reward
         return game.end != RUNNING
-    if controls.one_level and game.action == Action.DESCEND and _is_on_a_way_down(game, controls):
+    if controls.is_task:
+        before_action(game, controls)
+    wins_by_descending = controls.one_level and not controls.is_task
+    if wins_by_descending and game.action == Action.DESCEND and _is_on_a_way_down(game, controls):
         game.end = End.SOLVED.value
     else:
-        if controls.keyboard:
+        if controls.is_task and is_forbidden(controls, np.int64(game.action)):
+            game.action = IDLE
+        elif controls.keyboard:
             _play_key(game, controls, action)
         elif controls.items_function:
             _ask_items(controls, np.int64(PLAY))
         else:
             _play_action(game, controls, action)
         game.end = _ending(game, controls)
+        if controls.is_task:
+            game.end = _ending_of_task(game, controls)
     if controls.mended:
         _look_around(game, controls)
     _observe(game, controls)
