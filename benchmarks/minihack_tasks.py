@@ -1,14 +1,11 @@
-"""MiniHack's registered tasks that end at the stairs and that our actions can solve."""
+"""The suite `minihack`: registered tasks that the compact actions can solve, played as our own levels are."""
 
 import functools
-import warnings
-from unittest import mock
 
-from ued.io.text import read_text
 from ued.levels.minihack.des.loading import DesLevel
 from ued.levels.minihack.des.source import read_source
+from ued.levels.minihack.registry import construct
 from ued.levels.traits import HasOwnHero
-from ued.nethack.native.compiler import package_folder
 
 TASKS = (
     *(f"Room-{kind}-15x15" for kind in ("Random", "Dark", "Monster", "Trap", "Ultimate")),
@@ -28,17 +25,7 @@ class _RoguesLevel(DesLevel, HasOwnHero):
 @functools.cache
 def task_level(task: str) -> DesLevel:
     """The level and the step limit of the installed MiniHack's own task."""
-    import gymnasium
-
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        import minihack
-    spec = gymnasium.spec(f"MiniHack-{task}-v0")
-    # A task is a subclass that hands its level to this constructor, and keeps no copy.
-    with mock.patch.object(minihack.MiniHack, "__init__", return_value=None) as constructor:
-        gymnasium.envs.registration.load_env_creator(str(spec.entry_point))(**spec.kwargs)
-    text, limit = (constructor.call_args.kwargs[key] for key in ("des_file", "max_episode_steps"))
-    if text.endswith(".des"):
-        text = read_text(package_folder("minihack") / "dat" / text)
+    _, arguments = construct(f"MiniHack-{task}-v0")
+    text = arguments["des_file"]
     kind = _RoguesLevel if "Master Key of Thievery" in text else DesLevel
-    return kind(read_source(text).text, task, limit)
+    return kind(read_source(text).text, task, arguments["max_episode_steps"])

@@ -1,5 +1,6 @@
 """The held-out suites. Their seeds lie below every training seed, and apart from one another's."""
 
+import functools
 import hashlib
 import os
 from collections.abc import Callable, Sequence
@@ -17,6 +18,8 @@ from ued.io.paths import user_path
 from ued.levels.content import fingerprint
 from ued.levels.fullgame import FullGame, NetHack
 from ued.levels.minihack.des.loading import load_levels
+from ued.levels.minihack.registry import SKILLS, is_task_name, registered_task, short_name, task_ids, warn_if_unwinnable
+from ued.levels.minihack.tasks import MiniHackTasks, tasks_in
 from ued.levels.sources import space_for
 from ued.levels.traits import has_des
 from ued.levels.worlds import WorldRecipe
@@ -32,7 +35,8 @@ VALIDATION = "-val"
 DESCRIPTIONS = {
     "nethack": "The full game: a human lawful Valkyrie with her pet, 5,000 actions at most.",
     "nethack-calendar": "The same dungeons under each calendar, with paired differences.",
-    "minihack": f"{len(TASKS)} registered MiniHack tasks. One alone is, for example, minihack-river.",
+    "minihack": f"{len(TASKS)} registered MiniHack tasks that end at the stairs, played as our own levels are.",
+    SKILLS: "MiniHack's River, LavaCross, Wand of Death, Quest, KeyRoom and locked MultiRoom tasks.",
     "lava": "Solvable fields, rivers and labyrinths of lava, 9×9.",
     "maze": "Rooms, crossings, labyrinths, corridors and perfect mazes, from 13×13 to 21×21.",
     "maze-standard": "JaxUED's eight mazes, if the package jaxued is installed.",
@@ -92,12 +96,18 @@ class Suite:
 def built_in_name(suite: Any) -> str | None:
     """Every built-in suite has a twin with other seeds, such as nethack-val."""
     name = suite.strip().lower().removesuffix("-v0") if isinstance(suite, str) else ""
-    return name if name.removesuffix(VALIDATION) in _NAMES else None
+    base = name.removesuffix(VALIDATION)
+    if base in _NAMES:
+        return name
+    if is_task_name(base) and short_name(base) in task_ids():
+        return short_name(base) + name.removeprefix(base)
+    return None
 
 
 def check_suite(suite: Any) -> None:
     if not built_in_name(suite) and not space_for(suite):
-        hint = suggest(str(suite), [*_NAMES, *(name + VALIDATION for name in DESCRIPTIONS)])
+        known = [*_NAMES, *(name + VALIDATION for name in DESCRIPTIONS)]
+        hint = suggest(str(suite), [SKILLS, *task_ids().values()] if is_task_name(suite) else known)
         raise InputError(f"unknown suite '{suite}'. {hint} Your own is a .des, .txt or .csv file, or a folder of them.")
 
 
@@ -109,10 +119,10 @@ def domain_of(suite: Any) -> str | None:
 
 def find_suite(suite: Any, training: Training, character: str = VALKYRIE, action_set: ActionSet = "compact") -> Suite:
     """`suite` is a name, a level file, a folder of them or a LevelGenerator."""
-    return replace(_find(suite, training, character), action_set=action_set)
+    return replace(_find(suite, training, character, action_set), action_set=action_set)
 
 
-def _find(suite: Any, training: Training, character: str) -> Suite:
+def _find(suite: Any, training: Training, character: str, action_set: ActionSet) -> Suite:
     check_suite(suite)
     name, character = built_in_name(suite) or "", check_character(character)
     base = name.removesuffix(VALIDATION)
@@ -135,6 +145,8 @@ def _find(suite: Any, training: Training, character: str) -> Suite:
         levels = training.recent_levels()
         space = None if has_des(levels[0]) else training.space()
         return Suite(name, _in_turn(levels), space, headline=abilities_of(space).headline)
+    if is_task_name(base) and not _is_part_of_minihack(base, training, action_set):
+        return _registered_tasks(name, action_set)
     if base:
         levels = [task_level(task) for task in (TASKS if base == "minihack" else [_SINGLE_TASKS[base]])]
         return Suite(name, _in_turn(levels), None, max(100, 20 * len(levels)))
@@ -142,6 +154,30 @@ def _find(suite: Any, training: Training, character: str) -> Suite:
     path = user_path(suite).absolute() if isinstance(suite, str | os.PathLike) else Path("generator")
     episodes = len(levels) * -(-100 // len(levels))  # each level equally often
     return Suite(f"files-{path.stem}", _in_turn(levels), None, episodes, source=str(path))
+
+
+def _is_part_of_minihack(name: str, training: Training, action_set: ActionSet) -> bool:
+    """The tasks of the suite `minihack` keep its rules alone too, so that their stored games replay.
+
+    An agent that has items, or that has learned from registered tasks, has no such games and plays by the task's own.
+    """
+    if name not in _SINGLE_TASKS or action_set == "items":
+        return False
+    try:
+        return not tasks_in(training.space())
+    except InputError:  # it is no run, or one of custom code
+        return True
+
+
+def _registered_tasks(name: str, action_set: ActionSet) -> Suite:
+    space = MiniHackTasks(name.removesuffix(VALIDATION))
+    warn_if_unwinnable(space.ids, action_set)
+
+    @functools.lru_cache(maxsize=1024)  # a map takes milliseconds to draw, and is asked for more than once
+    def level(seed: int) -> Any:
+        return registered_task(space.ids[seed % MAX_EPISODES % len(space.ids)]).level_of(seed)
+
+    return Suite(name, level, None, max(100, 20 * len(space.ids)))
 
 
 def _testbed(suite: Any, name: str, training: Training) -> Suite:

@@ -11,6 +11,7 @@ SPACES = {
     "boxworld": "ued.levels.boxworld:BoxWorld",
     "nethack": "ued.levels.fullgame:NetHack",
     "files": "ued.levels.minihack.des:LevelFiles",
+    "minihack-tasks": "ued.levels.minihack.tasks:MiniHackTasks",
     "mix": "ued.levels.mix:Mix",
     "gymnasium": "ued.levels.seeded:GymnasiumSeeds",
 }
@@ -21,4 +22,5 @@ LEVELS = {
     "boxworld": "ued.levels.boxworld:BoxLevel",
     "nethack": "ued.levels.fullgame:FullGame",
     "descent": "ued.levels.minihack.floors:DescentLevel",
+    "minihack-task": "ued.levels.minihack.task_level:TaskLevel",
 }

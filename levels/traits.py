@@ -8,6 +8,8 @@ import numpy as np
 
 from ued.core import InputError
 from ued.core.rule_versions import FIRST_RULES
+from ued.levels.mix import Mixed
+from ued.nethack.goals import TaskRules
 from ued.nethack.start import DEFAULT_MAX_STEPS, Floors, Hero, Start
 
 
@@ -33,6 +35,19 @@ class HasFloors(HasOwnHero, ABC):
         """As levels of their own."""
 
 
+class IsTask:
+    """A level that is won and played as MiniHack's tasks are."""
+
+    character: str
+    verbs: tuple[str, ...] | None
+    rules: TaskRules
+
+
+def unmixed(level: Any) -> Any:
+    """A level of a mix has the attributes of the one inside it, but not its class."""
+    return unmixed(level.level) if isinstance(level, Mixed) else level
+
+
 def has_des(level: Any) -> bool:
     """Whether MiniHack can play it: it is .des text, or has `to_des()`."""
     return isinstance(level, str) or hasattr(level, "to_des")
@@ -47,6 +62,7 @@ def des_of(level: Any) -> str:
 
 def texts_of(level: Any) -> tuple[str, ...]:
     """The .des text of each floor."""
+    level = unmixed(level)
     return level.floor_texts() if isinstance(level, HasFloors) else (des_of(level),)
 
 
@@ -61,6 +77,7 @@ def settings_of(level: Any) -> dict[str, Any]:
 
 def start_without_level(level: Any, seed: int, calendar: str, rules: int, verbs: tuple[str, ...] | None) -> Start:
     """All of a MiniHack game's start but the compiled level. A level's own seed comes before the episode's."""
+    level = unmixed(level)
     settings: dict[str, Any] = {"max_steps": DEFAULT_MAX_STEPS, "seed": None, "hero": Hero()} | settings_of(level)
     if settings["seed"] is None:
         settings["seed"] = seed
@@ -69,6 +86,10 @@ def start_without_level(level: Any, seed: int, calendar: str, rules: int, verbs:
     if isinstance(level, HasFloors):
         floors = Floors((), level.depth, level.monsters_arrive, level.pack, level.patience)
         settings |= {"character": level.character, "floors": floors}
+    if isinstance(level, IsTask):
+        settings |= {"character": level.character, "task": level.rules}
+        if level.verbs is not None:
+            verbs = tuple(verb for verb in level.verbs if verbs is None or verb in verbs)
     return Start(**settings, position=getattr(level, "start", None), calendar=calendar, rules=rules, verbs=verbs)
 
 

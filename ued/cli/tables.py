@@ -75,7 +75,9 @@ def print_installed() -> None:
         own = {name: (inspect.getdoc(load(path)) or "").split("\n")[0] for name, path in kind.built_in.items()}
         # Other packages' plug-ins are not imported, so that a broken one cannot break this list.
         sections[f"{kind.noun}s"] = {name: f"Plug-in: {path}" for name, path in kind.installed().items()} | own
-    sections["suites (each has a twin for tuning, such as nethack-val)"] = DESCRIPTIONS
+    sections["suites (each has a twin for tuning, such as nethack-val)"] = DESCRIPTIONS | {
+        "MiniHack-...-v0": "Any task that MiniHack registers, with its own goal, limit and character."
+    }
     for title, entries in sections.items():
         print(f"{title}:")
         for name, description in entries.items():

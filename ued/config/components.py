@@ -14,6 +14,7 @@ from ued.config.plugins import SCORE, SPACE, TEACHER, Kind, describe, find, load
 from ued.core import InputError, UedError
 from ued.core.errors import explain
 from ued.io.paths import user_path
+from ued.levels.minihack.registry import is_task_name
 from ued.levels.sources import SUFFIXES, space_for
 
 
@@ -50,6 +51,10 @@ def as_section(value: Any) -> dict[str, Any]:
     return dict(value) if isinstance(value, Mapping) else {"name": value}
 
 
+def _names_tasks(reference: Any) -> bool:
+    return is_task_name(reference) and not SPACE.built_in_name(reference) and reference not in SPACE.installed()
+
+
 def component(kind: Kind, value: Any, section: str) -> Component:
     given = as_section(value)
     if "name" not in given:
@@ -57,6 +62,8 @@ def component(kind: Kind, value: Any, section: str) -> Component:
     reference = given.pop("name")
     if kind is SPACE and not kind.built_in_name(reference) and (reader := space_for(reference)):
         reference, given = reader, given | {"path": reference}
+    if kind is SPACE and _names_tasks(reference):
+        reference, given = "minihack-tasks", given | {"tasks": reference}
     target = find(kind, reference)
     arguments = Arguments({}, False) if is_instance(kind, target) else arguments_of(kind, target)
     score_options = given.pop("score_options", {}) if kind is TEACHER and arguments.accepts("score") else {}
@@ -129,7 +136,7 @@ def _teacher_with_levels(entry: Any, section: str) -> tuple[Callable[..., Any], 
 def code_named_in(levels: Any) -> str | None:
     """The first piece of custom code that building this level space would import."""
     section = as_section(levels)
-    if not SPACE.built_in_name(section.get("name")):
+    if not (SPACE.built_in_name(section.get("name")) or _names_tasks(section.get("name"))):
         return str(section.get("name"))
     if ":" in str(section.get("env", "")):
         return str(section["env"])

@@ -8,6 +8,8 @@ from ued.core.abilities import abilities_of
 from ued.core.errors import explain
 from ued.core.rule_versions import under_rules
 from ued.core.seeds import stream
+from ued.levels.minihack.registry import warn_if_unwinnable
+from ued.levels.minihack.tasks import tasks_in
 from ued.levels.traits import has_des
 
 
@@ -24,4 +26,5 @@ def make_space(config: Config) -> Any:
         raise InputError(f"{name} made a {type(level).__name__}, but a level must be hashable, like a tuple") from None
     if not has_des(level) and abilities_of(space).plays_minihack:
         raise InputError(f"{name} made a {type(level).__name__}, but a level is .des text or has a to_des() method")
+    warn_if_unwinnable(tasks_in(space), config.actions, config.verbs)
     return space

@@ -15,8 +15,10 @@ from ued.core.seeds import FIRST_TRAINING_SEED
 from ued.io.paths import user_path
 from ued.io.text import read_text, tidy
 from ued.levels.formats import files_in
+from ued.levels.minihack.des.custom import CustomTask, task_in_comments
 from ued.levels.minihack.des.source import read_source, split_levels
 from ued.levels.minihack.des.trial import Trial
+from ued.levels.minihack.task_level import TaskLevel
 from ued.levels.traits import is_generator
 from ued.nethack.start import DEFAULT_MAX_STEPS, Hero
 
@@ -40,38 +42,44 @@ class DesLevel:
         return self.text
 
 
-def _texts(source: Any) -> Iterator[tuple[str, str]]:
-    """The name and the text of each level."""
+FileLevel = DesLevel | TaskLevel
+
+
+def _texts(source: Any, task: CustomTask | None = None) -> Iterator[tuple[str, str, CustomTask | None]]:
+    """The name and the text of each level, and the task that it came in."""
     if isinstance(source, list | tuple):
         for part in source:
-            yield from _texts(part)
+            yield from _texts(part, task)
+    elif isinstance(source, CustomTask):
+        yield from _texts(source.level, source)
     elif is_generator(source):
-        yield type(source).__name__, source.get_des()
+        yield type(source).__name__, source.get_des(), task
     elif isinstance(source, str) and "\n" in source:
-        yield "level text", tidy(source)
+        yield "level text", tidy(source), task
     elif not isinstance(source, str | os.PathLike):
         raise InputError(f"levels come from a .des file, a folder or a LevelGenerator, not a {type(source).__name__}")
     elif (path := user_path(source)).is_dir():
         files = files_in(path, (".des",))
         if not files:
             raise InputError(f"{path} holds no .des file")
-        yield from _texts(files)
+        yield from _texts(files, task)
     else:
-        yield str(path), read_text(path)
+        yield str(path), read_text(path), task
 
 
-def _each_level(source: Any) -> Iterator[tuple[str, str]]:
-    for file, whole in _texts(source):
+def _each_level(source: Any) -> Iterator[tuple[str, str, CustomTask | None]]:
+    for file, whole, task in _texts(source):
         if len(levels := split_levels(whole)) > MAX_LEVELS_IN_A_FILE:
             raise InputError(f"{file} holds {len(levels):,} levels, and the limit is {MAX_LEVELS_IN_A_FILE:,}")
         is_told_apart = len({name for name, _ in levels}) == len(levels)
         for number, (name, text) in enumerate(levels, start=1):
-            yield file if len(levels) == 1 else f"{file}#{name if is_told_apart else number}", text
+            yield file if len(levels) == 1 else f"{file}#{name if is_told_apart else number}", text, task
 
 
-def _checked(name: str, text: str, max_steps: int, trial: Trial) -> DesLevel:
-    source = read_source(text)
-    level = DesLevel(source.text, name, max_steps)
+def _checked(name: str, text: str, task: CustomTask | None, max_steps: int, trial: Trial) -> FileLevel:
+    task = task or task_in_comments(text)
+    source = read_source(text, needs_stairs=task is None or task.reward_manager is None)
+    level = task.applied_to(source.text, name, max_steps) if task else DesLevel(source.text, name, max_steps)
     if failing := trial.check(level):
         lines = [line for line, *_ in source.find("BRANCH") or source.maps]
         problem = f"line {lines[0]}: {failing.reason}" if lines else failing.reason
@@ -85,13 +93,13 @@ def _checked(name: str, text: str, max_steps: int, trial: Trial) -> DesLevel:
     return level
 
 
-def load_levels(source: Any, max_steps: int = DEFAULT_MAX_STEPS) -> list[DesLevel]:
+def load_levels(source: Any, max_steps: int = DEFAULT_MAX_STEPS) -> list[FileLevel]:
     """Every level compiles whole and starts in a child process, or a LevelError names each that does not."""
     levels, problems = [], []
     with Trial() as trial:
-        for name, text in _each_level(source):
+        for name, text, task in _each_level(source):
             try:
-                levels.append(_checked(name, text, max_steps, trial))
+                levels.append(_checked(name, text, task, max_steps, trial))
             except LevelError as error:
                 problems.append(f"{name}: {error}")
     if problems:
@@ -109,17 +117,17 @@ class LevelFiles:
         self.levels, self.variants = load_levels(path, max_steps), variants
         self.design_choices = (len(self.levels), min(variants or 1, 1024))
 
-    def sample(self, rng: np.random.Generator) -> DesLevel:
+    def sample(self, rng: np.random.Generator) -> FileLevel:
         return self.build([int(rng.integers(len(self.levels))), int(rng.integers(self.variants or 1))])
 
-    def mutate(self, level: DesLevel, rng: np.random.Generator) -> DesLevel:
+    def mutate(self, level: FileLevel, rng: np.random.Generator) -> FileLevel:
         """Free-form text cannot be edited safely, so an edit is a new draw."""
         return self.sample(rng)
 
-    def build(self, choices: Sequence[int]) -> DesLevel:
+    def build(self, choices: Sequence[int]) -> FileLevel:
         level = self.levels[choices[0]]
         return replace(level, seed=FIRST_TRAINING_SEED + choices[1]) if self.variants else level
 
-    def held_out(self, seed: int) -> DesLevel:
+    def held_out(self, seed: int) -> FileLevel:
         """The same files, with their random parts drawn from the suite's seeds."""
         return self.levels[seed % len(self.levels)]

@@ -39,7 +39,7 @@ class Source:
         return [(line, statement) for line, keyword, statement in self.statements if keyword in keywords]
 
 
-def read_source(text: str) -> Source:
+def read_source(text: str, needs_stairs: bool = True) -> Source:
     source, lines = Source(), _dedent(text).split("\n")
     rows: list[str] | None = None
     for number, line in enumerate(lines, start=1):
@@ -65,7 +65,7 @@ def read_source(text: str) -> Source:
     if source.find("RANDOM_CORRIDORS") and not source.find("ROOM"):
         number, _ = source.find("RANDOM_CORRIDORS")[0]
         raise LevelError(f"line {number}: RANDOM_CORRIDORS joins ROOMs, and with none it crashes the game")
-    if not any("down" in statement for _, statement in source.find("STAIR", "LADDER")):
+    if needs_stairs and not any("down" in statement for _, statement in source.find("STAIR", "LADDER")):
         source.warnings.append("there is no 'STAIR: (x,y), down' line, so the level can never be won")
     return source
 

@@ -1,0 +1,52 @@
+"""MiniHack's registered tasks as a level space."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ued.core import InputError
+from ued.core.ranges import Count
+from ued.core.seeds import FIRST_TRAINING_SEED, training_seed
+from ued.levels.minihack.registry import SKILLS, ids_named, registered_task
+from ued.levels.minihack.task_level import TaskLevel
+from ued.levels.mix import Mix
+
+_MOST_DESIGNS = 1024
+
+
+class MiniHackTasks:
+    """MiniHack's registered tasks. One alone is, for example, levels.name=MiniHack-Quest-Easy-v0."""
+
+    def __init__(self, tasks: list[str] | str = SKILLS, variants: Count | None = None) -> None:
+        """With `variants`, each task gives that many levels, each with its random parts fixed by a seed."""
+        self.ids = [task for name in ([tasks] if isinstance(tasks, str) else tasks) for task in ids_named(name)]
+        if not self.ids:
+            raise InputError("the list of tasks is empty")
+        self._tasks, self.variants = list(map(registered_task, self.ids)), variants
+        self.design_choices = (len(self.ids), min(variants or _MOST_DESIGNS, _MOST_DESIGNS))
+
+    def sample(self, rng: np.random.Generator) -> TaskLevel:
+        index = int(rng.integers(len(self.ids)))
+        if self.variants:
+            return self.build([index, int(rng.integers(self.variants))])
+        return self._tasks[index].level_of(training_seed(rng))
+
+    def mutate(self, level: TaskLevel, rng: np.random.Generator) -> TaskLevel:
+        """A task has no parts to edit, so an edit is a new draw."""
+        return self.sample(rng)
+
+    def build(self, choices: Sequence[int]) -> TaskLevel:
+        seed = FIRST_TRAINING_SEED + int(choices[1])
+        return replace(self._tasks[choices[0]].level_of(seed), seed=seed if self.variants else None)
+
+    def held_out(self, seed: int) -> TaskLevel:
+        """The tasks in turn, with their maps and random parts drawn from the suite's seeds."""
+        return self._tasks[seed % len(self.ids)].level_of(seed)
+
+
+def tasks_in(space: object) -> list[str]:
+    """The ids of the registered tasks that a level space draws from."""
+    if isinstance(space, Mix):
+        return [task for part in space.spaces for task in tasks_in(part)]
+    return space.ids if isinstance(space, MiniHackTasks) else []
