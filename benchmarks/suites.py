@@ -74,6 +74,10 @@ class Suite:
     action_set: ActionSet = "compact"
     rules: int = field(default_factory=rules_in_force)
     verbs: tuple[str, ...] | None = None  # those of `actions=items` that are not masked
+    tasks: tuple[str, ...] = ()  # the ids of those of MiniHack's that it holds
+
+    def __post_init__(self) -> None:
+        warn_if_unwinnable(self.tasks, self.action_set, self.verbs)
 
     @property
     def content(self) -> str | None:
@@ -171,13 +175,12 @@ def _is_part_of_minihack(name: str, training: Training, action_set: ActionSet) -
 
 def _registered_tasks(name: str, action_set: ActionSet) -> Suite:
     space = MiniHackTasks(name.removesuffix(VALIDATION))
-    warn_if_unwinnable(space.ids, action_set)
 
     @functools.lru_cache(maxsize=1024)  # a map takes milliseconds to draw, and is asked for more than once
     def level(seed: int) -> Any:
         return registered_task(space.ids[seed % MAX_EPISODES % len(space.ids)]).level_of(seed)
 
-    return Suite(name, level, None, max(100, 20 * len(space.ids)))
+    return Suite(name, level, None, max(100, 20 * len(space.ids)), action_set=action_set, tasks=tuple(space.ids))
 
 
 def _testbed(suite: Any, name: str, training: Training) -> Suite:

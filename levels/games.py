@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,9 @@ import numpy as np
 from ued.core import InputError, LevelError
 from ued.core.rule_versions import FIRST_RULES, LATEST_RULES
 from ued.core.world import Step
+from ued.levels import LEVELS
+from ued.levels.formats import JsonLevel
 from ued.levels.fullgame.space import FullGame
-from ued.levels.minihack.floors import DescentLevel
-from ued.levels.minihack.task_level import TaskLevel
 from ued.levels.traits import start_without_level, texts_of, unmixed
 from ued.nethack.actions import ActionSet
 from ued.nethack.native.compiler import Compiler
@@ -20,8 +21,6 @@ from ued.nethack.play.rewards import Reward
 from ued.nethack.play.statistics import game_statistics
 from ued.nethack.pool.games import GamePool
 from ued.nethack.start import Hero, Start
-
-_MORE_THAN_TEXT: dict[str, Any] = {kind.domain: kind for kind in (FullGame, DescentLevel, TaskLevel)}
 
 
 @dataclass(frozen=True)
@@ -79,8 +78,7 @@ def order_for(
 def describe_crash(level: Any, order: GameOrder, actions: Sequence[int], reason: str) -> dict[str, Any]:
     """An entry of set-aside.json."""
     level = unmixed(level)
-    is_more_than_text = isinstance(level, tuple(_MORE_THAN_TEXT.values()))
-    return ({"game": level.to_json()} if is_more_than_text else {"des": order.des}) | {
+    return ({"game": level.to_json()} if isinstance(level, JsonLevel) else {"des": order.des}) | {
         "seed": int(order.start.seed),
         "hero": {key: np.asarray(value).item() for key, value in asdict(order.start.hero).items()},
         "calendar": order.start.calendar,
@@ -92,7 +90,7 @@ def describe_crash(level: Any, order: GameOrder, actions: Sequence[int], reason:
 
 def order_of_crash(game: Mapping[str, Any]) -> GameOrder:
     is_nethack = "game" in game and game["game"]["domain"] == FullGame.domain
-    level = _MORE_THAN_TEXT[game["game"]["domain"]].from_json(game["game"]) if "game" in game else game["des"]
+    level = resolve_name(LEVELS[game["game"]["domain"]]).from_json(game["game"]) if "game" in game else game["des"]
     return order_for(level, game["seed"], is_nethack, game["calendar"], game.get("rules", FIRST_RULES))
 
 

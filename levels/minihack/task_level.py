@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from ued.core.saved import saved_as
 from ued.levels.formats import JsonLevel
@@ -38,6 +38,6 @@ class TaskLevel(JsonLevel, IsTask):
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
         level = super().from_json(data)
-        (groups, *goal), *options = level.rules  # as plain tuples
-        groups = tuple(EventGroup(tuple(Event(*event) for event in events), *flags) for events, *flags in groups)
+        (stored, *goal), *options = cast(Any, level.rules)  # still plain tuples
+        groups = tuple(EventGroup(tuple(Event(*event) for event in events), *flags) for events, *flags in stored)
         return replace(level, rules=TaskRules(Goal(groups, *goal), *options))

@@ -88,7 +88,7 @@ def _add_event(manager: Any, given: dict[Any, Any]) -> None:
     types = _KINDS[kind] * len(parts) if kind == "message" else _KINDS[kind]
     if len(parts) != len(types) or not all(map(_is_a, parts, types)):
         raise LevelError(f"{kind} takes {' and '.join(_TYPE_NAMES[each] for each in _KINDS[kind])}, not {value!r}")
-    arguments = {"message": [parts], "coordinate": [tuple(parts)], "amulet": []}.get(kind, parts)
+    arguments: Any = {"message": [parts], "coordinate": [tuple(parts)], "amulet": []}.get(kind, parts)
     try:
         vars(import_minihack().RewardManager)[f"add_{kind}_event"](manager, *arguments, **_checked(given, _EVENT_KEYS))
     except KeyError:
@@ -101,7 +101,8 @@ def task_in_comments(text: str) -> CustomTask | None:
     if not lines:
         return None
     managers = import_minihack().reward_manager
-    manager, options = managers.RewardManager(), {}
+    manager = managers.RewardManager()
+    options: dict[str, Any] = {}
     for number, found in lines:
         try:
             if found[1] == "event":
