@@ -139,7 +139,7 @@ def test_a_task_brings_its_hero_its_autopickup_and_its_verbs(game):
     carried, lying = (greeting_and_mask(level_of(f"WoD-{kind}-Full"))[1] for kind in ("Easy", "Medium"))
     restricted = greeting_and_mask(level_of("WoD-Easy-Restricted"))[1]
     assert carried[Verb.ZAP] and restricted[Verb.ZAP] and not lying[Verb.ZAP]
-    assert carried[Verb.DROP] and not restricted[Verb.DROP]
+    assert carried[Verb.REST] and not restricted[Verb.REST]
 
 
 def test_multiroom_has_a_map_for_each_seed_and_the_twin_has_others():
