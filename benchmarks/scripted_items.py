@@ -7,7 +7,7 @@ import numpy as np
 from ued.benchmarks.scripted import Scripted
 from ued.nethack.actions import Action
 from ued.nethack.item_indices import ARMOUR, DIGGERS, HERO, ITEM, SIGHTING
-from ued.nethack.items.catalogue import RADAR_CHANNEL
+from ued.nethack.play.items.catalogue import RADAR_CHANNEL
 from ued.nethack.record import OBSERVATION, Status
 from ued.nethack.verbs import DOWN, FIRST_PLACE, PACK_PLACES, Verb
 
@@ -68,7 +68,7 @@ class ScriptedItems(Scripted):
     def _look(self, observation: Mapping[str, np.ndarray]) -> None:
         super()._look(observation)
         self.supplies |= np.isin(RADAR_CHANNEL[observation["glyphs"]], (ARMOUR, DIGGERS)) & (observation["visits"] == 0)
-        for move in np.flatnonzero(self.sightings[:, SIGHTING.peaceful]):
+        for move in np.flatnonzero(self.sightings[:, SIGHTING.peaceful]).tolist():
             self.foes[self._ahead(move)] = False
             self.peaceful[int(observation["glyphs"][self._ahead(move)])] = self.turn
         self.is_calm = not self.foes[max(self.y - 3, 0) : self.y + 4, max(self.x - 3, 0) : self.x + 4].any()

@@ -28,10 +28,10 @@ from ued.levels.minihack.registry import family_of, registered_task, task_ids
 from ued.levels.minihack.reward_managers import import_minihack
 from ued.levels.minihack.task_level import TaskLevel
 from ued.nethack.actions import ActionSet
-from ued.nethack.items.catalogue import SEEN_AS
 from ued.nethack.native.compiler import Compiler, minihack_archive
 from ued.nethack.play.controls import KEPT_KEYS
 from ued.nethack.play.game import open_games
+from ued.nethack.play.items.catalogue import SEEN_AS
 from ued.nethack.play.prompts import ESCAPE, SPACE
 from ued.nethack.play.rewards import Reward
 from ued.nethack.record import RECORD, REFUSED, SPECS, field_of

@@ -39,8 +39,12 @@ GROUND = {
     "-": (Terrain.WALL, Terrain.UNKNOWN),  # a wall with rock on all sides is not drawn
     "S": (Terrain.WALL, Terrain.CLOSED_DOOR),
     **dict.fromkeys("+=", (Terrain.CLOSED_DOOR,)),
-    **{".": (Terrain.FLOOR,), "#": (Terrain.CORRIDOR,), ":": (Terrain.DOORWAY,), "'": (Terrain.OPEN_DOOR,)},
-    **{"L": (Terrain.LAVA,), "}": (Terrain.WATER,)},
+    ".": (Terrain.FLOOR,),
+    "#": (Terrain.CORRIDOR,),
+    ":": (Terrain.DOORWAY,),
+    "'": (Terrain.OPEN_DOOR,),
+    "L": (Terrain.LAVA,),
+    "}": (Terrain.WATER,),
 }
 
 

@@ -14,8 +14,8 @@ from ued.levels.games import MiniHackWorld
 from ued.levels.minihack.floors import DescentLevel
 from ued.nethack.glyphs import Terrain
 from ued.nethack.item_indices import ARMOUR, HERO, ITEM, SIGHTING
-from ued.nethack.items import catalogue
 from ued.nethack.objects import item_kinds
+from ued.nethack.play.items import catalogue
 from ued.nethack.record import Status
 from ued.nethack.start import Hero
 from ued.nethack.verbs import DOWN, FIRST_PLACE, PACK_PLACES, SELF, Verb

@@ -17,7 +17,7 @@ from ued.io.formats import versioned
 from ued.levels.content import fingerprint
 from ued.levels.formats import JsonLevel
 from ued.levels.pictures import as_png
-from ued.levels.traits import des_of, floors_of, has_des, has_picture, name_of, picture_of, settings_of
+from ued.levels.traits import des_of, floors_of, has_des, has_picture, name_of, picture_of, settings_of, unmixed
 from ued.runs.folder import Run
 
 PERIODS, SHOWN_PER_PERIOD = 6, 3
@@ -126,6 +126,7 @@ def _picture(level: Any, trial: Any) -> dict[str, Any]:
 
 def _playable(level: Any) -> Any:
     """The level as plain data that plays the same, if it has such a form."""
+    level = unmixed(level)
     if isinstance(level, int):
         return level
     if isinstance(level, JsonLevel):

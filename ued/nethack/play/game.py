@@ -84,7 +84,7 @@ class Game:
         self._controls["supply_function"] = self._piles.holds_supply
         self._controls["keyboard"] = keyboard
         if action_set == "items":
-            from ued.nethack.items.entry import connect
+            from ued.nethack.play.items.entry import connect
 
             connect(self._controls, self._machine.library)
             self._controls["record_address"], self._controls["own_address"] = record.ctypes.data, controls.ctypes.data

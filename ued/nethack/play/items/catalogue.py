@@ -12,10 +12,10 @@ from nle import nethack
 from ued.nethack import item_indices as radar
 from ued.nethack.glyphs import BLANK, GLYPHS
 from ued.nethack.item_indices import ITEM, ITEM_FEATURES
-from ued.nethack.items.structs import MONSTER_KIND, OBJECT_KIND
 from ued.nethack.native.elf import unsupported
 from ued.nethack.native.library import Library
 from ued.nethack.objects import item_kinds
+from ued.nethack.play.items.structs import MONSTER_KIND, OBJECT_KIND
 from ued.nethack.verbs import Verb, bits_of
 
 FIRST_LOOK, FIRST_CORPSE = nethack.NUM_OBJECTS, 2 * nethack.NUM_OBJECTS  # 0 is an empty place

@@ -8,10 +8,10 @@ from ued.core.kernels import inner
 from ued.core.world import IDLE
 from ued.nethack.actions import DIRECTION_KEYS, SEARCH_TURNS, Action
 from ued.nethack.item_indices import ITEM
-from ued.nethack.items import structs
-from ued.nethack.items.catalogue import AIM, AT_LOCK
-from ued.nethack.items.choices import needs_direction
 from ued.nethack.play.controls import ASKS_CHOICE, ASKS_TEXT, MAX_PROMPTS, UNCHOSEN, WAITS
+from ued.nethack.play.items import structs
+from ued.nethack.play.items.catalogue import AIM, AT_LOCK
+from ued.nethack.play.items.choices import needs_direction
 from ued.nethack.play.keyboard import (
     holds,
     is_over,
@@ -123,7 +123,7 @@ def _offers_before(game: Any, place: int) -> int:
 
 
 @inner()
-def _answer(game: Any, controls: Any, length: int, repeated: bool) -> int:
+def _answer(game: Any, controls: Any, length: int, repeated: bool) -> Any:
     """A second question for an item is declined, since only the agent chooses items."""
     row = 0
     while row < len(_ANSWERS) and not holds(game.message, length, _PHRASES[row]):

@@ -7,8 +7,9 @@ from nle import nethack
 from ued.core.kernels import inner, peek_byte, peek_short, peek_word
 from ued.nethack.glyphs import SPECIES, TERRAIN, Terrain
 from ued.nethack.item_indices import ITEM, ITEM_FEATURES
-from ued.nethack.items import structs
-from ued.nethack.items.catalogue import (
+from ued.nethack.observe.memory import BLIND, on_map
+from ued.nethack.play.items import structs
+from ued.nethack.play.items.catalogue import (
     CORPSE,
     DAMAGE_UNIT,
     FIRST_CORPSE,
@@ -24,7 +25,6 @@ from ued.nethack.items.catalogue import (
     SINK_GLYPH,
     USES,
 )
-from ued.nethack.observe.memory import BLIND, on_map
 from ued.nethack.record import Status
 from ued.nethack.verbs import PACK_PLACES, PLACES, Verb, bits_of
 

@@ -8,13 +8,13 @@ from numba import from_dtype, types
 
 from ued.core.kernels import c_function, inner
 from ued.nethack.glyphs import TERRAIN, Terrain
-from ued.nethack.items import structs
-from ued.nethack.items.choices import write_choices
-from ued.nethack.items.commands import choose, forget_command, play_command
-from ued.nethack.items.pack import note_kills, read_items
-from ued.nethack.items.sightings import write_sightings
 from ued.nethack.native.library import Library
 from ued.nethack.play.controls import CHOOSE, CONTROLS, PLAY
+from ued.nethack.play.items import structs
+from ued.nethack.play.items.choices import write_choices
+from ued.nethack.play.items.commands import choose, forget_command, play_command
+from ued.nethack.play.items.pack import note_kills, read_items
+from ued.nethack.play.items.sightings import write_sightings
 from ued.nethack.play.keyboard import is_over
 from ued.nethack.record import RECORD, Status
 
@@ -71,7 +71,7 @@ def _do_job(game: Any, controls: Any) -> int:
 @functools.cache
 def _compiled() -> Any:
     """A record is passed as its address."""
-    return c_function(_do_job, types.int64(from_dtype(RECORD), from_dtype(CONTROLS)), "nethack/items/*.py")
+    return c_function(_do_job, types.int64(from_dtype(RECORD), from_dtype(CONTROLS)), "nethack/play/items/*.py")
 
 
 def connect(controls: Any, library: Library) -> None:

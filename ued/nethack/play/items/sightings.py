@@ -12,8 +12,10 @@ from ued.core.kernels import inner, peek_byte, peek_short
 from ued.nethack.actions import DX, DY
 from ued.nethack.glyphs import BLANK, DIFFICULTY, SPECIES, SPEED, THING, Terrain, Thing
 from ued.nethack.item_indices import BOULDERS, CHANNELS, FOES, FOOD, HERO, HOLES, SIGHTING, SIGHTINGS
-from ued.nethack.items import structs
-from ued.nethack.items.catalogue import (
+from ued.nethack.observe.features import FAR, as_byte, detect, saturate
+from ued.nethack.observe.memory import BLIND, on_map
+from ued.nethack.play.items import structs
+from ued.nethack.play.items.catalogue import (
     ALTAR_GLYPH,
     DAMAGE,
     IGNORES_ELBERETH,
@@ -25,9 +27,7 @@ from ued.nethack.items.catalogue import (
     UP_LADDER_GLYPH,
     UP_STAIRS_GLYPH,
 )
-from ued.nethack.items.pack import FRESH_TURNS, HAND, LEVITATING, YES, worth
-from ued.nethack.observe.features import FAR, as_byte, detect, saturate
-from ued.nethack.observe.memory import BLIND, on_map
+from ued.nethack.play.items.pack import FRESH_TURNS, HAND, LEVITATING, YES, worth
 from ued.nethack.record import HEIGHT, OBSERVATION, WIDTH, Status
 
 COMPACT_DIRECTION, COMPACT_VITALS = OBSERVATION["directions"][0][1], OBSERVATION["vitals"][0][0]

@@ -6,12 +6,12 @@ from ued.core.kernels import inner
 from ued.nethack.actions import DX, DY, Action
 from ued.nethack.glyphs import THING, Terrain, Thing
 from ued.nethack.item_indices import FOES, HERO, ITEM, ITEM_FEATURES, SIGHTING
-from ued.nethack.items.catalogue import AIM, ANYWHERE, AT_LOCK, UNAIMED
-from ued.nethack.items.pack import YES
-from ued.nethack.items.sightings import COMPACT_DIRECTION, COMPACT_VITALS
 from ued.nethack.observe.indices import DIRECTION
 from ued.nethack.observe.memory import on_map
 from ued.nethack.play.controls import UNCHOSEN
+from ued.nethack.play.items.catalogue import AIM, ANYWHERE, AT_LOCK, UNAIMED
+from ued.nethack.play.items.pack import YES
+from ued.nethack.play.items.sightings import COMPACT_DIRECTION, COMPACT_VITALS
 from ued.nethack.record import Status
 from ued.nethack.verbs import DOWN, FIRST_PLACE, PLACES, SELF, Verb, bits_of
 
