@@ -118,6 +118,8 @@ class DescentLevel(JsonLevel, HasFloors):
         ):
             if not least <= amount <= most:
                 raise LevelError(f"a level has {least} to {most} {what}, and this one has {amount}")
+        if self.max_steps < 1 or (self.patience is not None and self.patience < 1):
+            raise LevelError(f"max_steps and patience are at least 1, and are {self.max_steps} and {self.patience}")
         object.__setattr__(self, "character", check_character(self.character))
         for name in self.pack:
             read_item(name)
