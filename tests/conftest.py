@@ -30,7 +30,7 @@ settings.load_profile("seeded")
 
 # Longest first, so that the two test processes end together.
 LONG_FILES = ("sweeps", "survival", "jax_student", "training", "benchmarks", "stored_runs", "docs", "teachers")
-LONG_FILES += ("gpu_path", "actors", "install", "gymnasium", "results", "examples")
+LONG_FILES += ("gpu_path", "actors", "descent", "minihack_tasks", "install", "gymnasium", "results", "examples")
 
 
 def pytest_configure(config):
