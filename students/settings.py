@@ -26,6 +26,7 @@ class PpoSettings:
     sequence: Count = 16  # steps that a gradient passes back through the memory
     minibatch: Count = 1024  # steps per gradient step
     epochs: Repeats = 2
+    optimiser: Literal["adam", "muon"] = "adam"
     learning_rate: Positive = 1e-3
     anneal: bool = True  # lower the rate linearly to zero over the run
     gamma: Probability = 0.99

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from ued.students.settings import PpoSettings, checked_losses
-from ued.students.torch.adam import Adam
+from ued.students.torch.muon import optimiser_for
 from ued.students.torch.devices import threads, upload
 from ued.students.torch.masked import MaskedNetwork
 
@@ -29,7 +29,7 @@ class Cloner:
         self.masked = MaskedNetwork(network, settings.precision).to(device)
         if settings.compile:
             self.masked.compile()
-        self.optimiser = Adam(self.masked.parameters(), settings.learning_rate)
+        self.optimiser = optimiser_for(self.masked, settings)
 
     def learn(self, games: Games, done: int, budget: int) -> tuple[int, dict[str, float]]:
         """One pass over the games, or as much of one as the budget has left. Returns its steps and mean losses."""

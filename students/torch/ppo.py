@@ -11,12 +11,12 @@ from ued.core.chunks import Chunk
 from ued.core.world import Spec
 from ued.students.advantages import rollout_advantages
 from ued.students.settings import LEAST_DEVIATION, PpoSettings, checked_losses
-from ued.students.torch.adam import Adam
 from ued.students.torch.bonuses import Curiosity
 from ued.students.torch.captured_update import CapturedUpdate
 from ued.students.torch.devices import threads, upload
 from ued.students.torch.direct import DirectGradient, numpy_threads, suits_direct_gradient
 from ued.students.torch.masked import MaskedNetwork
+from ued.students.torch.muon import optimiser_for
 from ued.students.torch.reference import ReferencePolicy, divergence
 from ued.students.torch.sequences import Sequences, take
 
@@ -37,7 +37,7 @@ class Ppo:
         self.reference = ReferencePolicy(network, settings, device) if settings.drift_penalty else None
         self.curiosity = Curiosity(spec, settings, device) if settings.bonus != "none" else None
         self.masked = masked_for(network, settings).to(device)
-        self.optimiser = Adam(self.masked.parameters(), settings.learning_rate)
+        self.optimiser = optimiser_for(self.masked, settings)
         keys = [*self.masked.keys(spec.observation), *(self.curiosity.keys if self.curiosity else ())]
         self.keys = list(dict.fromkeys(keys))  # the observations that a chunk must hold
         self._captures = bool(settings.capture) and not self.curiosity
