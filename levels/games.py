@@ -20,6 +20,7 @@ from ued.nethack.native.compiler import Compiler
 from ued.nethack.play.rewards import Reward
 from ued.nethack.play.statistics import game_statistics
 from ued.nethack.pool.games import GamePool
+from ued.nethack.record import PLACE
 from ued.nethack.start import Hero, Start
 
 
@@ -150,6 +151,9 @@ class MiniHackWorld:
         for game in games:
             start = order_of_crash(game).compiled(self._compiler)
             self.pool.ban(start.culprit, game["reason"])
+
+    def places(self) -> np.ndarray:
+        return self.observation["status"][:, PLACE]
 
     def draw(self, slot: int) -> np.ndarray:
         from ued.nethack.observe.pictures import as_image

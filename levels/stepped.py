@@ -7,7 +7,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from ued.core.rules import Arrays, Rules
+from ued.core.rules import Arrays, MappedRules, Rules
 from ued.core.world import Step, is_idle
 from ued.io.resources import share_the_gpu
 
@@ -52,6 +52,13 @@ class SteppedWorld:
             self.observation[key][:] = array
         self._playing = starting | (self._playing & (ends == 0))
         return Step(rewards, ends)
+
+    def places(self) -> np.ndarray | None:
+        if not isinstance(self.rules, MappedRules):
+            return None
+        if self._states is None:
+            return np.zeros((self.slots, 3), np.int16)
+        return np.stack(self.rules.place(jax.device_get(self._states)), -1)
 
     def draw(self, slot: int) -> np.ndarray:
         return self.rules.draw(self._levels[slot], {key: np.asarray(part)[slot] for key, part in self._states.items()})

@@ -22,3 +22,11 @@ def takes_any_size(kind: Any) -> bool:
 def shows_attention(kind: Any) -> bool:
     """Whether it has `attention(observation)`, for the report."""
     return hasattr(kind, "attention")
+
+
+def owner_of_value_head(network: Any) -> Any:
+    """The network or its `heads`: whichever computes the value with a layer named `value`."""
+    owner = getattr(network, "heads", None) if not hasattr(network, "value") else network
+    if not callable(getattr(owner, "value", None)):
+        raise InputError(f"a task asks for features, so {type(network).__name__} needs a last layer named `value`")
+    return owner

@@ -11,6 +11,10 @@ TEACHERS = {
     "minimax": "ued.teachers.paired:Minimax",
     "sfl": "ued.teachers.sfl:SamplingForLearnability",
     "learning_progress": "ued.teachers.learning_progress:LearningProgress",
+    "disagreement": "ued.teachers.disagreement:ValueDisagreement",
+    "generalised_learnability": "ued.teachers.generalised_learnability:GeneralisedLearnability",
+    "cenie": "ued.teachers.cenie:Cenie",
+    "success_rates": "ued.teachers.success_rates:SuccessRates",
     "staged": "ued.teachers.staged:Staged",
     "mixture": "ued.teachers.mixture:Mixture",
 }
@@ -19,6 +23,7 @@ SCORES = {
     "pvl": "ued.teachers.scores:positive_value_loss",
     "maxmc": "ued.teachers.scores:max_monte_carlo",
     "maxmc_dense": "ued.teachers.scores:dense_max_monte_carlo",
+    "mna": "ued.teachers.scores:maximised_negative_advantage",
     "setback": "ued.teachers.scores:setback",
     "td": "ued.teachers.scores:one_step_td_error",
     "entropy": "ued.teachers.scores:policy_entropy",

@@ -5,20 +5,21 @@ import inspect
 import math
 import warnings
 from collections.abc import Callable, Sequence
-from typing import Generic, Literal
+from typing import Generic, Literal, get_args
 
 import numpy as np
 
-from ued.core import Episode, Score
+from ued.core import Context, Episode, InputError, Score
 from ued.core.saved import saved_as
 from ued.core.tasks import L
-from ued.teachers.scores import discounted_return, scored
+from ued.teachers.scores import discounted_return, positive_value_loss, scored
 
 Priority = Literal["rank", "proportional"]
 # A score may ask for the best of one of these that the level has ever had.
 _BEST: dict[str, Callable[[Episode], float]] = {
     "best_return": lambda episode: episode.total_reward,
     "best_discounted_return": discounted_return,
+    "ever_solved": lambda episode: float(episode.solved),
 }
 _NOT_FINITE = (
     "a score was NaN or infinite, so the level buffer ignored it. "
@@ -50,8 +51,18 @@ class LevelBuffer(Generic[L]):
     """
 
     def __init__(
-        self, score: Score, capacity: int, temperature: float, staleness: float, priority: Priority = "rank"
+        self,
+        score: Score = positive_value_loss,
+        capacity: int = 4000,
+        temperature: float = 0.3,
+        staleness: float = 0.3,
+        priority: Priority = "rank",
     ) -> None:
+        if not (capacity >= 1 and temperature > 0 and 0 <= staleness <= 1 and priority in get_args(Priority)):
+            raise InputError(
+                "a LevelBuffer needs a capacity of 1 or more, a temperature above 0, a staleness from 0 to 1, "
+                "and the priority 'rank' or 'proportional'"
+            )
         self.score, self.temperature, self.staleness, self.priority = score, temperature, staleness, priority
         self.levels: list[L] = []
         self._places: dict[L, int] = {}
@@ -79,6 +90,8 @@ class LevelBuffer(Generic[L]):
         """With replacement, and each draw makes its level fresh before the next."""
         if n == 0:
             return []
+        if not self.levels:
+            raise InputError("the LevelBuffer is empty. Offer it a level before you draw one.")
         # Running totals, so that a draw is a bisection and not several passes over the buffer.
         by_score, times, drawn = self._score_probabilities().cumsum(), self._drawn_at[: len(self)].cumsum(), []
 
@@ -119,6 +132,15 @@ class LevelBuffer(Generic[L]):
         place = self._places[child] = self._places.pop(parent)
         self.levels[place], self._best_returns[place] = child, -np.inf
         return True
+
+    def log_to(self, context: Context, name: str = "buffer") -> None:
+        """Its size, its scores, and the number of equally likely levels that would be as varied as its draws."""
+        context.log(f"{name}/size", len(self))
+        if self.levels:
+            probabilities = self.probabilities()
+            context.log(f"{name}/mean_score", self.scores.mean())
+            context.log(f"{name}/drawn_score", probabilities @ self.scores)
+            context.log(f"{name}/effective_levels", 1 / (probabilities @ probabilities))
 
     def _admit(self, level: L, score: float) -> int | None:
         if len(self) < self.capacity:

@@ -8,7 +8,7 @@ from typing import Generic
 
 import numpy as np
 
-from ued.core import LevelSpace, Result, Task
+from ued.core import Context, LevelSpace, Result, Task
 from ued.core.ranges import Positive, Probability, Repeats
 from ued.core.saved import saved_as
 from ued.core.tasks import L
@@ -65,6 +65,11 @@ class LearningProgress(Generic[L]):
             else:
                 self.fast[place] += self.smoothing * (result.solve_rate - self.fast[place])
                 self.slow[place] += self.smoothing * (self.fast[place] - self.slow[place])
+
+    def log_to(self, context: Context) -> None:
+        probabilities = self.probabilities()
+        context.log("drawn_success_rate", probabilities @ self.fast)
+        context.log("effective_levels", 1 / (probabilities @ probabilities))
 
     def probabilities(self) -> np.ndarray:
         headroom = np.maximum(1 - self.baseline, 1e-6)

@@ -5,7 +5,8 @@ from typing import Any, Generic
 
 import numpy as np
 
-from ued.core import InputError, LevelSpace, Result, Task, Teacher
+from ued.core import Context, InputError, LevelSpace, Result, Task, Teacher
+from ued.core.context import LogsItself, part_of
 from ued.core.protocols import HearsRefusals
 from ued.core.ranges import Positive
 from ued.core.saved import saved_as
@@ -40,6 +41,11 @@ class Committee(Generic[L]):
             if isinstance(owner := self.members[self.owners.pop(task)], HearsRefusals):
                 owner.observe_refusals([task])
 
+    def log_to(self, context: Context) -> None:
+        for index, member in enumerate(self.members):
+            if isinstance(member, LogsItself):
+                member.log_to(part_of(context, str(index)))
+
 
 @saved_as("mixture", "rng", "committee", "weights")
 class Mixture(Generic[L]):
@@ -66,3 +72,6 @@ class Mixture(Generic[L]):
 
     def observe_refusals(self, tasks: Sequence[Task[L]]) -> None:
         self.committee.tell_of_refusals(tasks)
+
+    def log_to(self, context: Context) -> None:
+        self.committee.log_to(context)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ued.core import LevelSpace, Result, Score, Task
+from ued.core import Context, LevelSpace, Result, Score, Task
 from ued.core.ranges import Count, Positive, Probability
 from ued.core.saved import saved_as
 from ued.core.tasks import L
@@ -53,3 +53,6 @@ class Repaired(Paired[L]):
         self.results_seen += len(results)
         for result in results:
             self.buffers[result.task.student].offer(result.task.level, result.episodes)
+
+    def log_to(self, context: Context) -> None:
+        self.buffers[0].log_to(context)

@@ -8,7 +8,7 @@ from typing import Generic
 
 import numpy as np
 
-from ued.core import LevelSpace, Result, Score, Task
+from ued.core import Context, LevelSpace, Result, Score, Task
 from ued.core.ranges import Count, Positive, Probability, Repeats
 from ued.core.saved import saved_as
 from ued.core.tasks import L
@@ -47,7 +47,7 @@ class PrioritisedLevelReplay(Generic[L]):
 
     def propose(self, n: int) -> list[Task[L]]:
         replays = self.rng.random(n) < self.replay_probability * self.can_replay
-        drawn = iter(self.buffer.draw(self.rng, int(replays.sum())))
+        drawn = iter(self.replays(int(replays.sum())))
         return [
             Task(next(drawn), episodes=self.episodes, tag="replay")
             if replay
@@ -59,6 +59,12 @@ class PrioritisedLevelReplay(Generic[L]):
         self.results_seen += len(results)
         for result in results:
             self.buffer.offer(result.task.level, result.episodes)
+
+    def log_to(self, context: Context) -> None:
+        self.buffer.log_to(context)
+
+    def replays(self, n: int) -> list[L]:
+        return self.buffer.draw(self.rng, n)
 
     def new_level(self) -> L:
         return self.space.sample(self.rng)

@@ -7,6 +7,8 @@ import numpy as np
 from ued.core import End, Episode, InputError, Score
 from ued.core.episodes import discounted_sums
 
+_NEGLIGIBLE = 1e-4
+
 
 def scored(score: Score, episodes: Sequence[Episode], **best: float) -> float:
     """What a user's score gives, which must be one number."""
@@ -43,6 +45,27 @@ def dense_max_monte_carlo(episodes: Sequence[Episode], best_discounted_return: f
     """G* − V_0, with G* the best discounted return ever seen on the level: MaxMC where rewards come along the way."""
     best = max(best_discounted_return, *map(discounted_return, episodes))
     return float(np.mean([best - episode.values[0] for episode in episodes]))
+
+
+def _shortfall(episode: Episode) -> float:
+    errors, gamma, decay = episode.td_errors, episode.gamma, episode.gae_lambda
+    below_best, total = np.zeros(len(errors)), 0.0  # for each start, after as many steps as have been looked ahead
+    for ahead in range(len(errors)):
+        below_best = np.minimum(below_best[: len(errors) - ahead] + gamma**ahead * errors[ahead:], 0)
+        # As in GAE, the start that has reached the episode's end takes all the weight that is left.
+        total -= decay**ahead * ((1 - decay) * below_best[:-1].sum() + below_best[-1])
+        if decay**ahead < _NEGLIGIBLE:
+            break
+    return float(total)
+
+
+def maximised_negative_advantage(episodes: Sequence[Episode], ever_solved: float = 0.0) -> float:
+    """Sum over t of how far the return from t fell below the best that it had promised on the way, weighed by λ.
+
+    A level that has never been solved scores zero.
+    """
+    is_solvable = ever_solved > 0 or any(episode.solved for episode in episodes)
+    return float(np.mean([_shortfall(episode) for episode in episodes])) if is_solvable else 0.0
 
 
 def setback(episodes: Sequence[Episode]) -> float:

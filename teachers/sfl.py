@@ -9,7 +9,7 @@ from typing import Generic
 
 import numpy as np
 
-from ued.core import LevelSpace, Result, Score, Task
+from ued.core import Context, LevelSpace, Result, Score, Task
 from ued.core.ranges import Count, Probability, Repeats
 from ued.core.saved import saved_as
 from ued.core.tasks import L
@@ -63,6 +63,11 @@ class SamplingForLearnability(Generic[L]):
         for task in tasks:
             if task.tag == "search":
                 self._note(-math.inf, None)
+
+    def log_to(self, context: Context) -> None:
+        context.log("kept", len(self.kept))
+        if scores := [score for score, level in self.searched if level is not None]:
+            context.log("searched_score", float(np.mean(scores)))
 
     def _note(self, score: float, level: L | None) -> None:
         self.searched.append((score, level))

@@ -6,7 +6,7 @@ from typing import Any, Generic
 
 import numpy as np
 
-from ued.core import InputError, LevelSpace, Result, Task
+from ued.core import Context, InputError, LevelSpace, Result, Task
 from ued.core.ranges import Count, Probability
 from ued.core.saved import saved_as
 from ued.core.tasks import L
@@ -46,6 +46,10 @@ class Staged(Generic[L]):
 
     def observe_refusals(self, tasks: Sequence[Task[L]]) -> None:
         self.committee.tell_of_refusals(tasks)
+
+    def log_to(self, context: Context) -> None:
+        context.log("stage", self.stage)
+        self.committee.log_to(context)
 
     def _mastered(self) -> bool:
         full = len(self.recent) == self.recent.maxlen

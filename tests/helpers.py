@@ -14,8 +14,12 @@ ROOT = Path(__file__).parents[1]
 # Overrides that make a run take seconds.
 TINY = ("steps=1500", "workers=1", "student.slots=6", "student.rollout=32", "student.threads=1", "eval.episodes=0")
 
+EXAMPLE_TEACHERS = f"{ROOT}/examples/frontier_teacher.py:Frontier", f"{ROOT}/examples/novelty_teacher.py:Novelty"
 QUICK_START = {
     **{name: ["teacher.capacity=10"] for name in ("plr", "robust_plr", "accel", "relay", "repaired")},
+    **{name: ["teacher.capacity=10"] for name in ("disagreement", "cenie")},
+    "generalised_learnability": ["teacher.candidates=4", "teacher.episodes=2"],
+    "success_rates": ["teacher.size=4"],
     "sfl": ["teacher.candidates=4", "teacher.episodes=2"],
     "learning_progress": ["teacher.size=4", "teacher.baseline_episodes=1"],
     "staged": ["teacher.steps=300"],

@@ -62,7 +62,7 @@ def test_the_gradient_by_hand_is_autograds(actions, limit):
     student["log_barrier"] = 0.0 if actions == "compact" else 0.05
     keys = {"levels": {"max_rooms": 2}, "actions": actions, "student": student}
     with open_loop("dungeon", "teacher.name=dr", "workers=1", **keys) as loop:
-        ppo, drifts = loop.learner.students[0], []
+        ppo, drifts, moved = loop.learner.students[0], [], set()
         assert isinstance(ppo.find_gradient, DirectGradient)
 
         def both(*given):
@@ -70,7 +70,8 @@ def test_the_gradient_by_hand_is_autograds(actions, limit):
             expected = {name: weight.grad.clone() for name, weight in ppo.network.named_parameters()}
             losses = DirectGradient(ppo.network, loop.spec, ppo.settings)(*given)
             for name, weight in ppo.network.named_parameters():
-                assert (weight.grad - expected[name]).norm() <= 1e-3 * expected[name].norm() > 0, name
+                assert (weight.grad - expected[name]).norm() <= 1e-3 * expected[name].norm(), name
+            moved.update(name for name, gradient in expected.items() if gradient.any())
             torch.testing.assert_close(losses, expected_losses, atol=1e-5, rtol=1e-4)
             drifts.append(losses["kl"])
             return losses
@@ -78,6 +79,7 @@ def test_the_gradient_by_hand_is_autograds(actions, limit):
         ppo.find_gradient = both
         for _ in range(4):
             loop.run_round(10**9)
+    assert moved == set(loop.weights())
     assert len(drifts) >= 10 and max(drifts) > 0.02
 
 

@@ -14,7 +14,7 @@ from dataclasses import replace
 import psutil
 import pytest
 import torch
-from helpers import QUICK_START, ROOT, TINY, VALID_DES, hall
+from helpers import EXAMPLE_TEACHERS, QUICK_START, ROOT, TINY, VALID_DES, hall
 
 import ued
 from ued.nethack.native.compiler import _Call
@@ -82,7 +82,7 @@ def test_signals_to_every_process_and_kills_change_nothing(unbroken, tmp_path):
     assert outcome(ued.resume(run)) == outcome(unbroken)
 
 
-@pytest.mark.parametrize("teacher", [*TEACHERS, f"{ROOT}/examples/frontier_teacher.py:Frontier"], ids=os.path.basename)
+@pytest.mark.parametrize("teacher", [*TEACHERS, *EXAMPLE_TEACHERS], ids=os.path.basename)
 def test_every_teacher_resumes_exactly(tmp_path, monkeypatch, teacher):
     # The Gymnasium world starts no process, which keeps this quick.
     config = ("gymnasium", *TINY, "steps=1800", f"teacher.name={teacher}", *QUICK_START.get(teacher, ()))

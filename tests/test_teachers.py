@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers import ROOT, Dial, episode
+from helpers import EXAMPLE_TEACHERS, Dial, episode
 
 from ued import End, InputError, Result, Task
 from ued.config.components import component
@@ -200,11 +200,10 @@ def test_a_mixture_follows_its_weights_and_tells_each_teacher_of_its_own_tasks()
 
 
 SMALL = dict.fromkeys(("plr", "robust_plr", "accel", "relay", "repaired"), REPLAY) | {"staged": {"steps": 2000}}
+SMALL |= {"disagreement": REPLAY, "cenie": REPLAY, "success_rates": {"size": 50}}
 
 
-@pytest.mark.parametrize(
-    "name", [*TEACHERS, f"{ROOT}/examples/frontier_teacher.py:Frontier"], ids=lambda name: name[-17:]
-)
+@pytest.mark.parametrize("name", [*TEACHERS, *EXAMPLE_TEACHERS], ids=lambda name: name[-17:])
 def test_every_teacher_is_well_formed_deterministic_and_resumable(name):
     assert check_teacher(name, rounds=30, **SMALL.get(name, {})) is None
 

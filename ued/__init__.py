@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from ued.core import End, Episode, InputError, LevelError, LevelSpace, Result, Task, Teacher, UedError
+from ued.core import Context, End, Episode, InputError, LevelError, LevelSpace, Result, Task, Teacher, UedError
 
 if TYPE_CHECKING:
     from ued.analysis.audit import audit
@@ -13,14 +13,17 @@ if TYPE_CHECKING:
     from ued.imitation.record import record
     from ued.runs.folder import Run
     from ued.sweeps.sweep import sweep
+    from ued.teachers.buffer import LevelBuffer
     from ued.training.imitate import imitate
     from ued.training.launch import resume, train
 
 __version__ = "0.1.0"
 __all__ = [
+    "Context",
     "End",
     "Episode",
     "InputError",
+    "LevelBuffer",
     "LevelError",
     "LevelSpace",
     "Result",
@@ -41,6 +44,7 @@ __all__ = [
 
 # Imported on first use, so that `import ued` stays quick.
 _LAZY = {
+    "LevelBuffer": "ued.teachers.buffer",
     "Run": "ued.runs.folder",
     "compare": "ued.analysis.comparison",
     "sweep": "ued.sweeps.sweep",

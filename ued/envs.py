@@ -17,6 +17,7 @@ from ued.config.layers import Source
 from ued.config.spaces import make_space
 from ued.core import End, InputError, Task
 from ued.core.chunks import Chunk, ChunkShape
+from ued.core.context import Context, take_logged
 from ued.core.errors import unknown
 from ued.core.plans import Plan
 from ued.core.ranges import MAX_GAMES
@@ -168,7 +169,8 @@ class CurriculumVectorEnv(VectorEnv):
 
     def _start_curriculum(self, seed: int) -> None:
         student = self._config.student
-        self.teacher = self._config.make_teacher(self._space, stream(seed, "teacher"))
+        self._context = Context(self._config.steps)
+        self.teacher = self._config.teacher_for(self._space, self._context, seed)
         self._rng = stream(seed, "games")
         make_batch = partial(QueuedSlots, self.num_envs, 0, student.gamma, student.gae_lambda)
         self._scheduler = TaskScheduler(TeacherTasks(self.teacher, self._rng, self.num_envs), make_batch)
@@ -177,10 +179,14 @@ class CurriculumVectorEnv(VectorEnv):
         self._tasks: dict[int, Task[Any]] = {}
 
     def _next_chunk(self) -> tuple[Plan, Chunk]:
-        plan, chunk = self._scheduler.plan(), Chunk.blank(self._world.spec, ChunkShape(self.num_envs, 1, 1))
+        shape = ChunkShape(self.num_envs, 1, 1, self._keys if self._keeps_observations() else ())
+        plan, chunk = self._scheduler.plan(), Chunk.blank(self._world.spec, shape, has_map=self._shard.has_map)
         assert plan is not None  # a teacher never runs dry
         self._shard.follow(plan, chunk)
         return plan, chunk
+
+    def _keeps_observations(self) -> bool:
+        return any(play.task.observations for play in self._shard.plays.values())
 
     def _start_episodes(self, chosen: np.ndarray) -> None:
         # Again, where a level was refused.
@@ -188,12 +194,16 @@ class CurriculumVectorEnv(VectorEnv):
             plan, chunk = self._next_chunk()
             self._shard.start(idle)
             self._scheduler.finish(plan, chunk)
+        if any(play.task.features for play in self._shard.plays.values()):
+            raise InputError("this teacher asks for the features of our own student, so it needs ued.train")
         self._tasks |= {slot: play.task for slot, play in self._shard.plays.items()}
 
     def _act(self, actions: np.ndarray) -> np.ndarray:
         """A step is a chunk of one row. It is whole only once the values of its next states have been reported."""
         _, chunk = self._last_step = self._next_chunk()
         chunk.actions[0], chunk.values[0, :, 0], chunk.entropies[0] = actions, self._values, self._entropies
+        for key, stored in chunk.observations.items():
+            stored[0] = self._world.observation[key]
         self._shard.submit(actions, may_start=False)
         self._shard.collect(0)
         self._forget_reports()
@@ -206,7 +216,9 @@ class CurriculumVectorEnv(VectorEnv):
         if self._last_step:
             (plan, chunk), self._last_step = self._last_step, None
             chunk.values[1, :, 0] = np.where(np.isnan(self._values), chunk.values[0, :, 0], self._values)
+            self._context.steps += int(chunk.acted.sum())
             self._scheduler.finish(plan, chunk)
+            take_logged(self._context)  # there are no metrics here
 
     def _forget_reports(self) -> None:
         self._values[:] = self._entropies[:] = np.nan

@@ -5,18 +5,21 @@ import random
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from ued.config.components import as_section, component, is_instance
 from ued.config.plugins import SPACE, TEACHER
-from ued.core import End, Episode, InputError, Result, Task
+from ued.core import Context, End, Episode, InputError, Result, Task
+from ued.core.context import attach_student, offering, take_logged
 from ued.io.state import load_state, save_state
 from ued.rollouts.sources import blamed_on, checked_tasks
 
 __all__ = ["StandInStudent", "check_teacher"]
+
+_STEPS_IN_A_ROUND = 1000
 
 
 @dataclass
@@ -27,14 +30,22 @@ class StandInStudent:
     skill: float = 0.5
     width: float = 0.05
 
+    def odds(self, level: Any) -> float:
+        return float(0.5 + 0.5 * np.tanh((self.skill - self.difficulty(level)) / (2 * self.width)))
+
     def play(self, task: Task[Any], rng: np.random.Generator) -> Result[Any]:
-        odds = 0.5 + 0.5 * np.tanh((self.skill - self.difficulty(task.level)) / (2 * self.width))
+        odds = self.odds(task.level)
         steps, entropy = 5, 4 * odds * (1 - odds)
+        # It walks east, and sees how far it has come and how hard the level is.
+        seen = np.stack([np.arange(steps) / steps, np.full(steps, self.difficulty(task.level))], -1).astype(np.float32)
+        places = np.outer(np.arange(steps), [1, 0, 0]).astype(np.int16)
+        features, observations = seen if task.features else None, {"vitals": seen} if task.observations else None
         episodes = []
         for solved in rng.random(task.episodes) < odds:
             rewards, values, entropies = np.eye(steps)[-1] * solved, np.full(steps, odds), np.full(steps, entropy)
             end = End.SOLVED if solved else End.DIED if rng.random() < 0.5 else End.TIMED_OUT
-            episodes.append(Episode(rewards, values, entropies, end, gamma=1.0))
+            episode = Episode(rewards, values, entropies, end, gamma=1.0, actions=np.zeros(steps, np.int64))
+            episodes.append(replace(episode, places=places, features=features, observations=observations))
         return Result(task, tuple(episodes))
 
 
@@ -53,7 +64,8 @@ def check_teacher(teacher: Any, levels: Any = "lava", rounds: int = 120, **keys:
     name = make_teacher.settings["name"]
 
     def fresh() -> dict[str, Any]:
-        return {"teacher": make_teacher(space, np.random.default_rng(0)), "in_play": []}
+        with offering(context := Context(budget=rounds * _STEPS_IN_A_ROUND)):
+            return {"context": context, "teacher": make_teacher(space, np.random.default_rng(0)), "in_play": []}
 
     with _global_randomness(1):
         first = fresh()
@@ -87,10 +99,13 @@ def _global_randomness(seed: int) -> Iterator[None]:
 
 
 def _drive(state: dict[str, Any], rounds: range) -> list[Task[Any]]:
-    teacher, in_play = state["teacher"], state["in_play"]
+    teacher, in_play, context = state["teacher"], state["in_play"], state["context"]
     proposed: list[Task[Any]] = []
     student = StandInStudent(lambda level: zlib.crc32(str(level).encode()) / 2**32, width=0.2)
+    attach_student(context, lambda levels: np.array([student.odds(level) for level in levels]))
     for number in rounds:
+        context.steps = number * _STEPS_IN_A_ROUND
+        take_logged(context)
         rng = np.random.default_rng(number)
         tasks = checked_tasks(teacher, int(rng.choice([1, 8, 32])))
         proposed += tasks

@@ -60,6 +60,10 @@ class BoxRules:
     def observe(self, level: Arrays, state: Arrays) -> Arrays:
         return {"pixels": jnp.asarray(PALETTE)[self._shown(state, jnp)]}
 
+    def place(self, state: Arrays) -> tuple[Any, Any, Any]:
+        cell = state["cell"]
+        return cell % self._stride - 1, cell // self._stride - 1, 0 * cell
+
     def draw(self, level: BoxLevel, state: Arrays) -> np.ndarray:
         return PALETTE[self._shown(state, np)].repeat(24, 0).repeat(24, 1)
 

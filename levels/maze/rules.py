@@ -58,6 +58,10 @@ class MazeRules:
         tiles = level["tiles"][state["cell"] + jnp.asarray(self._seen)[state["direction"]]]
         return {"view": tiles[..., None] == jnp.arange(3), "direction": state["direction"] == jnp.arange(4)}
 
+    def place(self, state: Arrays) -> tuple[Any, Any, Any]:
+        cell = state["cell"]
+        return cell % self._stride - _MARGIN, cell // self._stride - _MARGIN, 0 * cell
+
     def draw(self, level: MazeLevel, state: Arrays) -> np.ndarray:
         y, x = divmod(int(state["cell"]), self._stride)
         return level.picture((x - _MARGIN, y - _MARGIN), int(state["direction"]))

@@ -1,6 +1,6 @@
 """All of a run's JAX students. A chunk belongs to one of them, and is learned from whole or not at all."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import jax
@@ -19,6 +19,7 @@ class JaxLearner:
         self.ppo, self.keys = ppo, ppo.model.keys
         self._make_student, self._rng, self._device = make_student, rng, device
         self.students = [placed(make_student(0), device)]
+        self._values, self._features = jax.jit(lambda *inputs: ppo.model(*inputs)[1]), jax.jit(ppo.model.features)
 
     def acting_weights(self, students: int) -> list[Weights]:
         for index in range(len(self.students), students):
@@ -37,6 +38,14 @@ class JaxLearner:
         )
         named = checked_losses(jax.device_get(losses).tolist())
         return named if task.student == 0 else {}
+
+    def values(self, observation: Mapping[str, np.ndarray]) -> np.ndarray:
+        slots = len(next(iter(observation.values()))[0])
+        memory, first = np.zeros((slots, self.ppo.model.memory_size), np.float32), np.ones((1, slots), bool)
+        return np.asarray(self._values(self.students[0].weights, observation, memory, first))[0]
+
+    def features(self, chunk: Chunk) -> np.ndarray:
+        return np.asarray(self._features(self.students[0].weights, chunk.observations, chunk.memories[0], chunk.first))
 
     def weights(self) -> dict[str, np.ndarray]:
         return jax.device_get(self.students[0].weights)

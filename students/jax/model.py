@@ -11,7 +11,7 @@ from jax import Array
 from ued.core import InputError
 from ued.core.world import Spec
 from ued.students.jax.distributions import Categorical, Gaussian, distribution_for
-from ued.students.networks import check_network
+from ued.students.networks import check_network, owner_of_value_head
 from ued.students.settings import IMPOSSIBLE
 
 Weights = dict[str, Any]
@@ -70,3 +70,17 @@ class Model:
         if "mask" in observation and not self.spec.continuous:
             outputs = jax.numpy.where(observation["mask"], outputs, IMPOSSIBLE)
         return self.distribution(outputs), values * self.spec.return_scale, memory
+
+    def features(self, weights: Weights, observation: Mapping[str, Array], memory: Array, first: Array) -> Array:
+        """What the value head reads."""
+        network, read = self.network(weights), list[Array]()
+        owner = owner_of_value_head(network)
+        head = owner.value
+
+        def watched(inputs: Array) -> Any:
+            read.append(inputs)
+            return head(inputs)
+
+        owner.value = watched
+        network(observation, memory, first)
+        return read[0].reshape(*first.shape, -1)

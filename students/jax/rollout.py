@@ -7,7 +7,7 @@ import jax.numpy as jnp
 from jax import Array
 
 from ued.core import End
-from ued.core.rules import Arrays, Rules
+from ued.core.rules import Arrays, MappedRules, Rules
 from ued.core.world import RUNNING
 from ued.students.jax.model import Model, Weights
 
@@ -29,6 +29,7 @@ class Trace(NamedTuple):
     ends: Any
     values: Any
     entropies: Any
+    places: Any = None
 
 
 class Experience(NamedTuple):
@@ -80,7 +81,8 @@ def roll_out(
         acted = seated & ~games.timed_out
         ends = jnp.where(acted, ends, RUNNING).astype(jnp.int32)  # a weak type would compile the next call anew
         over = ~acted | (ends == End.SOLVED) | (ends == End.DIED)
-        trace = Trace(acted, rewards * acted, ends, values[0], policy.indecision()[0])
+        places = jnp.stack(rules.place(games.state), -1).astype(jnp.int16) if isinstance(rules, MappedRules) else None
+        trace = Trace(acted, rewards * acted, ends, values[0], policy.indecision()[0], places)
         seen, taken, likelihood = jax.tree.map(lambda x: x[0], (observation, actions, policy.log_probability(actions)))
         following = Games(_restart(rules, levels, state, over), memory, over, ends == End.TIMED_OUT)
         return following, (trace, (seen, games.first, taken, likelihood))

@@ -1,12 +1,13 @@
 """All of a run's torch students, each learning from its own tasks' steps."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
 from ued.core.chunks import Chunk, Weights
 from ued.core.plans import Plan
+from ued.students.torch import insight
 from ued.students.torch.devices import weights_of
 from ued.students.torch.ppo import Ppo
 
@@ -30,6 +31,12 @@ class TorchLearner:
             for index, student in enumerate(self.students)
         ]
         return losses[0]
+
+    def values(self, observation: Mapping[str, np.ndarray]) -> np.ndarray:
+        return insight.first_values(self.students[0].network, observation, self.students[0].device)
+
+    def features(self, chunk: Chunk) -> np.ndarray:
+        return insight.features(self.students[0].network, chunk, self.students[0].device)
 
     def weights(self) -> dict[str, np.ndarray]:
         return weights_of(self.students[0].network)

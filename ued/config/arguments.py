@@ -11,6 +11,7 @@ from pydantic import ConfigDict, PydanticUserError, TypeAdapter, ValidationError
 
 from ued.config.plugins import Kind
 from ued.core import InputError
+from ued.core.context import Context
 from ued.core.errors import unknown
 
 REQUIRED = inspect.Parameter.empty
@@ -27,6 +28,7 @@ def refuse_yes_or_no(key: str, value: Any, annotation: Any) -> None:
 class Arguments:
     parameters: dict[str, inspect.Parameter]
     takes_any: bool
+    contexts: tuple[str, ...] = ()  # the arguments that are given the run's context, and are no keys
 
     def accepts(self, key: str) -> bool:
         return self.takes_any or key in self.parameters
@@ -81,4 +83,9 @@ def arguments_of(kind: Kind, factory: Any) -> Arguments:
         takes_any = any(parameter.kind == parameter.VAR_KEYWORD for parameter in own)
         if not takes_any:
             break
-    return Arguments(parameters, takes_any)
+    contexts = tuple(name for name, parameter in parameters.items() if _is_context(parameter.annotation))
+    return Arguments({name: each for name, each in parameters.items() if name not in contexts}, takes_any, contexts)
+
+
+def _is_context(annotation: Any) -> bool:
+    return annotation is Context or typing.get_args(annotation) == (Context, type(None))

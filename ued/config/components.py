@@ -12,6 +12,7 @@ import numpy as np
 from ued.config.arguments import REQUIRED, Arguments, arguments_of
 from ued.config.plugins import SCORE, SPACE, TEACHER, Kind, describe, find, load
 from ued.core import InputError, UedError
+from ued.core.context import offered_context
 from ued.core.errors import explain
 from ued.io.paths import user_path
 from ued.levels.minihack.registry import is_task_name
@@ -26,12 +27,13 @@ class Component:
     target: Any
     keys: dict[str, Any]
     settings: dict[str, Any]  # its section of config.yaml, with every default written out
+    contexts: tuple[str, ...] = ()
 
     def __call__(self, *given: Any) -> Any:
         built = self.target
         if not is_instance(self.kind, built):
             try:
-                built = built(*given, **self.keys)
+                built = built(*given, **self.keys, **dict.fromkeys(self.contexts, offered_context()))
             except UedError:
                 raise
             except Exception as error:
@@ -90,7 +92,7 @@ def component(kind: Kind, value: Any, section: str) -> Component:
         described["path"] = _absolute(given["path"])
     keys = arguments.check(given | nested, section)
     settings = {key: _plain(item) for key, item in (defaults | keys).items() if key in keys or _is_plain(item)}
-    return Component(kind, target, keys, {"name": describe(kind, reference)} | settings | described)
+    return Component(kind, target, keys, {"name": describe(kind, reference)} | settings | described, arguments.contexts)
 
 
 def _score(reference: Any, options: Mapping[str, Any], section: str) -> tuple[Any, str, dict[str, Any]]:
@@ -98,7 +100,7 @@ def _score(reference: Any, options: Mapping[str, Any], section: str) -> tuple[An
     if not callable(function) or inspect.isclass(function):
         raise InputError(f"the score {describe(SCORE, reference)} must be a function of a list of episodes")
     arguments = arguments_of(SCORE, function)
-    for given_by_the_buffer in ("best_return", "best_discounted_return"):
+    for given_by_the_buffer in ("best_return", "best_discounted_return", "ever_solved"):
         arguments.parameters.pop(given_by_the_buffer, None)
     keys = arguments.check(options, section)
     if keys:

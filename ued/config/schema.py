@@ -14,9 +14,11 @@ from ued.config.components import Component, component
 from ued.config.plugins import NETWORK_KINDS, SPACE, TEACHER
 from ued.core import InputError
 from ued.core.abilities import abilities_of
+from ued.core.context import Context, offering
 from ued.core.errors import unknown
 from ued.core.ranges import MAX_GAMES, MAX_PROCESSES, Count, Whole
 from ued.core.rule_versions import FIRST_RULES, LATEST_RULES, under_rules
+from ued.core.seeds import stream
 from ued.io.paths import user_path
 from ued.levels.worlds import WorldRecipe
 from ued.nethack.actions import ActionSet
@@ -27,7 +29,7 @@ from ued.students.headers import is_pretrained
 from ued.students.settings import MAX_CHUNK, PpoSettings
 
 _NOT_FOR_CLONING = ("bonus", "drift_penalty", "log_barrier")
-_TORCH_ONLY = ("groups", "precision", "compile", "capture", *_NOT_FOR_CLONING)
+_TORCH_ONLY = ("optimiser", "groups", "precision", "compile", "capture", *_NOT_FOR_CLONING)
 
 
 @dataclass(frozen=True)
@@ -118,6 +120,10 @@ class Config:
     def make_teacher(self) -> Component:
         with under_rules(self.rules):
             return component(TEACHER, self.teacher, "teacher")
+
+    def teacher_for(self, space: Any, context: Context, seed: int) -> Any:
+        with offering(context):
+            return self.make_teacher(space, stream(seed, "teacher"))
 
     @cached_property
     def backend(self) -> str:

@@ -38,6 +38,8 @@ class Chunk:
     entropies: np.ndarray  # as fractions of the maximum
     rewards: np.ndarray
     ends: np.ndarray  # RUNNING or an `End`
+    places: np.ndarray | None = None  # [time, slot, 3], where the world has a map
+    features: np.ndarray | None = None  # [time, slot, size], where a task asks for them
     extras: dict[str, np.ndarray] = field(default_factory=dict)  # whatever else the policy says of each step
     refused: dict[Place, str] = field(default_factory=dict)  # episodes that did not start or that crashed, and why
     won: set[Place] = field(default_factory=set)  # episodes that timed out, and count as solved
@@ -45,7 +47,9 @@ class Chunk:
     seconds: dict[str, float] = field(default_factory=dict)  # of processor time on each part
 
     @classmethod
-    def blank(cls, spec: Spec, shape: ChunkShape, memory_size: int = 0, value_heads: int = 1) -> Self:
+    def blank(
+        cls, spec: Spec, shape: ChunkShape, memory_size: int = 0, value_heads: int = 1, has_map: bool = False
+    ) -> Self:
         steps, states = (shape.rows, shape.slots), (shape.rows + 1, shape.slots)
         shown = spec.observation
         return cls(
@@ -60,6 +64,7 @@ class Chunk:
             entropies=np.zeros(steps, np.float32),
             rewards=np.zeros(steps, np.float32),
             ends=np.zeros(steps, np.int64),
+            places=np.zeros((*steps, 3), np.int16) if has_map else None,
         )
 
     def steps_to_learn(self, plan: Plan, student: int) -> np.ndarray:
@@ -105,6 +110,12 @@ class Learner(Protocol):
 
     def update(self, plan: Plan, chunk: Chunk, progress: float) -> dict[str, float]:
         """Returns student 0's losses. `progress` is the share of the budget that was spent before the chunk."""
+
+    def values(self, observation: Mapping[str, np.ndarray]) -> np.ndarray:
+        """Student 0's of these first states, [1, slot, ...]."""
+
+    def features(self, chunk: Chunk) -> np.ndarray:
+        """[time, slot, size]: what student 0's value head reads in each step."""
 
     def weights(self) -> dict[str, np.ndarray]:
         """A copy of student 0's network, to be stored."""

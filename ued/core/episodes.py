@@ -1,12 +1,13 @@
 """One finished episode, as a teacher sees it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
 
-from ued.core.saved import saved_as
+from ued.core.saved import added_later, saved_as
 
 
 def discounted_sums(terms: np.ndarray, decay: float) -> np.ndarray:
@@ -35,6 +36,10 @@ class Episode:
     gamma: float = 0.99
     gae_lambda: float = 0.95
     won: bool = False  # although it timed out, as a pole that is still upright has
+    actions: np.ndarray | None = added_later(None)  # [time]
+    places: np.ndarray | None = added_later(None)  # [time, 3] column, row and depth before each action, on a map
+    features: np.ndarray | None = added_later(None)  # [time, size] the last hidden layer, if the task asked
+    observations: Mapping[str, np.ndarray] | None = added_later(None)  # [time, ...] what the network read, likewise
 
     def __len__(self) -> int:
         return len(self.rewards)

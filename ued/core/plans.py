@@ -11,6 +11,8 @@ from ued.core.saved import saved_as
 from ued.core.seeds import stream
 from ued.core.tasks import Task
 
+SEEN = "seen/"  # begins the name of an observation among a play's columns
+
 
 @saved_as("play")
 @dataclass(eq=False)
@@ -37,7 +39,17 @@ class Play:
 
     def finish(self, end: End, final_value: float, gamma: float, gae_lambda: float, won: bool = False) -> None:
         rewards, values, entropies = (self.column(name).astype(np.float64) for name in ("reward", "value", "entropy"))
-        self.episode = Episode(rewards, values, entropies, end, final_value, gamma, gae_lambda, won)
+        # An episode that began under an earlier release lacks some columns in its first parts.
+        whole = [name for name in self.parts[0] if name in self.parts[-1]]
+        kept = {name: self.column(name) for name in whole if name in ("action", "place", "features")}
+        seen = {name.removeprefix(SEEN): self.column(name) for name in whole if name.startswith(SEEN)}
+        self.episode = Episode(
+            *(rewards, values, entropies, end, final_value, gamma, gae_lambda, won),
+            actions=kept.get("action"),
+            places=kept.get("place"),
+            features=kept.get("features"),
+            observations=seen or None,
+        )
 
 
 def action_noise(noise_seed: int, steps_played: int = 0) -> np.random.Generator:

@@ -16,6 +16,7 @@ class Round:
     results: list[Result[Any]] = field(default_factory=list)
     losses: dict[str, float] = field(default_factory=dict)
     seconds: dict[str, float] = field(default_factory=dict)  # spent on each part
+    logged: list[tuple[str, float]] = field(default_factory=list)  # by the teacher
 
 
 class Rounds(Protocol):

@@ -1,7 +1,7 @@
 """The interface of a world that is compiled together with its student."""
 
 from collections.abc import Mapping
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -27,3 +27,9 @@ class Rules(Protocol):
 
     def draw(self, level: Any, state: Arrays) -> np.ndarray:
         """A picture [row, column, RGB] for people, made on the host."""
+
+
+@runtime_checkable
+class MappedRules(Protocol):
+    def place(self, state: Arrays) -> tuple[Any, Any, Any]:
+        """The player's column, row and depth. It is given the states of all slots, in JAX or in NumPy."""

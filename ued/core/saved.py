@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable, Mapping
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 C = TypeVar("C", bound=type)
 
@@ -37,3 +37,13 @@ def declared_fields(kind: type) -> dict[str, str]:
     """Those of the class and its parents. A user's class that builds on none of ours has none."""
     declarations = [DECLARATIONS[parent] for parent in reversed(kind.__mro__) if parent in DECLARATIONS]
     return {stored: attribute for declaration in declarations for stored, attribute in declaration.fields.items()}
+
+
+def added_later(default: Any) -> Any:
+    """A field of a frozen dataclass that earlier checkpoints lack. They load with its default."""
+    return dataclasses.field(default=default, metadata={"added_later": True})
+
+
+def fields_added_later(kind: type) -> set[str]:
+    fields = dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else ()
+    return {field.name for field in fields if field.metadata.get("added_later")}

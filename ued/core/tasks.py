@@ -1,10 +1,11 @@
 """What a teacher asks for, and what it gets back."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from ued.core.episodes import Episode
-from ued.core.saved import saved_as
+from ued.core.saved import added_later, saved_as
 
 L = TypeVar("L")
 
@@ -18,6 +19,10 @@ class Task(Generic[L]):
     episodes: int = 1  # finished episodes wanted
     tag: str = ""  # the logs report each tag apart, as in "replay/solve_rate"
     parent: L | None = None  # the level that this one is an edit of
+    seed: int | None = added_later(None)  # tasks that share one play the same games, with the student's luck apart
+    note: Hashable = added_later(None)  # the teacher's own, which comes back with the result
+    features: bool = added_later(False)  # keep `Episode.features`
+    observations: bool = added_later(False)  # keep `Episode.observations`
 
 
 @saved_as("result")

@@ -81,6 +81,12 @@ class DrawnWorld(Protocol):
 
 
 @runtime_checkable
+class MappedWorld(Protocol):
+    def places(self) -> np.ndarray | None:
+        """[slot, 3]: the column, the row and the depth where each player stands. None if there is no map."""
+
+
+@runtime_checkable
 class DescribedWorld(Protocol):
     def statistics(self, slot: int) -> dict[str, Any]:
         """The figures of the episode that has just ended. A suite reports them in place of its return."""

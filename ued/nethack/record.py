@@ -64,6 +64,7 @@ class Heard(IntEnum):
     EXPLORE_MODE = 64
 
 
+PLACE = np.array([Status.X, Status.Y, Status.DEPTH])
 OBSERVATION = {
     # The screen.
     "glyphs": ((HEIGHT, WIDTH), "int16"),

@@ -7,7 +7,7 @@ import numpy as np
 
 from ued.core import Result, Task
 from ued.core.chunks import Chunk
-from ued.core.plans import Play
+from ued.core.plans import SEEN, Play
 from ued.core.saved import saved_as
 
 
@@ -41,6 +41,18 @@ class Assignment:
         return Result(self.task, tuple(play.episode for play in self.plays if play.episode is not None))
 
 
-def episode_columns(chunk: Chunk) -> dict[str, np.ndarray]:
-    """What an `Episode` is made of, each [time, slot]."""
-    return {"reward": chunk.rewards, "value": chunk.values[:-1, :, 0], "entropy": chunk.entropies}
+def episode_columns(chunk: Chunk, task: Task[Any]) -> dict[str, np.ndarray]:
+    """What an `Episode` of this task is made of, each [time, slot, ...]."""
+    columns = {
+        "reward": chunk.rewards,
+        "value": chunk.values[:-1, :, 0],
+        "entropy": chunk.entropies,
+        "action": chunk.actions,
+    }
+    if chunk.places is not None:
+        columns["place"] = chunk.places
+    if task.features and chunk.features is not None:
+        columns["features"] = chunk.features
+    if task.observations:
+        columns |= {SEEN + key: np.asarray(seen) for key, seen in chunk.observations.items()}
+    return columns

@@ -86,8 +86,7 @@ class QueuedSlots:
             if assignment.refusal is None:
                 assignment.refusal = reason
                 over.append(assignment)
-        columns = {**episode_columns(chunk), "action": chunk.actions, **self._keep(chunk)}
-        for _, _, assignment in sorted(self._record_steps(chunk, columns), key=lambda ending: ending[:2]):
+        for _, _, assignment in sorted(self._record_steps(chunk), key=lambda ending: ending[:2]):
             assignment.finished += 1
             if assignment.is_complete and assignment.refusal is None:
                 over.append(assignment)
@@ -96,16 +95,16 @@ class QueuedSlots:
         self._set_depth(chunk)
         return over
 
-    def _record_steps(self, chunk: Chunk, columns: Mapping[str, np.ndarray]) -> list[tuple[int, int, Assignment]]:
+    def _record_steps(self, chunk: Chunk) -> list[tuple[int, int, Assignment]]:
         """Give each play its steps. Returns the time and the slot of each that ended."""
         slots, times = np.nonzero(chunk.acted.T)
         turns = chunk.turns[times, slots]
         begins = np.flatnonzero((np.diff(slots, prepend=-1) != 0) | (np.diff(turns, prepend=-1) != 0))
-        endings = []
+        endings, kept = [], self._keep(chunk)
         for begin, after in pairwise([*begins.tolist(), len(times)]):
             slot, turn, last = int(slots[begin]), int(turns[begin]), int(times[after - 1])
             assignment, play = self._queues[slot][turn]
-            rows = slice(times[begin], last + 1)
+            rows, columns = slice(times[begin], last + 1), {**episode_columns(chunk, play.task), **kept}
             play.extend({name: column[rows, slot].copy() for name, column in columns.items()})
             if end := chunk.ends[last, slot]:
                 play.finish(

@@ -49,9 +49,9 @@ class RepeatingSlots:
         return Plan([self._placed[slot].plays[-1:] if slot in self._placed else () for slot in range(self.slots)])
 
     def record(self, chunk: Chunk) -> list[Assignment]:
-        complete, columns = [], episode_columns(chunk)
+        complete = []
         for slot, assignment in sorted(self._placed.items()):
-            times = np.flatnonzero(chunk.acted[:, slot])
+            times, columns = np.flatnonzero(chunk.acted[:, slot]), episode_columns(chunk, assignment.task)
             for rows in np.split(times, np.flatnonzero(chunk.ends[times, slot]) + 1):
                 if len(rows):
                     assignment.plays[-1].extend({name: column[rows, slot] for name, column in columns.items()})

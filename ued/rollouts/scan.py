@@ -45,7 +45,7 @@ class ScanCollector:
         trace = jax.device_get(trace)
         watch.charge("games")  # with their inference, which cannot be timed apart
         return Chunk(
-            **experience._asdict(),
+            **experience._replace(actions=np.asarray(experience.actions))._asdict(),
             **trace._replace(values=trace.values[..., None])._asdict(),
             turns=np.zeros(trace.acted.shape, np.int64),
             seconds=watch.take(),

@@ -9,7 +9,7 @@ import numpy as np
 from ued.core import End
 from ued.core.chunks import Chunk
 from ued.core.plans import Plan, Play
-from ued.core.world import BackgroundWorld, DescribedWorld, Step, World, is_idle, no_actions
+from ued.core.world import BackgroundWorld, DescribedWorld, MappedWorld, Step, World, is_idle, no_actions
 
 Starts = dict[int, tuple[Any, int]]
 
@@ -22,6 +22,8 @@ class Shard:
         self.part = slice(first_slot, first_slot + world.slots)
         self._background = world if isinstance(world, BackgroundWorld) else None
         self._described = world if isinstance(world, DescribedWorld) else None
+        self._mapped = world if isinstance(world, MappedWorld) and world.places() is not None else None
+        self._places: np.ndarray | None = None  # before the step under way
         self.plays: dict[int, Play] = {}  # those under way
         self.first = np.zeros(world.slots, bool)
         self.students = np.zeros(world.slots, np.int64)
@@ -29,6 +31,10 @@ class Shard:
         self._queues: list[deque[tuple[int, Play]]] = []
         self._acting = np.zeros(world.slots, bool)  # in the step under way
         self._step: Step | None = None
+
+    @property
+    def has_map(self) -> bool:
+        return self._mapped is not None
 
     def follow(self, plan: Plan, chunk: Chunk) -> None:
         """Take up a new plan. An episode that is under way there and not here is played again from its start."""
@@ -66,6 +72,7 @@ class Shard:
         played = self._no_actions()
         played[self._acting] = actions[self._acting]
         self.first[:] = False
+        self._places = self._mapped.places() if self._mapped else None
         starts = self._next_starts(self._idle_slots()) if may_start else {}
         if self._background:
             self._background.submit(played, starts)
@@ -82,6 +89,8 @@ class Shard:
         acted[crashed] = False
         ends[crashed] = End.TIMED_OUT  # so that nothing of the next level flows back into its advantages
         chunk.acted[time, part], chunk.ends[time, part] = acted, ends
+        if chunk.places is not None and self._places is not None:
+            chunk.places[time, part] = self._places * acted[:, None]
         chunk.turns[time, part] = self._turns * acted
         chunk.rewards[time, part] = np.where(acted, step.rewards, 0)
         for slot in np.flatnonzero(ends * acted).tolist():

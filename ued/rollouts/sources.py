@@ -14,7 +14,7 @@ from ued.core import InputError, LevelError, Task, Teacher, UedError
 from ued.core.errors import explain, user_frames
 from ued.core.protocols import HearsRefusals
 from ued.core.ranges import MAX_PLAYS
-from ued.core.seeds import training_seed
+from ued.core.seeds import stream, training_seed
 from ued.rollouts.assignments import Assignment
 
 MAX_STUDENTS = 8
@@ -42,6 +42,14 @@ def blamed_on(teacher: Teacher[Any], method: str) -> Iterator[None]:
         raise InputError(f"{type(teacher).__name__}.{method} failed: {explain(error)}") from error
 
 
+def _can_be_hashed(note: object) -> bool:
+    try:
+        hash(note)
+    except TypeError:
+        return False
+    return True
+
+
 def checked_tasks(teacher: Teacher[Any], n: int) -> Sequence[Task[Any]]:
     where = f"{type(teacher).__name__}.propose"
     with blamed_on(teacher, "propose"):
@@ -60,6 +68,10 @@ def checked_tasks(teacher: Teacher[Any], n: int) -> Sequence[Task[Any]]:
             )
         if task.student not in range(MAX_STUDENTS):
             raise InputError(f"{where} asked for student={task.student!r}; it must be 0 to {MAX_STUDENTS - 1}")
+        if task.seed is not None and (not isinstance(task.seed, int | np.integer) or task.seed < 0):
+            raise InputError(f"{where} asked for seed={task.seed!r}; it must be a whole number, 0 or more")
+        if task.note is not None and not _can_be_hashed(task.note):
+            raise InputError(f"{where} gave a task a note that can change. Use a number, a text or a tuple of them.")
     return [replace(task, student=int(task.student)) if isinstance(task.student, float) else task for task in tasks]
 
 
@@ -73,7 +85,14 @@ class TeacherTasks:
         self._patience = max(_MAX_REFUSALS_IN_A_ROW, 20 * slots)
 
     def take(self, n: int) -> list[Assignment]:
-        return [Assignment(task, training_seed(self._rng)) for task in checked_tasks(self.teacher, n)]
+        return [self._assignment(task) for task in checked_tasks(self.teacher, n)]
+
+    def _assignment(self, task: Task[Any]) -> Assignment:
+        """A task's own seed only names a training seed, so no teacher can ask for a test game."""
+        drawn = training_seed(self._rng)
+        if task.seed is None:
+            return Assignment(task, drawn)
+        return Assignment(task, training_seed(stream(task.seed, "task")), noise_seed=drawn)
 
     def give_back(self, assignments: Sequence[Assignment]) -> None:
         """A task that was refused has no result, so none can count as a win."""

@@ -51,7 +51,7 @@ class SteppingCollector:
 
     def _begin(self) -> Chunk:
         plan, example = self._plan, self._policies[0]
-        chunk = Chunk.blank(self.spec, self._shape, example.memory_size, example.value_heads)
+        chunk = Chunk.blank(self.spec, self._shape, example.memory_size, example.value_heads, self._shards[0].has_map)
         memories = chunk.memories[0] if plan.memories is None else plan.memories
         self._rngs = {plays[0]: self._rngs[plays[0]] for plays in plan.plays if plays and plays[0] in self._rngs}
         for shard, policy in zip(self._shards, self._policies, strict=True):

@@ -51,7 +51,7 @@ class MetricMeans:
         row = {name: round(total / self.counts[name], 6) for name, total in sorted(self.sums.items())}
         row |= {name: round(total, 3) for name, total in self.sums.items() if name.startswith(SECONDS)}
         for name, count in self.counts.items():
-            if name.endswith("solve_rate"):
+            if name.endswith("solve_rate") and name.replace("solve_rate", "death_rate") in self.counts:
                 row[name.removesuffix("solve_rate") + "episodes"] = count
         self.sums.clear()
         self.counts.clear()

@@ -14,9 +14,9 @@ from ued.config.reading import dump_yaml
 from ued.config.spaces import make_space
 from ued.core import InputError
 from ued.core.abilities import abilities_of
+from ued.core.context import Context
 from ued.core.rounds import Rounds
 from ued.core.rule_versions import FIRST_RULES
-from ued.core.seeds import stream
 from ued.io.atomic import explaining_full_disk, write_atomically
 from ued.io.state import save_state
 from ued.nethack.verbs import check_verbs_of
@@ -147,9 +147,10 @@ def _make_loop(config: Config, space: Any, initial: StoredStudent | None) -> tup
 
         cloning = ImitationLoop(config, space, weights)
         return cloning, cloning.sources
-    teacher = config.make_teacher(space, stream(config.seed, "teacher"))
+    context = Context(config.steps)
+    teacher = config.teacher_for(space, context, config.seed)
     save_state(teacher, "teacher")  # refuses now what no checkpoint could hold
-    return make_loop(config, teacher, space, weights), sources_of_space(config, space)
+    return make_loop(config, teacher, space, weights, context), sources_of_space(config, space)
 
 
 def _evaluate(config: Config, run: Run, suite: Suite, progress: bool) -> None:

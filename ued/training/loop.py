@@ -1,14 +1,17 @@
 """The training loop. It names no teacher, no world and no library of networks."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ued.core.chunks import Collector, Learner, Weights
+from ued.core.context import Context, LogsItself, attach_student, take_logged
 from ued.core.plans import Plan
 from ued.core.rounds import Round
 from ued.core.stopwatch import Stopwatch
+from ued.rollouts.first_values import FirstValues
 from ued.rollouts.scheduler import TaskScheduler
 from ued.rollouts.sources import TeacherTasks
 
@@ -28,6 +31,13 @@ class TrainingLoop:
         self.learned_steps = 0
         self._under_way: tuple[Sequence[Weights], Plan] | None = None
         self._watch = Stopwatch()
+        self._context = Context()
+        self._first_values: FirstValues | None = None
+
+    def inform(self, context: Context, first_values: FirstValues) -> None:
+        """Keep the teacher's context up to date, and answer its questions."""
+        self._context, self._first_values = context, first_values
+        attach_student(context, first_values)
 
     def run_round(self, budget: int) -> Round:
         self._watch.start()
@@ -35,20 +45,25 @@ class TrainingLoop:
         chunk, self._under_way = self.collector.collect(), None
         self._watch.charge("collecting")
 
+        self._context.steps = self.steps + int(chunk.acted.sum())
+        if any(play.task.features for plays in plan.plays for play in plays):
+            chunk = replace(chunk, features=self.learner.features(chunk))
         finished = self.scheduler.record(plan, chunk)
         if self._lag:
             self._submit()
         self.scheduler.give_back(finished)
         if self._lag:
             self.scheduler.stock_up(int(np.count_nonzero(chunk.ends)))
+        if isinstance(self.teacher, LogsItself):
+            self.teacher.log_to(self._context)
         self._watch.charge("teacher")
 
         losses = self.learner.update(plan, chunk, self.steps / budget)
-        self.steps += int(chunk.acted.sum())
+        self.steps = self._context.steps
         self.learned_steps += sum(int(chunk.steps_to_learn(plan, student).sum()) for student in range(plan.students))
         self._watch.charge("update")
         results = [assignment.result() for assignment in finished if assignment.refusal is None]
-        return Round(results, losses, self._watch.take() | chunk.seconds)
+        return Round(results, losses, self._watch.take() | chunk.seconds, take_logged(self._context))
 
     def _submit(self) -> tuple[Sequence[Weights], Plan]:
         plan = self.scheduler.plan()
@@ -75,6 +90,8 @@ class TrainingLoop:
 
     def close(self) -> None:
         self.collector.close()
+        if self._first_values:
+            self._first_values.close()
 
     def state_dict(self) -> dict[str, Any]:
         """A chunk that is under way is saved as its weights and its plan, and is played again on resuming."""
@@ -94,6 +111,9 @@ class TrainingLoop:
         self.collector.load_state_dict(state["collector"])
         self.learner.load_state_dict(state["learner"])
         self.steps, self.learned_steps = state["steps"], state["learned_steps"]
+        self._context.steps = self.steps
+        if self.steps:
+            take_logged(self._context)  # what the teacher's constructor logged is in the first row already
         self._under_way = state["under_way"]
         if self._under_way:
             self.collector.submit(*self._under_way)

@@ -9,7 +9,7 @@ from ued.benchmarks.speed import bare_step_seconds
 from ued.config import Config
 from ued.config.spaces import make_space
 from ued.core.abilities import abilities_of
-from ued.core.seeds import stream
+from ued.core.context import Context
 from ued.training.loop import TrainingLoop
 from ued.training.wiring import make_loop, pick_device
 
@@ -31,8 +31,9 @@ def _network_floors(config: Config, loop: TrainingLoop) -> dict[str, float]:
 def profile_steps(config: Config, rounds: int) -> dict[str, Any]:
     """Microseconds of each part in a step, from the config's first rounds, and the side that takes the most."""
     space, seconds = make_space(config), Counter[str]()
-    teacher = config.make_teacher(space, stream(config.seed, "teacher"))
-    with closing(make_loop(config, teacher, space)) as loop:
+    context = Context(config.steps)
+    teacher = config.teacher_for(space, context, config.seed)
+    with closing(make_loop(config, teacher, space, context=context)) as loop:
         # Some teachers only measure at first, which would leave the update out.
         while not loop.learned_steps and loop.steps < config.steps:
             loop.run_round(config.steps)

@@ -122,6 +122,8 @@ class Trainer:
         results = [Result(each.task, each.episodes[: each.task.episodes]) for each in this_round.results]
         self._means.add_results(results, self._measure)
         self._means.add(this_round.losses)
+        for name, value in this_round.logged:
+            self._means.add({name: value})
         self.curriculum.add(results)
         if self._passed(before, PERIODS):
             self.curriculum.close_period(self.loop.steps)

@@ -9,6 +9,7 @@ from ued.config.components import component
 from ued.config.plugins import NETWORK
 from ued.core import Teacher
 from ued.core.chunks import ChunkShape, Collector, Weights
+from ued.core.context import Context
 from ued.core.seeds import stream
 from ued.core.world import Spec
 from ued.io.resources import keep_freed_memory
@@ -19,6 +20,7 @@ from ued.rollouts.actor.doorbells import MAX_GROUPS
 from ued.rollouts.actor.served_collector import ServedCollector
 from ued.rollouts.actor.server import ServedPolicy
 from ued.rollouts.actor.shared import NamedLayout
+from ued.rollouts.first_values import FirstValues
 from ued.rollouts.players import Player
 from ued.rollouts.queued import QueuedSlots
 from ued.rollouts.repeating import RepeatingSlots, kind_of
@@ -48,11 +50,15 @@ def name_device(config: Config) -> str:
     return torch.cuda.get_device_name(device) if device.type == "cuda" else "cpu"
 
 
-def make_loop(config: Config, teacher: Teacher[Any], space: Any, initial: Weights | None = None) -> TrainingLoop:
-    """`initial` are the weights that every student starts from."""
+def make_loop(
+    config: Config, teacher: Teacher[Any], space: Any, initial: Weights | None = None, context: Context | None = None
+) -> TrainingLoop:
+    """`initial` are the weights that every student starts from. `context` is the teacher's."""
     keep_freed_memory()
     tasks = TeacherTasks(teacher, stream(config.seed, "seeds"), config.student.slots)
-    return (_jax_loop if config.backend == "jax" else _torch_loop)(config, tasks, space, initial)
+    loop = (_jax_loop if config.backend == "jax" else _torch_loop)(config, tasks, space, initial)
+    loop.inform(context or Context(config.steps), FirstValues(config.world_recipe(space), loop.learner))
+    return loop
 
 
 def _torch_loop(config: Config, tasks: TeacherTasks, space: Any, initial: Weights | None) -> TrainingLoop:

@@ -9,6 +9,8 @@ from collections import Counter, OrderedDict, defaultdict, deque
 from types import SimpleNamespace
 from typing import Any
 
+from ued.core.context import Context
+
 SEQUENCES = {kind.__name__: kind for kind in (list, tuple, set, frozenset, deque)}
 MAPPINGS = {kind.__name__: kind for kind in (dict, OrderedDict, Counter, defaultdict)}
 FACTORIES = {kind.__name__: kind for kind in (int, float, list, dict, set, deque, Counter)}  # of a defaultdict
@@ -19,8 +21,9 @@ def _has(value: Any, *members: str) -> bool:
 
 
 def is_code(value: Any) -> bool:
+    """Or, like code, something that `__init__` brings back."""
     is_callable = inspect.isroutine(value) or inspect.isclass(value) or isinstance(value, functools.partial)
-    return is_callable or inspect.ismodule(value) or _has(value, "sample", "mutate")
+    return is_callable or inspect.ismodule(value) or isinstance(value, Context) or _has(value, "sample", "mutate")
 
 
 class Constant:

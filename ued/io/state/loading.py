@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from ued.core import InputError
-from ued.core.saved import CLASSES, declared_fields
+from ued.core.saved import CLASSES, declared_fields, fields_added_later
 from ued.io.state import kinds
 
 _TEXTS: dict[str, Callable[[str], Any]] = {"bytes": bytes.fromhex, "path": Path, "str": str}
@@ -53,7 +53,7 @@ def _class_of(node: dict[str, Any], path: str, fresh: Any = _ABSENT) -> Any:
 def _check_fields(node: dict[str, Any], kind: type, path: str) -> None:
     declared, stored = set(declared_fields(kind)), set(node.get("declared", ()))
     # A user's subclass need not have all the fields of ours.
-    lacking = declared - stored if "tag" in node else set()
+    lacking = declared - stored - fields_added_later(kind) if "tag" in node else set()
     if odd := (stored - declared) | lacking:
         side = "the checkpoint" if min(odd) in stored else kind.__name__
         raise InputError(f"{path} cannot be restored: only {side} has '{min(odd)}'")

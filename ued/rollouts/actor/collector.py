@@ -231,6 +231,7 @@ class ActorCollector:
             entropies=steps["entropy"].copy(order="C"),
             rewards=steps["reward"].copy(order="C"),
             ends=steps["end"].astype(np.int64, order="C"),
+            places=steps["place"].copy(order="C"),
         )
 
     def state_dict(self) -> dict[str, Any]:

@@ -10,6 +10,7 @@ import numpy as np
 from ued.core.kernels import inner, kernel, nanoseconds
 from ued.core.world import RUNNING
 from ued.nethack.play.step import step
+from ued.nethack.record import PLACE
 from ued.students.compiled.forward import Seen, forward, sample
 
 GAMES, INFERENCE = range(2)  # in `Tools.nanoseconds`
@@ -72,6 +73,8 @@ def _play(slot: Any, weights: Any, work: Any, tools: Any, time: int, turn: int) 
         _copy(work.past, slot.memory)
         action, row.log_probability, row.entropy = sample(work, tools.moves, slot.seen.mask, slot.noise[time])
         row.action, row.turn, row.acted = action, turn, True  # before the step, so that a crash can be repeated
+        for axis in range(len(PLACE)):
+            row.place[axis] = game.status[PLACE[axis]]
         inferred = nanoseconds(tools.clock)
         tools.nanoseconds[INFERENCE] += inferred - began
 

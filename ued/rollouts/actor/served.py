@@ -8,7 +8,7 @@ import numpy as np
 
 from ued.core.world import RUNNING
 from ued.nethack.play.step import STEP, advance
-from ued.nethack.record import NOBODY, field_of
+from ued.nethack.record import NOBODY, PLACE, field_of
 from ued.rollouts.actor.games import ActorGames
 from ued.rollouts.actor.shared import PROGRESS, SLOT, Order, Reply, Setup
 
@@ -52,6 +52,7 @@ class ServedActor(ActorGames):
         rows, records = self._chunk["rows"], self._records
         rows["acted"][acting, time], rows["turn"][acting, time] = True, self._chunk["turn"][acting]
         records["action"][acting] = rows["action"][acting, time]
+        rows["place"][acting, time] = records["status"][acting[:, None], PLACE]
         waiting = acting
         while len(waiting):
             waiting = waiting[advance(records, self._controls, STEP, waiting, self._cursor) :]

@@ -18,6 +18,7 @@ ROW = np.dtype(
         ("first", "bool"),
         ("acted", "bool"),
         ("end", "int8"),
+        ("place", "int16", 3),
         ("turn", "int32"),
         ("action", "int32"),
         ("log_probability", "float32"),
