@@ -20,7 +20,7 @@ from ued.training.wiring import make_loop
 
 HALL = drawn("-------", "-@....-", "-.....-", "-....>-", "-------", max_steps=40)
 (MAZE,) = parse_mazes(">..\n.#.\n..G", "ring", max_steps=40)
-SHAPE = ("student.slots=4", "student.rollout=16", "student.minibatch=64", "workers=1")
+SHAPE = ("student.slots=4", "student.rollout=16", "student.sequence=16", "student.minibatch=64", "workers=1")
 # A rate at which no weight moves, so that what is computed later can be compared with what was played.
 FROZEN = "student.learning_rate=1e-30"
 WORLDS = {
@@ -35,7 +35,7 @@ WORLDS = {
 def watched(request):
     level, *overrides = WORLDS[request.param]
     config, context = load_config(*overrides, *SHAPE, FROZEN), ued.Context(1000)
-    teacher = Fixed(ued.Task(level, features=True, observations=True, note=("kept", 1)), ued.Task(level))
+    teacher = Fixed(ued.Task(level, seed=0, features=True, observations=True, note=("kept", 1)), ued.Task(level))
     with closing(make_loop(config, teacher, config.make_space(), context=context)) as loop:
         while len(teacher.results) < 8:
             loop.run_round(1000)
@@ -80,7 +80,7 @@ def test_places_follow_the_actions(watched):
 def test_a_level_is_valued_as_its_first_state_is_in_play(watched):
     _, results, values, _ = watched
     assert values.shape == (33,)
-    np.testing.assert_allclose(values, results[0].episodes[0].values[0], atol=1e-5)
+    np.testing.assert_allclose(values, next(each for each in results if each.task.seed == 0).episodes[0].values[0], atol=1e-5)
 
 
 def test_a_level_that_is_refused_has_no_value():

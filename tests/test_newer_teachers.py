@@ -80,9 +80,9 @@ def taught(teacher, skill, rounds):
     return tasks
 
 
-@pytest.mark.parametrize("kind", [GeneralisedLearnability, SuccessRates])
-def test_they_find_the_students_skill(kind):
-    teacher = kind(Dial(), np.random.default_rng(0))
+@pytest.mark.parametrize(("kind", "keys"), [(GeneralisedLearnability, {}), (SuccessRates, {"size": 100})])
+def test_they_find_the_students_skill(kind, keys):
+    teacher = kind(Dial(), np.random.default_rng(0), **keys)
     taught(teacher, 0.5, 600)
     replays = [task.level for task in taught(teacher, 0.5, 60) if task.tag == "replay"]
     assert np.mean([abs(level - 0.5) < 0.15 for level in replays]) > 0.65  # random levels give 0.3

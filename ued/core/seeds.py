@@ -11,5 +11,10 @@ def stream(seed: int, purpose: str) -> np.random.Generator:
     return np.random.default_rng([seed, zlib.crc32(purpose.encode())])
 
 
+def seed_named(name: int) -> int:
+    """A teacher's own seed only names a training seed, so no teacher can ask for a test game."""
+    return training_seed(stream(name, "task"))
+
+
 def training_seed(rng: np.random.Generator) -> int:
     return int(rng.integers(FIRST_TRAINING_SEED, 2**62))

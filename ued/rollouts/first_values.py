@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ued.core.chunks import Learner
-from ued.core.seeds import FIRST_TRAINING_SEED
+from ued.core.seeds import seed_named
 from ued.core.world import World, no_actions
 from ued.levels.worlds import WorldRecipe
 
@@ -14,7 +14,7 @@ _SLOTS = 32  # always this many, since another size of batch may round different
 
 
 class FirstValues:
-    """It starts each level, always with one seed, in a world of its own. That is opened when it is first needed."""
+    """It starts the game of `Task(level, seed=0)` in a world of its own, which is opened when it is first needed."""
 
     def __init__(self, recipe: WorldRecipe, learner: Learner) -> None:
         self._recipe, self._learner = recipe, learner
@@ -26,7 +26,7 @@ class FirstValues:
 
     def _of_batch(self, levels: Sequence[Any]) -> np.ndarray:
         world = self._world = self._world or self._recipe.open(_SLOTS)
-        starts = {slot: (level, FIRST_TRAINING_SEED) for slot, level in enumerate(levels)}
+        starts = {slot: (level, seed_named(0)) for slot, level in enumerate(levels)}
         refused = world.step(no_actions(world.spec, _SLOTS), starts).refused
         observation = {key: world.observation[key][None].copy() for key in self._learner.keys}
         values = self._learner.values(observation)[: len(levels)].astype(np.float64)

@@ -14,7 +14,7 @@ from ued.core import InputError, LevelError, Task, Teacher, UedError
 from ued.core.errors import explain, user_frames
 from ued.core.protocols import HearsRefusals
 from ued.core.ranges import MAX_PLAYS
-from ued.core.seeds import stream, training_seed
+from ued.core.seeds import seed_named, training_seed
 from ued.rollouts.assignments import Assignment
 
 MAX_STUDENTS = 8
@@ -88,11 +88,10 @@ class TeacherTasks:
         return [self._assignment(task) for task in checked_tasks(self.teacher, n)]
 
     def _assignment(self, task: Task[Any]) -> Assignment:
-        """A task's own seed only names a training seed, so no teacher can ask for a test game."""
         drawn = training_seed(self._rng)
         if task.seed is None:
             return Assignment(task, drawn)
-        return Assignment(task, training_seed(stream(task.seed, "task")), noise_seed=drawn)
+        return Assignment(task, seed_named(task.seed), noise_seed=drawn)
 
     def give_back(self, assignments: Sequence[Assignment]) -> None:
         """A task that was refused has no result, so none can count as a win."""
