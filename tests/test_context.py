@@ -80,7 +80,8 @@ def test_places_follow_the_actions(watched):
 def test_a_level_is_valued_as_its_first_state_is_in_play(watched):
     _, results, values, _ = watched
     assert values.shape == (33,)
-    np.testing.assert_allclose(values, next(each for each in results if each.task.seed == 0).episodes[0].values[0], atol=1e-5)
+    played = next(each for each in results if each.task.seed == 0).episodes[0]
+    np.testing.assert_allclose(values, played.values[0], atol=1e-5)
 
 
 def test_a_level_that_is_refused_has_no_value():

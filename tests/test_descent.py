@@ -218,9 +218,21 @@ def test_a_level_is_exported_and_drawn_whole(tmp_path, cli):
     assert Image.open(tmp_path / "level.png").height > 3 * 5 * 16
 
 
+def test_favourites_are_half_the_draws_of_their_sort_within_the_difficulty_allowed():
+    chosen, rng = stock.Stock(["dwarf", "pick-axe", "apple", "apple"]), np.random.default_rng(0)
+    items = Counter(chosen.draw_item(rng) for _ in range(3000))
+    assert [items["pick-axe"], items["apple"]] == pytest.approx([500, 1000], rel=0.12)
+    assert Counter(chosen.draw_monster(rng, 4) for _ in range(3000))["dwarf"] == pytest.approx(1500, rel=0.06)
+    assert "dwarf" not in {chosen.draw_monster(rng, 3) for _ in range(300)}
+    level = Descent(min_floors=8, favourites=["tin whistle"]).sample(rng)
+    assert sum(thing.name == "tin whistle" for floor in level.floors for thing in floor.things) > 3
+    with pytest.raises(ued.InputError, match=r"unknown monster or item 'pickaxe'.*pick-axe"):
+        Descent(favourites=["pickaxe"])
+
+
 def test_descent_resumes_byte_for_byte_and_replays_what_it_saw(tmp_path):
     keys = *TINY, "teacher.name=relay", "teacher.capacity=10", "levels.max_floors=3", "levels.patience=40"
-    keys += "student.anneal=false", "verbs=[eat,pick-up,wear,zap]"
+    keys += "student.anneal=false", "student.optimiser=muon", "verbs=[eat,pick-up,wear,zap]"
     unbroken = ued.train("descent", *keys, out=tmp_path / "unbroken")
     resumed = ued.resume(ued.train("descent", *keys, "steps=700", out=tmp_path / "broken"), steps=1500, workers=2)
     assert resumed.student_file.read_bytes() == unbroken.student_file.read_bytes()

@@ -1,5 +1,6 @@
 """NetHack as a training world, the rewards, and the keyboard."""
 
+import ctypes
 from contextlib import closing
 
 import numpy as np
@@ -12,9 +13,11 @@ from ued.core.world import IDLE
 from ued.levels.fullgame import FullGame, NetHack
 from ued.levels.worlds import WorldRecipe
 from ued.nethack.actions import Action
+from ued.nethack.play.game import open_games
 from ued.nethack.play.prompts import KEYBOARD
 from ued.nethack.play.rewards import Reward
-from ued.nethack.record import Status
+from ued.nethack.record import RECORD, Status
+from ued.nethack.start import Start
 
 
 def started(space, level, **keys):
@@ -28,6 +31,15 @@ def test_each_reward_pays_its_own_part():
     with started(None, level, reward=Reward(goal=1, depth=20, gold=300, score=4000, step=-0.5)) as world:
         paid = [world.step(np.array([action]), {}).rewards[0] for action in (Action.EAST, Action.EAST, Action.DESCEND)]
     assert paid == [7 * 300 + 7 * 4000 - 0.5, -0.5, 1 + 20 - 0.5]  # a piece of gold is a point of score
+
+
+def test_the_rogue_level_neither_reads_the_environment_nor_warns(monkeypatch, capfd):
+    monkeypatch.setenv("ROGUEOPTS", "name=Outsider")
+    (game,), _ = open_games(np.zeros(1, RECORD), None, "compact", Reward())
+    with closing(game):
+        game.start(Start(seed=1, max_steps=1))
+        ghost = game._machine.library.function("roguename", ctypes.c_char_p)()
+    assert ghost != b"Outsider" and capfd.readouterr().err == ""
 
 
 def test_in_nethack_each_new_floor_pays_once_and_the_goal_depth_ends_the_game():

@@ -16,6 +16,7 @@ from ued.nethack.glyphs import Terrain
 from ued.nethack.item_indices import ARMOUR, HERO, ITEM, SIGHTING
 from ued.nethack.objects import item_kinds
 from ued.nethack.play.items import catalogue
+from ued.nethack.play.rewards import Reward
 from ued.nethack.record import Status
 from ued.nethack.start import Hero
 from ued.nethack.verbs import DOWN, FIRST_PLACE, PACK_PLACES, SELF, Verb
@@ -79,6 +80,19 @@ def test_a_masked_choice_cancels_the_command(game):
     before = game.allowed
     game.act(Verb.WIELD, SHIELD)
     assert game.allowed == before and game["items"][0, ITEM.wielded]
+
+
+def test_armour_pays_for_each_point_takes_it_back_and_pays_nothing_at_a_death():
+    with closing(MiniHackWorld(1, action_set="items", reward=Reward(armour=0.5))) as world:
+        game = ItemTable(world)
+        game.begin(pack=("uncursed dwarvish mithril-coat",))
+        coat, bare = game.newest, game["status"][Status.ARMOUR_CLASS]
+        game.do(Verb.WEAR, coat)
+        assert game.step.rewards[0] == 0.5 * (bare - game["status"][Status.ARMOUR_CLASS]) >= 3
+        game.begin("@L>.", pack=("uncursed large shield",))
+        game.do(Verb.TAKE_OFF, SHIELD)
+        assert game.step.rewards[0] == -2  # a small shield of +3
+        assert game.act(EAST) == End.DIED and game.step.rewards[0] == 0
 
 
 def test_armour_is_picked_up_worn_and_taken_off(game):

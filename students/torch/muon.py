@@ -59,13 +59,18 @@ class Muon:
     @torch.no_grad()
     def step(self) -> None:
         self._adam.step()
-        torch.set_flush_denormal(True)
+        torch.set_flush_denormal(True)  # the momentum of an unused input decays into them, and they are very slow
+        try:
+            self._step_matrices()
+        finally:
+            torch.set_flush_denormal(False)
+
+    def _step_matrices(self) -> None:
         for matrix, momentum in zip(self._matrices, self._momenta, strict=True):
             if matrix.grad is not None:
                 momentum.lerp_(matrix.grad, 1 - _MOMENTUM)
                 direction = orthogonalised(matrix.grad.lerp(momentum, _MOMENTUM))
                 matrix.addcmul_(direction, self._rate, value=-_ADAM_STEP * math.sqrt(max(matrix.shape)))
-        torch.set_flush_denormal(False)
 
     def state_dict(self) -> dict[str, Any]:
         return {"adam": self._adam.state_dict(), "momenta": self._momenta}

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ued.levels.minihack.descent import stock
+from ued.levels.minihack.descent.stock import Stock
 from ued.levels.minihack.draft import NoRoom, between, pick
 from ued.levels.minihack.floors import DescentLevel
 from ued.nethack.start import FULL_STOMACH, LONG_SINCE_PRAYER, TURNS_SINCE_PRAYER_AT_START
@@ -37,7 +37,7 @@ def switch_arrivals(level: DescentLevel, rng: np.random.Generator) -> DescentLev
     return replace(level, monsters_arrive=not level.monsters_arrive)
 
 
-def add_to_pack(level: DescentLevel, rng: np.random.Generator) -> DescentLevel:
+def add_to_pack(level: DescentLevel, rng: np.random.Generator, stock: Stock) -> DescentLevel:
     if len(level.pack) >= MOST_IN_PACK:
         raise NoRoom
     return replace(level, pack=tuple(sorted([*level.pack, stock.draw_item(rng)])))

@@ -12,8 +12,9 @@ from annotated_types import Ge, Le, MinLen
 from ued.core import InputError
 from ued.core.ranges import Count, Probability
 from ued.levels.minihack.bestiary import all_species
-from ued.levels.minihack.descent import contents, gates, grounds, heroes, stock
+from ued.levels.minihack.descent import contents, gates, grounds, heroes
 from ued.levels.minihack.descent.grounds import Layout
+from ued.levels.minihack.descent.stock import Stock
 from ued.levels.minihack.draft import Draft, NoRoom, between, pick
 from ued.levels.minihack.dungeon import layout
 from ued.levels.minihack.dungeon.contents import add_boulder, remove_monster, remove_thing
@@ -52,11 +53,13 @@ class Descent:
         secrets: Rate = 0.3,
         gates: Probability = 0.1,
         patience: Count = 500,
+        favourites: Sequence[str] = (),
     ) -> None:
         """Each floor draws one of `layouts`, and each level one of `characters`. Name one twice to double its share.
 
         `monsters`, `items`, `traps` and `secrets` are means for each room, or for as much ground. `gates` is the share
-        of floors whose stairs need a tool. A game ends after `patience` actions without a new depth.
+        of floors whose stairs need a tool. A game ends after `patience` actions without a new depth. Half of all
+        monsters and items are drawn from the `favourites` of their sort, if any are named.
         """
         if min_floors > max_floors:
             raise InputError(f"min_floors={min_floors} is more than max_floors={max_floors}")
@@ -66,6 +69,7 @@ class Descent:
         self.characters = list(map(check_character, characters))
         self.monsters, self.items, self.traps, self.secrets = monsters, items, traps, secrets
         self.gates, self.patience = gates, patience
+        self._stock = Stock(favourites)
         weights = self._weights_of_edits()
         self.edits = list(weights)
         self._weighted_edits = [edit for edit, weight in weights.items() for _ in range(weight)]
@@ -75,7 +79,7 @@ class Descent:
         """Each line holds edits that undo one another, or edits that undo themselves."""
         of_a_floor: dict[tuple[Edit, ...], int] = {
             (self._add_monster, remove_monster): 5,
-            (contents.add_item, remove_thing): 4,
+            (self._add_item, remove_thing): 4,
             (contents.add_trap, contents.add_furniture, contents.add_gold, contents.add_shop, add_boulder): 1,
             (self._add_room, layout.remove_room): 3,
             (layout.add_corridor, layout.add_dead_end, layout.remove_corridor): 1,
@@ -86,7 +90,7 @@ class Descent:
         }
         of_the_level: dict[tuple[LevelEdit, ...], int] = {
             (self._add_floor, self._remove_floor): 3,
-            (heroes.add_to_pack, heroes.remove_from_pack): 2,
+            (partial(heroes.add_to_pack, stock=self._stock), heroes.remove_from_pack): 2,
             (self._change_depth, self._change_experience, self._change_character, self._switch_hardness): 1,
             (heroes.swap_floors, heroes.switch_arrivals, *_HERO_STATES): 1,
         }
@@ -107,7 +111,7 @@ class Descent:
         level = replace(
             self._level(floors, pick(rng, self.characters)),
             depth=between(rng, 1, self.max_depth),
-            pack=tuple(sorted(stock.draw_item(rng) for _ in range(between(rng, 0, 4)))),
+            pack=tuple(sorted(self._stock.draw_item(rng) for _ in range(between(rng, 0, 4)))),
             hero=Hero(experience=between(rng, 1, self.max_experience)),
         )
         for change in (heroes.switch_arrivals, *_HERO_STATES):
@@ -175,8 +179,8 @@ class Descent:
             (contents.add_furniture, 0.05 * size),
             (contents.add_gold, 0.1 * size),
             (contents.add_trap, self.traps * size),
-            (contents.add_item, self.items * size),
-            (partial(_add_monster, danger=danger), self.monsters * size),
+            (self._add_item, self.items * size),
+            (partial(self._add_monster, danger=danger), self.monsters * size),
         ]
         for edit, mean in expected:
             for _ in range(rng.poisson(2 * mean * rng.random())):
@@ -184,8 +188,12 @@ class Descent:
                     edit(draft, rng)
         return attempt(contents.add_shop, draft, rng) if rng.random() < _SHOPS else draft
 
-    def _add_monster(self, draft: Draft, rng: np.random.Generator) -> None:
-        _add_monster(draft, rng, self._danger(rng))
+    def _add_monster(self, draft: Draft, rng: np.random.Generator, danger: float | None = None) -> None:
+        danger = danger or self._danger(rng)
+        contents.add_monster(draft, rng, self._stock, np.inf if rng.random() < _ANY_MONSTER else danger)
+
+    def _add_item(self, draft: Draft, rng: np.random.Generator) -> None:
+        contents.add_item(draft, rng, self._stock)
 
     def _add_room(self, draft: Draft, rng: np.random.Generator) -> None:
         if len(draft.rooms) >= self.max_rooms:
@@ -220,10 +228,6 @@ class Descent:
 
     def _change_character(self, level: DescentLevel, rng: np.random.Generator) -> DescentLevel:
         return replace(level, character=pick(rng, self.characters))
-
-
-def _add_monster(draft: Draft, rng: np.random.Generator, danger: float) -> None:
-    contents.add_monster(draft, rng, np.inf if rng.random() < _ANY_MONSTER else danger)
 
 
 def _with_floor(level: DescentLevel, index: int, floor: Floor) -> DescentLevel:

@@ -2,9 +2,11 @@
 
 import bisect
 import functools
+from collections.abc import Sequence
 
 import numpy as np
 
+from ued.core.errors import unknown
 from ued.levels.minihack.bestiary import all_species
 from ued.levels.minihack.draft import pick
 from ued.nethack.objects import item_kinds
@@ -18,6 +20,7 @@ ITEM_CLASSES = ')[="(%!?+/*'
 # They belong to the game's plot.
 _NOT_ITEMS = ("Amulet of Yendor", "Candelabrum of Invocation", "Bell of Opening", "spellbook of Book of the Dead")
 _UNIQUE = 0x1000
+_FAVOURED = 0.5
 _LAST_MONSTER = "salamander"  # those after it are heroes, their leaders and their guardians
 _KEEPERS = ("shopkeeper", "guard", "aligned priest", "high priest", "Angel", "mail daemon")
 
@@ -34,16 +37,31 @@ def monsters() -> tuple[list[str], list[int]]:
     return [name for _, name in ranked], [difficulty for difficulty, _ in ranked]
 
 
-def draw_monster(rng: np.random.Generator, max_difficulty: float) -> str:
-    names, difficulties = monsters()
-    return names[int(rng.random() * bisect.bisect(difficulties, max(max_difficulty, difficulties[0])))]
-
-
 @functools.cache
 def items_of(symbol: str) -> list[str]:
     return [name for name, kind in item_kinds().items() if kind.symbol == symbol and name not in _NOT_ITEMS]
 
 
-def draw_item(rng: np.random.Generator) -> str:
-    """A class, and then one of its kinds."""
-    return pick(rng, items_of(pick(rng, ITEM_CLASSES)))
+class Stock:
+    """Half of all draws are from the favourites of that sort, if there are any."""
+
+    def __init__(self, favourites: Sequence[str] = ()) -> None:
+        difficulties = dict(zip(*monsters(), strict=True))
+        items = [name for symbol in ITEM_CLASSES for name in items_of(symbol)]
+        if strange := set(favourites) - {*difficulties, *items}:
+            raise unknown("monster or item", min(strange), [*difficulties, *items])
+        self._monsters = [(name, difficulties[name]) for name in favourites if name in difficulties]
+        self._items = [name for name in favourites if name not in difficulties]
+
+    def draw_monster(self, rng: np.random.Generator, max_difficulty: float) -> str:
+        favourites = [name for name, difficulty in self._monsters if difficulty <= max_difficulty]
+        if favourites and rng.random() < _FAVOURED:
+            return pick(rng, favourites)
+        names, difficulties = monsters()
+        return names[int(rng.random() * bisect.bisect(difficulties, max(max_difficulty, difficulties[0])))]
+
+    def draw_item(self, rng: np.random.Generator) -> str:
+        """A class, and then one of its kinds."""
+        if self._items and rng.random() < _FAVOURED:
+            return pick(rng, self._items)
+        return pick(rng, items_of(pick(rng, ITEM_CLASSES)))

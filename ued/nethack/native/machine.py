@@ -73,6 +73,8 @@ class Machine:
         # `fix_moon_phase` leaves the real start time in `ubirthday`, which names shopkeepers and fills antholes.
         # NetHack zeroes a variable and has `time` fill it. `getuid` writes nothing, so every game starts at time 0.
         library.replace("time", libc.getuid)
+        # The Rogue level would read ROGUEOPTS, and say so on stderr.
+        library.replace("nh_getenv", ctypes.PYFUNCTYPE(c_void_p)(lambda: None))
         for name in () if "tty_chars" in buffers else _DRAWING:
             library.replace(name, libc.labs)  # any function without effects would do
         # Each game needs fresh C++ objects, so we run their constructors and collect their destructors.

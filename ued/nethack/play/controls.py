@@ -105,7 +105,7 @@ CONTROLS = np.dtype(
         ("unsettled", "bool"),  # it has written a file
         # What it pays; see `Reward`.
         *((f"{name}_reward", "float64") for name in ("goal", "wounds", "death", "scout", "step")),
-        *((f"{name}_reward", "float64") for name in ("depth", "score", "gold", "experience")),
+        *((f"{name}_reward", "float64") for name in ("depth", "score", "gold", "experience", "armour")),
         *_ITEMS,
         *_TASK,
         # The player's memory of other floors.

@@ -14,3 +14,4 @@ class Reward:
     score: float = 0.0  # for each point of the game's own score
     gold: float = 0.0  # for each piece gained, less those lost
     experience: float = 0.0  # for each doubling of the hero's experience points plus 10, which is about a level
+    armour: float = 0.0  # for each point of armour class gained, less those lost

@@ -157,20 +157,22 @@ def _look_around(game: Any, controls: Any) -> None:
 
 
 @inner()
-def _counters(game: Any) -> tuple[int, int, int, int, float]:
+def _counters(game: Any) -> tuple[int, int, int, int, float, int]:
     status = game.status
     experience = np.log2(10.0 + status[Status.EXPERIENCE_POINTS.value])
-    return game.cells_seen, game.deepest, status[Status.SCORE.value], status[Status.GOLD.value], experience
+    score, gold = status[Status.SCORE.value], status[Status.GOLD.value]
+    return game.cells_seen, game.deepest, score, gold, experience, status[Status.ARMOUR_CLASS.value]
 
 
 @inner()
 def _reward(game: Any, controls: Any, before: Any) -> float:
-    cells, depth, score, gold, experience = _counters(game)
+    cells, depth, score, gold, experience, armour_class = _counters(game)
     reward = controls.scout_reward * (cells - before[0])
     reward += 0.0 if controls.one_level else controls.depth_reward * (depth - before[1])
     reward += controls.score_reward * (score - before[2])
     reward += controls.gold_reward * (gold - before[3])
     reward += controls.experience_reward * (experience - before[4])
+    reward += controls.armour_reward * (before[5] - armour_class)
     reward += controls.step_reward
     if controls.is_task:
         reward += controls.goal_reward * controls.earned
