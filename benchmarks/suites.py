@@ -37,6 +37,7 @@ DESCRIPTIONS = {
     "nethack-calendar": "The same dungeons under each calendar, with paired differences.",
     "minihack": f"{len(TASKS)} registered MiniHack tasks that end at the stairs, played as our own levels are.",
     SKILLS: "MiniHack's River, LavaCross, Wand of Death, Quest, KeyRoom and locked MultiRoom tasks.",
+    "trials": "The levels of the space `trials` that need a skill, each skill in turn.",
     "lava": "Solvable fields, rivers and labyrinths of lava, 9×9.",
     "maze": "Rooms, crossings, labyrinths, corridors and perfect mazes, from 13×13 to 21×21.",
     "maze-standard": "JaxUED's eight mazes, if the package jaxued is installed.",
@@ -141,6 +142,10 @@ def _find(suite: Any, training: Training, character: str, action_set: ActionSet)
         from ued.benchmarks.lava import lava_level
 
         return Suite(name, lava_level, None, episodes=300)
+    if base == "trials":
+        from ued.levels.minihack import trials
+
+        return Suite(name, trials.skill_trial, None, episodes=400)
     if base == "unseen":
         space = training.space()
         level = abilities_of(space).held_out or (lambda seed: space.sample(stream(seed, "unseen")))

@@ -3,6 +3,7 @@
 SPACES = {
     "dungeon": "ued.levels.minihack.dungeon:Dungeon",
     "descent": "ued.levels.minihack.descent:Descent",
+    "trials": "ued.levels.minihack.trials:Trials",
     "lava": "ued.levels.minihack.grids:Lava",
     "minihack-maze": "ued.levels.minihack.grids:Maze",
     "skills": "ued.levels.minihack.skills:Skills",

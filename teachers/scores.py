@@ -6,6 +6,8 @@ import numpy as np
 
 from ued.core import End, Episode, InputError, Score
 from ued.core.episodes import discounted_sums
+from ued.teachers.features import actions_of
+from ued.teachers.repeating_error import RepeatingError
 
 _NEGLIGIBLE = 1e-4
 
@@ -99,3 +101,14 @@ def learnability(episodes: Sequence[Episode]) -> float:
 
 # One episode always scores zero, so replay teachers play each level this often unless told otherwise.
 learnability.episodes = 4  # type: ignore[attr-defined]
+
+
+def repeating_error(episodes: Sequence[Episode]) -> float:
+    """The error by which the teacher `credit` judges an ingredient, for one level."""
+    errors = RepeatingError()
+    for episode in episodes:
+        errors.add(["level"], actions_of(episode), episode.advantages)
+    return float(errors.per_step(["level"])[0])
+
+
+repeating_error.episodes = 4  # type: ignore[attr-defined]

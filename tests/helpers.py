@@ -54,10 +54,10 @@ class FatalLimit(int):
         return eval, (f"exec({_ABORT_AT_THE_LIMIT.format(limit=self)!r}, {{}}) or {self}",)
 
 
-def episode(rewards, values, end=ued.End.SOLVED, final_value=0.0, gamma=0.9, gae_lambda=0.5, entropies=None):
+def episode(rewards, values, end=ued.End.SOLVED, final_value=0.0, gamma=0.9, gae_lambda=0.5, entropies=None, **keys):
     entropies = np.zeros(len(rewards)) if entropies is None else np.array(entropies)
     return ued.Episode(
-        np.array(rewards, float), np.array(values, float), entropies, end, final_value, gamma, gae_lambda
+        np.array(rewards, float), np.array(values, float), entropies, end, final_value, gamma, gae_lambda, **keys
     )
 
 

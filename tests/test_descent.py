@@ -16,6 +16,7 @@ from PIL import Image
 
 import ued
 from ued.core import End
+from ued.core.choices import as_the_space_would
 from ued.levels.games import MiniHackWorld
 from ued.levels.minihack.des import load_levels
 from ued.levels.minihack.descent import Descent, gates, stock
@@ -219,11 +220,14 @@ def test_a_level_is_exported_and_drawn_whole(tmp_path, cli):
 
 
 def test_favourites_are_half_the_draws_of_their_sort_within_the_difficulty_allowed():
-    chosen, rng = stock.Stock(["dwarf", "pick-axe", "apple", "apple"]), np.random.default_rng(0)
-    items = Counter(chosen.draw_item(rng) for _ in range(3000))
+    chosen, choose = (
+        stock.Stock(["dwarf", "pick-axe", "apple", "apple"]),
+        as_the_space_would(rng := np.random.default_rng(0)),
+    )
+    items = Counter(chosen.draw_item(choose) for _ in range(3000))
     assert [items["pick-axe"], items["apple"]] == pytest.approx([500, 1000], rel=0.12)
-    assert Counter(chosen.draw_monster(rng, 4) for _ in range(3000))["dwarf"] == pytest.approx(1500, rel=0.06)
-    assert "dwarf" not in {chosen.draw_monster(rng, 3) for _ in range(300)}
+    assert Counter(chosen.draw_monster(choose, 4) for _ in range(3000))["dwarf"] == pytest.approx(1500, rel=0.06)
+    assert "dwarf" not in {chosen.draw_monster(choose, 3) for _ in range(300)}
     level = Descent(min_floors=8, favourites=["tin whistle"]).sample(rng)
     assert sum(thing.name == "tin whistle" for floor in level.floors for thing in floor.things) > 3
     with pytest.raises(ued.InputError, match=r"unknown monster or item 'pickaxe'.*pick-axe"):

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 from ued.core import Context, End, Episode, InputError, LevelError, LevelSpace, Result, Task, Teacher, UedError
 
 if TYPE_CHECKING:
-    from ued.analysis.audit import audit
     from ued.analysis.comparison import compare
     from ued.analysis.evaluation import evaluate
     from ued.analysis.report import write_report
@@ -14,6 +13,7 @@ if TYPE_CHECKING:
     from ued.runs.folder import Run
     from ued.sweeps.sweep import sweep
     from ued.teachers.buffer import LevelBuffer
+    from ued.training.audit import audit
     from ued.training.imitate import imitate
     from ued.training.launch import resume, train
 
@@ -49,7 +49,7 @@ _LAZY = {
     "compare": "ued.analysis.comparison",
     "sweep": "ued.sweeps.sweep",
     "write_report": "ued.analysis.report",
-    "audit": "ued.analysis.audit",
+    "audit": "ued.training.audit",
     "evaluate": "ued.analysis.evaluation",
     "imitate": "ued.training.imitate",
     "record": "ued.imitation.record",

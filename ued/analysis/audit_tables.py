@@ -24,6 +24,10 @@ def audit_tables(audit: Mapping[str, Any]) -> dict[str, list[list[str]]]:
             if any(value is not None for value in values)
         ]:
             tables[title] = [header, *rows]
+    if learning := audit.get("learning"):
+        title = f"After {learning['steps']:,} more steps on the top tenth"
+        rows = [[name, f"{value:.2f}"] for name, value in learning["after"].items()]
+        tables[title] = [["score", f"{learning['headline']} on {learning['suite']}"], *rows]
     return tables
 
 

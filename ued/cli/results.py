@@ -62,6 +62,7 @@ def audit(
     count: Annotated[int, typer.Option(help="Random levels to rank.")] = 200,
     episodes: Annotated[int, typer.Option(help="Episodes of each level that a score sees.")] = 4,
     truth_episodes: Annotated[int, typer.Option(help="Other episodes, which measure the truth.")] = 12,
+    train_steps: Annotated[int, typer.Option(help="Also train this long on each score's top tenth, and validate.")] = 0,
     network: Network = None,
     levels: Levels = None,
     save: Annotated[bool, typer.Option("--save", help="Add the audit to the run folder and its report.")] = False,
@@ -74,7 +75,7 @@ def audit(
 
     if save and not (run := ued.Run(folder)).report_file.exists():
         raise InputError("--save needs a finished run. For any other, redirect the output of --json.")
-    sizes = {"count": count, "episodes": episodes, "truth_episodes": truth_episodes}
+    sizes = {"count": count, "episodes": episodes, "truth_episodes": truth_episodes, "train_steps": train_steps}
     found = ued.audit(folder, score or (), network=network, levels=levels, progress=True, **sizes)
     if as_json:
         print(json.dumps(found))

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ued.core.choices import Choose
 from ued.core.rules import Rules
 from ued.core.world import World
 
@@ -18,6 +19,7 @@ class SpaceAbilities:
     measure: Callable[[Any], Mapping[str, float]] = lambda level: {}  # numbers for the logs
     design_choices: Sequence[int] | None = None  # for a learned designer: the number of options at each step,
     build: Callable[[Sequence[int]], Any] | None = None  # and the level that its choices make
+    compose: Callable[[np.random.Generator, Choose], Any] | None = None  # `sample`, with a teacher making its choices
     best_return: Callable[[Any], float] | None = None  # for true regret in an audit
     held_out: Callable[[int], Any] | None = None  # the level of the suite `unseen` that has this seed
     headline: str = "solved"  # the figure to quote for its levels

@@ -2,8 +2,10 @@
 
 import os
 import warnings
+from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from ued.analysis.evaluation import find_agent, play_with_progress
@@ -43,6 +45,12 @@ def train(
     check_unused(run)
     config = load_config(source, *overrides, **keys)
     return _execute(config, config.resolved(), run, progress, resuming=False)
+
+
+def train_like(stored: Mapping[str, Any], out: Path) -> Run:
+    """A quiet run from a config as runs store it."""
+    config = load_stored_config(stored)
+    return _execute(config, config.resolved(), Run(out), progress=False, resuming=False)
 
 
 def resume(folder: str | os.PathLike[str], /, *overrides: str, progress: bool = True, **keys: Any) -> Run:

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from ued.core.choices import Choose, as_the_space_would
 from ued.levels.minihack.descent.gates import route_length
-from ued.levels.minihack.descent.stock import TRAPS, Stock
+from ued.levels.minihack.descent.stock import TRAPS
 from ued.levels.minihack.draft import Draft, NoRoom, between, pick
 from ued.levels.minihack.floors import FURNITURE, FURNITURES, SHAFTS, SHOP, SHOPS, Floor
 from ued.levels.minihack.level import GOLD, MONSTER, OBJECT, TRAP, Cell, Room
@@ -53,9 +54,9 @@ def add_shop(draft: Draft, rng: np.random.Generator) -> None:
     _check_shop(draft, room)
 
 
-def add_monster(draft: Draft, rng: np.random.Generator, stock: Stock, max_difficulty: float) -> None:
+def add_monster(draft: Draft, rng: np.random.Generator, name: str) -> None:
     """One, or now and then a small group of one kind."""
-    name, corridors = stock.draw_monster(rng, max_difficulty), rng.random() < _IN_A_CORRIDOR and draft.cells(CORRIDOR)
+    corridors = rng.random() < _IN_A_CORRIDOR and draft.cells(CORRIDOR)
     cell = pick(rng, corridors) if corridors else draft.free_floor(rng)
     draft.place(MONSTER, name, cell)
     if rng.random() < _IN_A_GROUP:
@@ -63,16 +64,16 @@ def add_monster(draft: Draft, rng: np.random.Generator, stock: Stock, max_diffic
             draft.place(MONSTER, name, other)
 
 
-def add_item(draft: Draft, rng: np.random.Generator, stock: Stock) -> None:
-    draft.place(OBJECT, stock.draw_item(rng), draft.free_floor(rng))
+def add_item(draft: Draft, rng: np.random.Generator, name: str) -> None:
+    draft.place(OBJECT, name, draft.free_floor(rng))
 
 
 def add_gold(draft: Draft, rng: np.random.Generator) -> None:
     draft.place(GOLD, str(between(rng, 2, 200)), draft.free_floor(rng))
 
 
-def add_trap(draft: Draft, rng: np.random.Generator) -> None:
-    draft.place(TRAP, pick(rng, TRAPS), draft.free_floor(rng))
+def add_trap(draft: Draft, rng: np.random.Generator, choose: Choose | None = None) -> None:
+    draft.place(TRAP, (choose or as_the_space_would(rng))("trap", TRAPS), draft.free_floor(rng))
 
 
 def add_furniture(draft: Draft, rng: np.random.Generator) -> None:

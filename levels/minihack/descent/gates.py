@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ued.core.choices import Choose, as_the_space_would
 from ued.levels.minihack.descent.grounds import around
 from ued.levels.minihack.draft import Draft, NoRoom, pick
 from ued.levels.minihack.floors import Floor
@@ -18,16 +19,17 @@ _PASSES = {
 }
 
 
-def add_gate(draft: Draft, rng: np.random.Generator) -> None:
+def add_gate(draft: Draft, rng: np.random.Generator, choose: Choose | None = None) -> None:
     """Ring the stairs with water, lava, rock, or rock and a locked door, and leave a tool for it somewhere."""
-    barrier, ring = pick(rng, list(_TOOLS)), around(draft, draft.stairs)
+    choose = choose or as_the_space_would(rng)
+    barrier, ring = choose("barrier", list(_TOOLS)), around(draft, draft.stairs)
     if not all(map(draft.is_free, ring)):
         raise NoRoom
     for cell in ring:
         draft[cell] = WALL if barrier == LOCKED_DOOR else barrier
     if barrier == LOCKED_DOOR:
         draft[pick(rng, [cell for cell in draft.beside(draft.stairs) if cell in ring])] = LOCKED_DOOR
-    draft.place(OBJECT, f"uncursed {pick(rng, _TOOLS[barrier])}", draft.free_floor(rng))
+    draft.place(OBJECT, f"uncursed {choose('tool', _TOOLS[barrier])}", draft.free_floor(rng))
 
 
 def remove_gate(draft: Draft, rng: np.random.Generator) -> None:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ued.core.choices import as_the_space_would
 from ued.levels.minihack.descent.stock import Stock
 from ued.levels.minihack.draft import NoRoom, between, pick
 from ued.levels.minihack.floors import DescentLevel
@@ -40,7 +41,7 @@ def switch_arrivals(level: DescentLevel, rng: np.random.Generator) -> DescentLev
 def add_to_pack(level: DescentLevel, rng: np.random.Generator, stock: Stock) -> DescentLevel:
     if len(level.pack) >= MOST_IN_PACK:
         raise NoRoom
-    return replace(level, pack=tuple(sorted([*level.pack, stock.draw_item(rng)])))
+    return replace(level, pack=tuple(sorted([*level.pack, stock.draw_item(as_the_space_would(rng))])))
 
 
 def remove_from_pack(level: DescentLevel, rng: np.random.Generator) -> DescentLevel:

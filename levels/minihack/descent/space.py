@@ -10,6 +10,7 @@ import numpy as np
 from annotated_types import Ge, Le, MinLen
 
 from ued.core import InputError
+from ued.core.choices import Choose, as_the_space_would
 from ued.core.ranges import Count, Probability
 from ued.levels.minihack.bestiary import all_species
 from ued.levels.minihack.descent import contents, gates, grounds, heroes
@@ -27,7 +28,7 @@ from ued.nethack.start import MOST_FLOORS, Hero
 LevelEdit = Callable[[DescentLevel, np.random.Generator], DescentLevel]  # may raise NoRoom
 Floors = Annotated[int, Ge(1), Le(MOST_FLOORS)]
 Rate = Annotated[float, Ge(0), Le(5)]
-_DESIGN_EDITS, _ATTEMPTS = 24, 200
+_DESIGN_EDITS, _ATTEMPTS, _DANGER_BANDS = 24, 200, 4
 _ANY_MONSTER, _HARD_FLOORS, _SHOPS = 0.01, 0.25, 0.1  # shares of monsters, and of floors
 _HERO_STATES = heroes.change_health, heroes.change_hunger, heroes.change_prayer, heroes.switch_pet
 
@@ -101,18 +102,21 @@ class Descent:
 
     def simplest(self, rng: np.random.Generator) -> DescentLevel:
         """As few floors as are allowed, each small and empty."""
-        floors = tuple(self._floor(rng, 1, None) for _ in range(self.min_floors))
+        floors = tuple(self._empty_floor(rng) for _ in range(self.min_floors))
         return self._level(floors, pick(rng, self.characters))
 
     def sample(self, rng: np.random.Generator) -> DescentLevel:
-        danger = self._danger(rng)
+        return self.compose(rng, as_the_space_would(rng))
+
+    def compose(self, rng: np.random.Generator, choose: Choose) -> DescentLevel:
+        danger = self._danger(rng, choose)
         count = between(rng, self.min_floors, self.max_floors)
-        floors = tuple(self._floor(rng, between(rng, 1, self.max_rooms), danger + index / 2) for index in range(count))
+        floors = tuple(self._floor(rng, partial(choose, floor=index), danger + index / 2) for index in range(count))
         level = replace(
-            self._level(floors, pick(rng, self.characters)),
-            depth=between(rng, 1, self.max_depth),
-            pack=tuple(sorted(self._stock.draw_item(rng) for _ in range(between(rng, 0, 4)))),
-            hero=Hero(experience=between(rng, 1, self.max_experience)),
+            self._level(floors, choose("character", self.characters)),
+            depth=choose("depth", range(1, self.max_depth + 1)),
+            pack=tuple(sorted(self._stock.draw_item(choose) for _ in range(between(rng, 0, 4)))),
+            hero=Hero(experience=choose("experience", range(1, self.max_experience + 1))),
         )
         for change in (heroes.switch_arrivals, *_HERO_STATES):
             if rng.random() < 0.5:
@@ -151,25 +155,31 @@ class Descent:
             floors, character=character, max_steps=self.max_floors * self.patience, patience=self.patience
         )
 
-    def _danger(self, rng: np.random.Generator) -> float:
+    def _danger(self, rng: np.random.Generator, choose: Choose) -> float:
         """The hardest monster allowed. Its logarithm is uniform, so 1 to 2 is as likely as 6 to 12."""
-        return float((1 + self.max_difficulty) ** rng.random())
+        band = choose("danger", range(_DANGER_BANDS))
+        return float((1 + self.max_difficulty) ** ((band + rng.random()) / _DANGER_BANDS))
 
-    def _floor(self, rng: np.random.Generator, size: int, danger: float | None) -> Floor:
-        """With no `danger` it is empty. What it is to be is drawn once, so that a failed try favours no kind."""
-        kind, has_gate = pick(rng, self.layouts), danger is not None and rng.random() < self.gates
+    def _empty_floor(self, rng: np.random.Generator) -> Floor:
+        kind = pick(rng, self.layouts)
+        while True:
+            with suppress(NoRoom):
+                return contents.finish(grounds.lay_out(kind, self.width, self.height, 1, rng), is_hard=False)
+
+    def _floor(self, rng: np.random.Generator, choose: Choose, danger: float) -> Floor:
+        """What it is to be is drawn once, so that a failed try favours no kind."""
+        kind, size = pick(rng, self.layouts), between(rng, 1, self.max_rooms)
+        has_gate = choose("gate", (True, False), (self.gates, 1 - self.gates))
         while True:
             with suppress(NoRoom):
                 draft = grounds.lay_out(kind, self.width, self.height, size, rng)
                 if has_gate:
-                    gates.add_gate(draft, rng)
-                if danger is None:
-                    return contents.finish(draft, is_hard=False)
-                draft = self._furnish(draft, rng, size, danger)
+                    gates.add_gate(draft, rng, choose)
+                draft = self._furnish(draft, rng, choose, size, danger)
                 has_shaft = any(kind == TRAP and name in SHAFTS for kind, name, _, _ in draft.things)
                 return contents.finish(draft, is_hard=rng.random() < _HARD_FLOORS and not has_shaft)
 
-    def _furnish(self, draft: Draft, rng: np.random.Generator, size: int, danger: float) -> Draft:
+    def _furnish(self, draft: Draft, rng: np.random.Generator, choose: Choose, size: int, danger: float) -> Draft:
         gloom = rng.random() / 2
         draft.rooms = [room._replace(lit=rng.random() >= gloom) for room in draft.rooms]
         expected: Sequence[tuple[Edit, float]] = [
@@ -178,9 +188,9 @@ class Descent:
             (add_boulder, 0.1 * size),
             (contents.add_furniture, 0.05 * size),
             (contents.add_gold, 0.1 * size),
-            (contents.add_trap, self.traps * size),
-            (self._add_item, self.items * size),
-            (partial(self._add_monster, danger=danger), self.monsters * size),
+            (partial(contents.add_trap, choose=choose), self.traps * size),
+            (partial(self._add_item, choose=choose), self.items * size),
+            (partial(self._add_monster, choose=choose, danger=danger), self.monsters * size),
         ]
         for edit, mean in expected:
             for _ in range(rng.poisson(2 * mean * rng.random())):
@@ -188,12 +198,15 @@ class Descent:
                     edit(draft, rng)
         return attempt(contents.add_shop, draft, rng) if rng.random() < _SHOPS else draft
 
-    def _add_monster(self, draft: Draft, rng: np.random.Generator, danger: float | None = None) -> None:
-        danger = danger or self._danger(rng)
-        contents.add_monster(draft, rng, self._stock, np.inf if rng.random() < _ANY_MONSTER else danger)
+    def _add_monster(
+        self, draft: Draft, rng: np.random.Generator, choose: Choose | None = None, danger: float | None = None
+    ) -> None:
+        choose = choose or as_the_space_would(rng)
+        limit = np.inf if rng.random() < _ANY_MONSTER else danger or self._danger(rng, choose)
+        contents.add_monster(draft, rng, self._stock.draw_monster(choose, limit))
 
-    def _add_item(self, draft: Draft, rng: np.random.Generator) -> None:
-        contents.add_item(draft, rng, self._stock)
+    def _add_item(self, draft: Draft, rng: np.random.Generator, choose: Choose | None = None) -> None:
+        contents.add_item(draft, rng, self._stock.draw_item(choose or as_the_space_would(rng)))
 
     def _add_room(self, draft: Draft, rng: np.random.Generator) -> None:
         if len(draft.rooms) >= self.max_rooms:
@@ -203,7 +216,8 @@ class Descent:
     def _add_floor(self, level: DescentLevel, rng: np.random.Generator) -> DescentLevel:
         if len(level.floors) >= self.max_floors:
             raise NoRoom
-        floor = self._floor(rng, between(rng, 1, self.max_rooms), self._danger(rng))
+        choose = as_the_space_would(rng)
+        floor = self._floor(rng, choose, self._danger(rng, choose))
         index = between(rng, 0, len(level.floors))
         return replace(level, floors=(*level.floors[:index], floor, *level.floors[index:]))
 

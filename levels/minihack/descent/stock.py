@@ -4,11 +4,9 @@ import bisect
 import functools
 from collections.abc import Sequence
 
-import numpy as np
-
+from ued.core.choices import Choose
 from ued.core.errors import unknown
 from ued.levels.minihack.bestiary import all_species
-from ued.levels.minihack.draft import pick
 from ued.nethack.objects import item_kinds
 
 TRAPS = (
@@ -20,7 +18,6 @@ ITEM_CLASSES = ')[="(%!?+/*'
 # They belong to the game's plot.
 _NOT_ITEMS = ("Amulet of Yendor", "Candelabrum of Invocation", "Bell of Opening", "spellbook of Book of the Dead")
 _UNIQUE = 0x1000
-_FAVOURED = 0.5
 _LAST_MONSTER = "salamander"  # those after it are heroes, their leaders and their guardians
 _KEEPERS = ("shopkeeper", "guard", "aligned priest", "high priest", "Angel", "mail daemon")
 
@@ -53,15 +50,15 @@ class Stock:
         self._monsters = [(name, difficulties[name]) for name in favourites if name in difficulties]
         self._items = [name for name in favourites if name not in difficulties]
 
-    def draw_monster(self, rng: np.random.Generator, max_difficulty: float) -> str:
+    def draw_monster(self, choose: Choose, max_difficulty: float) -> str:
         favourites = [name for name, difficulty in self._monsters if difficulty <= max_difficulty]
-        if favourites and rng.random() < _FAVOURED:
-            return pick(rng, favourites)
+        if favourites and choose("favourite monster", (True, False)):
+            return choose("monster", favourites)
         names, difficulties = monsters()
-        return names[int(rng.random() * bisect.bisect(difficulties, max(max_difficulty, difficulties[0])))]
+        return choose("monster", names[: bisect.bisect(difficulties, max(max_difficulty, difficulties[0]))])
 
-    def draw_item(self, rng: np.random.Generator) -> str:
+    def draw_item(self, choose: Choose) -> str:
         """A class, and then one of its kinds."""
-        if self._items and rng.random() < _FAVOURED:
-            return pick(rng, self._items)
-        return pick(rng, items_of(pick(rng, ITEM_CLASSES)))
+        if self._items and choose("favourite item", (True, False)):
+            return choose("item", self._items)
+        return choose("item", items_of(choose("item class", ITEM_CLASSES)))

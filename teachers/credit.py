@@ -1,0 +1,101 @@
+"""Our own teacher: every level is new, and made more often of the ingredients that the student can learn from."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any, Generic
+
+import numpy as np
+
+from ued.core import Context, Episode, LevelSpace, Result, Task
+from ued.core.abilities import abilities_of
+from ued.core.choices import Choose, T, draw_place
+from ued.core.ranges import Count, NonNegative, Probability
+from ued.core.saved import saved_as
+from ued.core.tasks import L
+from ued.teachers.features import actions_of
+from ued.teachers.repeating_error import RepeatingError
+
+Ingredient = tuple[str, Hashable]  # a choice's name, and the option that was taken
+Recipe = tuple[tuple[int | None, tuple[Ingredient, ...]], ...]  # those of each floor, and under None of the whole level
+_SEEDS = range(1024)
+
+
+@saved_as("credit", "space", "rng", "errors", "sharpness", "unchanged")
+class Credit(Generic[L]):
+    """Samples new levels, and favours the ingredients with which the student's value error repeats."""
+
+    def __init__(
+        self,
+        space: LevelSpace[L],
+        rng: np.random.Generator,
+        sharpness: NonNegative = 1.5,
+        unchanged: Probability = 0.5,
+        window: Count = 100,
+    ) -> None:
+        """A share of all choices is left `unchanged`. An ingredient is judged by about its last `window` plays."""
+        self.space, self.rng, self.errors = space, rng, RepeatingError(window)
+        self.sharpness, self.unchanged = sharpness, unchanged
+        self._running_totals: dict[Hashable, list[float]] = {}  # of each choice, until more is known
+
+    def propose(self, n: int) -> list[Task[L]]:
+        return [self._new_task() for _ in range(n)]
+
+    def observe(self, results: Sequence[Result[L]]) -> None:
+        for result in results:
+            assert isinstance(result.task.note, tuple)
+            for episode in result.episodes:
+                self._credit(result.task.note, episode)
+        self._running_totals.clear()
+
+    def shares(self, name: str, options: Sequence[Hashable], own: np.ndarray) -> np.ndarray:
+        """Of the options of one choice, to which the space gives the shares `own`."""
+        errors = np.maximum(self.errors.per_step([(name, option) for option in options]), 0) * (own > 0)
+        if not errors.any():
+            return own
+        favoured = own * (errors / errors.max()) ** self.sharpness
+        return np.asarray(self.unchanged * own + (1 - self.unchanged) * favoured / favoured.sum())
+
+    def log_to(self, context: Context) -> None:
+        """The number of ingredients met, and their mean and greatest repeating error."""
+        if ingredients := self.errors.ingredients():
+            errors = self.errors.per_step(ingredients)
+            context.log("ingredients", len(ingredients))
+            context.log("mean_error", errors.mean())
+            context.log("greatest_error", errors.max())
+
+    def _new_task(self) -> Task[L]:
+        taken: dict[int | None, dict[Ingredient, None]] = {}
+
+        def choose(name: str, options: Sequence[T], odds: Sequence[float] | None = None, floor: int | None = None) -> T:
+            option = options[draw_place(self.rng, self._running_totals_of(name, options, odds))]
+            taken.setdefault(floor, {})[name, option] = None
+            return option
+
+        level = self._compose(choose)
+        return Task(level, tag="new", note=tuple((floor, tuple(each)) for floor, each in taken.items()))
+
+    def _running_totals_of(self, name: str, options: Sequence[Hashable], odds: Sequence[float] | None) -> list[float]:
+        key = name, tuple(options), None if odds is None else tuple(odds)
+        if key not in self._running_totals:
+            own = np.ones(len(options)) if odds is None else np.array(odds, float)
+            own /= own.sum()
+            self._running_totals[key] = self.shares(name, options, own).cumsum().tolist()
+        return self._running_totals[key]
+
+    def _compose(self, choose: Choose) -> Any:
+        """A space that names no choices has its designer's, or failing those a number of seeds."""
+        abilities = abilities_of(self.space)
+        if abilities.compose:
+            return abilities.compose(self.rng, choose)
+        if abilities.build and abilities.design_choices is not None:
+            steps = enumerate(abilities.design_choices)
+            return abilities.build([choose(f"design {step}", range(count)) for step, count in steps])
+        return self.space.sample(np.random.default_rng(choose("seed", _SEEDS)))
+
+    def _credit(self, recipe: Recipe, episode: Episode) -> None:
+        """An ingredient of one floor answers for the steps on that floor alone."""
+        actions, advantages = actions_of(episode), episode.advantages
+        for floor, ingredients in recipe:
+            if floor is None or episode.places is None:
+                self.errors.add(ingredients, actions, advantages)
+            elif (there := episode.places[:, 2] == episode.places[0, 2] + floor).any():
+                self.errors.add(ingredients, actions[there], advantages[there])
