@@ -1,5 +1,5 @@
 # Levels of several floors, played with equipment: about ten minutes on two cores.
-steps: 4M
+steps: 6M
 actions: items
 levels:
   name: descent
@@ -7,18 +7,20 @@ teacher:
   name: dr
 student:
   lag: 1
-  slots: 32
-  minibatch: 256
+  slots: 64
+  minibatch: 2048
   epochs: 1
-  learning_rate: 1.2e-3
-  gamma: 0.993
-  entropy: 0.005
-  log_barrier: 0.001
+  optimiser: muon
+  learning_rate: 4e-3
+  gamma: 0.996
+  entropy: 0.004
+  log_barrier: 0.0005
 reward:
-  goal: 0.5
+  goal: 1.0
   depth: 1.0
-  death: -0.1
+  death: -0.3
   scout: 0.002
   experience: 0.5
+  armour: 0.15
 eval:
   suites: [nethack]
