@@ -1,5 +1,5 @@
 # The second run of `pretrained-descent`: deeper floors, and what killed the first student on nethack-val.
-# Give it that student: ued train experiments/descent-deeper.yaml student.init=RUN
+# Give it that student: ued train experiments/recipes/descent-deeper.yaml student.init=RUN
 preset: descent
 steps: 10M
 seed: 1
