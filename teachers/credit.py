@@ -1,6 +1,7 @@
 """Our own teacher: every level is new, and made more often of the ingredients that the student can learn from."""
 
-from collections.abc import Hashable, Sequence
+import functools
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, Generic
 
 import numpy as np
@@ -34,17 +35,16 @@ class Credit(Generic[L]):
         """A share of all choices is left `unchanged`. An ingredient is judged by about its last `window` plays."""
         self.space, self.rng, self.errors = space, rng, RepeatingError(window)
         self.sharpness, self.unchanged = sharpness, unchanged
-        self._running_totals: dict[Hashable, list[float]] = {}  # of each choice, until more is known
 
     def propose(self, n: int) -> list[Task[L]]:
-        return [self._new_task() for _ in range(n)]
+        running_totals = functools.cache(self._running_totals)  # they hold until more is known
+        return [self._new_task(running_totals) for _ in range(n)]
 
     def observe(self, results: Sequence[Result[L]]) -> None:
         for result in results:
             assert isinstance(result.task.note, tuple)
             for episode in result.episodes:
                 self._credit(result.task.note, episode)
-        self._running_totals.clear()
 
     def shares(self, name: str, options: Sequence[Hashable], own: np.ndarray) -> np.ndarray:
         """Of the options of one choice, to which the space gives the shares `own`."""
@@ -62,24 +62,21 @@ class Credit(Generic[L]):
             context.log("mean_error", errors.mean())
             context.log("greatest_error", errors.max())
 
-    def _new_task(self) -> Task[L]:
+    def _new_task(self, running_totals: Callable[..., list[float]]) -> Task[L]:
         taken: dict[int | None, dict[Ingredient, None]] = {}
 
         def choose(name: str, options: Sequence[T], odds: Sequence[float] | None = None, floor: int | None = None) -> T:
-            option = options[draw_place(self.rng, self._running_totals_of(name, options, odds))]
+            totals = running_totals(name, tuple(options), None if odds is None else tuple(odds))
+            option = options[draw_place(self.rng, totals)]
             taken.setdefault(floor, {})[name, option] = None
             return option
 
         level = self._compose(choose)
         return Task(level, tag="new", note=tuple((floor, tuple(each)) for floor, each in taken.items()))
 
-    def _running_totals_of(self, name: str, options: Sequence[Hashable], odds: Sequence[float] | None) -> list[float]:
-        key = name, tuple(options), None if odds is None else tuple(odds)
-        if key not in self._running_totals:
-            own = np.ones(len(options)) if odds is None else np.array(odds, float)
-            own /= own.sum()
-            self._running_totals[key] = self.shares(name, options, own).cumsum().tolist()
-        return self._running_totals[key]
+    def _running_totals(self, name: str, options: Sequence[Hashable], odds: Sequence[float] | None) -> list[float]:
+        own = np.ones(len(options)) if odds is None else np.array(odds, float)
+        return list(self.shares(name, options, own / own.sum()).cumsum().tolist())
 
     def _compose(self, choose: Choose) -> Any:
         """A space that names no choices has its designer's, or failing those a number of seeds."""

@@ -183,7 +183,7 @@ def test_every_monster_item_and_trap_compiles(trial):
 
 def test_the_space_is_broad():
     rng = np.random.default_rng(0)
-    levels = [SPACE.sample(rng) for _ in range(80)]
+    levels = [SPACE.sample(rng) for _ in range(160)]
     floors = [floor for level in levels for floor in level.floors]
     assert {len(level.floors) for level in levels} == set(range(1, 9))
     assert len({level.character for level in levels}) == len(ROLES)

@@ -61,6 +61,8 @@ def test_the_gradient_by_hand_is_autograds(actions, limit):
     student = {"slots": 6, "rollout": 32, "minibatch": 64, "learning_rate": 0.01, "max_gradient_norm": limit}
     student["log_barrier"] = 0.0 if actions == "compact" else 0.05
     keys = {"levels": {"max_rooms": 2}, "actions": actions, "student": student}
+    if actions == "items":
+        keys["levels"] |= {"name": "descent", "characters": ["wizard"]}  # whose pack gives a choice of items
     with open_loop("dungeon", "teacher.name=dr", "workers=1", **keys) as loop:
         ppo, drifts, moved = loop.learner.students[0], [], set()
         assert isinstance(ppo.find_gradient, DirectGradient)
