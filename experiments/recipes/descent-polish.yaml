@@ -1,7 +1,7 @@
-# The last run of `pretrained-descent`: the suite's own hero, to whom gnomes are hostile, more caution and less exploring.
-# Give it the second student: ued train experiments/recipes/descent-polish.yaml student.init=RUN
+# The later runs of `pretrained-descent`: the suite's own hero, to whom gnomes are hostile, more caution and less exploring.
+# Give it the student before: ued train experiments/recipes/descent-polish.yaml student.init=RUN
 preset: descent
-steps: 17M
+steps: 20M
 seed: 2
 checkpoint_every: 2M
 levels:

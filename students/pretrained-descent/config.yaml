@@ -1,9 +1,8 @@
 levels:
   name: descent
-  min_floors: 5
+  min_floors: 6
   max_floors: 8
   layouts:
-  - rooms
   - rooms
   - cavern
   width: 76
@@ -13,14 +12,18 @@ levels:
   max_difficulty: 6
   max_experience: 4
   characters:
-  - valkyrie
-  - valkyrie
-  - valkyrie
-  - valkyrie
+  - val-hum-law-fem
+  - val-hum-law-fem
+  - val-hum-law-fem
+  - val-hum-law-fem
+  - val-hum-law-fem
+  - val-hum-law-fem
+  - val-hum-law-fem
+  - val-hum-law-fem
   - archeologist
   - random
-  monsters: 0.6
-  items: 0.8
+  monsters: 0.8
+  items: 0.5
   traps: 0.15
   secrets: 0.6
   gates: 0.02
@@ -33,6 +36,10 @@ levels:
   - gnome
   - gnome
   - gnome
+  - gnome
+  - gnome
+  - gnome
+  - gnome lord
   - gnome lord
   - gnome lord
   - gnomish wizard
@@ -42,11 +49,15 @@ levels:
   - rothe
   - floating eye
   - giant ant
+  - killer bee
+  - giant spider
+  - Woodland-elf
+  - pony
+  - little dog
+  - werejackal
   - jackal
   - newt
-  - goblin
   - pick-axe
-  - dwarvish mattock
   - wand of digging
   - orcish helm
   - dwarvish iron helm
@@ -58,18 +69,16 @@ levels:
   - leather armor
   - scale mail
   - banded mail
-  - elven mithril-coat
   - food ration
   - food ration
   - potion of healing
-  - potion of extra healing
 teacher:
   name: dr
 version: 1
 rules: 2
-seed: 0
-steps: 24000000
-workers: 1
+seed: 2
+steps: 20000000
+workers: 2
 device: auto
 calendar: plain
 actions: items
@@ -81,7 +90,7 @@ student:
   slots: 64
   rollout: 64
   sequence: 16
-  minibatch: 2048
+  minibatch: 4096
   epochs: 1
   optimiser: muon
   learning_rate: 0.003
@@ -89,8 +98,8 @@ student:
   gamma: 0.997
   gae_lambda: 0.9
   clip: 0.2
-  entropy: 0.004
-  log_barrier: 0.0005
+  entropy: 0.002
+  log_barrier: 0.0001
   value_weight: 0.5
   max_gradient_norm: 0.5
   lag: 1
@@ -105,29 +114,29 @@ student:
   bonus_alpha: 0.5
   bonus_ridge: 0.1
   drift_penalty: 0.0
-  backend: auto
+  backend: torch
   network: small
   network_options:
     width: 192
     memory_size: 96
     message: false
-  init: null
+  init: runs/first
 reward:
-  goal: 1.0
-  wounds: -0.5
-  death: -0.3
+  goal: 2.0
+  wounds: 0.0
+  death: -0.8
   scout: 0.002
   step: 0.0
   depth: 1.0
   score: 0.0
   gold: 0.0
   experience: 0.5
-  armour: 0.15
+  armour: 0.25
 eval:
   episodes: 0
   suites:
-  - nethack-val
+  - nethack
   curve_suite: nethack-val
   curve_points: 0
   curve_episodes: 32
-  random: false
+  random: true
