@@ -129,5 +129,5 @@ def test_the_pretrained_student_is_small_zero_shot_and_goes_down(cli):
 def test_the_student_of_descent_is_small_zero_shot_and_digs():
     assert student_file("pretrained-descent").stat().st_size < 10_000_000
     result = ued.evaluate("pretrained-descent", "nethack-val", episodes=8, character="archeologist")
-    assert result["zero_shot"] and result["trained_on"] == ["descent"]
+    assert result["zero_shot"] and set(result["trained_on"]) == {"descent"}
     assert result["summary"]["depth"] > 7
