@@ -76,8 +76,8 @@ teacher:
   name: dr
 version: 1
 rules: 2
-seed: 2
-steps: 20000000
+seed: 3
+steps: 24000000
 workers: 2
 device: auto
 calendar: plain
@@ -87,13 +87,13 @@ demonstrations: []
 checkpoint_every: 2000000
 snapshots: 5
 student:
-  slots: 64
+  slots: 128
   rollout: 64
   sequence: 16
-  minibatch: 4096
+  minibatch: 8192
   epochs: 1
   optimiser: muon
-  learning_rate: 0.003
+  learning_rate: 0.0025
   anneal: true
   gamma: 0.997
   gae_lambda: 0.9
@@ -120,7 +120,7 @@ student:
     width: 192
     memory_size: 96
     message: false
-  init: runs/first
+  init: runs/second
 reward:
   goal: 2.0
   wounds: 0.0
