@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ued.core.kernels import inner
+from ued.students.compiled.lanes import add_rows_by_1, add_rows_by_32, add_rows_by_64
 from ued.students.compiled.layout import DIRECTION_WIDTH, DIRECTIONS, TRIPLES, SmallLayout, pool_scale
 
 _PER_BYTE = np.float32(1 / 255)
@@ -79,7 +80,7 @@ class Activations(NamedTuple):
         )
 
 
-@inner(fastmath={"contract"})
+@inner()
 def _linear(matrix: Any, bias: Any, inputs: Any, outputs: Any, used: Any) -> None:
     count = 0
     for row in range(len(matrix)):
@@ -87,17 +88,15 @@ def _linear(matrix: Any, bias: Any, inputs: Any, outputs: Any, used: Any) -> Non
         count += inputs[row] != 0
     for column in range(len(bias)):
         outputs[column] = bias[column]
-    for index in range(0, count - 3, 4):  # four rows for each pass over the outputs
-        a, b, c, d = used[index], used[index + 1], used[index + 2], used[index + 3]
-        at_a, at_b, at_c, at_d = inputs[a], inputs[b], inputs[c], inputs[d]
-        for column in range(len(bias)):
-            total = outputs[column] + at_a * matrix[a, column] + at_b * matrix[b, column]
-            outputs[column] = total + at_c * matrix[c, column] + at_d * matrix[d, column]
-    for index in range(count - count % 4, count):
-        row = used[index]
-        value = inputs[row]
-        for column in range(len(bias)):
-            outputs[column] += value * matrix[row, column]
+    rows, first = used[:count], 0
+    while first + 64 <= len(bias):
+        add_rows_by_64(matrix, inputs, rows, outputs, first)
+        first += 64
+    if first + 32 <= len(bias):
+        add_rows_by_32(matrix, inputs, rows, outputs, first)
+        first += 32
+    for column in range(first, len(bias)):
+        add_rows_by_1(matrix, inputs, rows, outputs, column)
 
 
 @inner()

@@ -3,6 +3,7 @@
 No game time passes until the command is whole. A direction with no verb before it is a move.
 """
 
+import functools
 from collections.abc import Iterable
 from enum import IntEnum
 
@@ -64,6 +65,7 @@ def check_verbs_of(action_set: str, names: Iterable[str] | None) -> tuple[str, .
     return None if names is None else check_verbs(names)
 
 
-def allowed_verbs(names: Iterable[str] | None) -> int:
+@functools.cache
+def allowed_verbs(names: tuple[str, ...] | None) -> int:
     chosen = VERB_NAMES if names is None else check_verbs(names)
     return bits_of(*(verb for verb, name in zip(Verb, VERB_NAMES, strict=True) if name in chosen))

@@ -12,7 +12,7 @@ from ued.nethack.actions import DX, DY, Action
 from ued.nethack.glyphs import ARMOUR, DIFFICULTY, IS_FOOD, SIZE, SPECIES, SPEED, SYMBOL, THING, Terrain, Thing
 from ued.nethack.observe.indices import CHANNEL, DIRECTION, VITAL
 from ued.nethack.observe.mask import FATAL_CONDITIONS, write_mask
-from ued.nethack.observe.memory import BLIND, on_map, remember
+from ued.nethack.observe.memory import BLIND, has_ground, on_map, remember
 from ued.nethack.record import CROP, HEIGHT, RADAR_CHANNELS, WIDTH, Status
 
 # What the radar adds up in each of the eight sectors around the hero.
@@ -89,14 +89,6 @@ def detect(radar: Any, nearest: Any, channel: int, dx: int, dy: int, weight: flo
         nearest[channel, 0], nearest[channel, 1], nearest[channel, 2] = DISTANCE[row, column], dx, dy
 
 
-@inner()
-def _has_ground(row: Any) -> bool:
-    found = False
-    for x in range(WIDTH):  # with no early exit, so that it is done many cells at a time
-        found |= row[x] > np.uint8(Terrain.WALL.value)
-    return found
-
-
 @inner(fastmath=True)
 def _scan(game: Any, x: int, y: int, radar: Any, nearest: Any) -> None:
     """Fill radar [sector, channel] with sums weighted by nearness, and nearest [channel] with (distance, dx, dy)."""
@@ -111,7 +103,7 @@ def _scan(game: Any, x: int, y: int, radar: Any, nearest: Any) -> None:
                 row, column = at_y - y + HEIGHT - 1, at_x - x + WIDTH - 1
                 radar[SECTOR[row, column], UNKNOWN] += NEARNESS[row, column]
     for at_y in range(HEIGHT):
-        for at_x in range(WIDTH if _has_ground(terrain[at_y]) else 0):
+        for at_x in range(WIDTH if has_ground(terrain[at_y]) else 0):
             ground = terrain[at_y, at_x]
             if ground <= Terrain.WALL:
                 continue
@@ -231,8 +223,10 @@ def _write_vitals(game: Any, x: int, y: int, nearest: Any, out: Any) -> None:
     out[VITAL.since_prayer] = since_prayer / 1000
     out[VITAL.prayer_is_due] = (since_prayer - 550) / 100
     out[VITAL.may_pray] = game.mask[Action.PRAY.value]
-    for glyph in game.inventory:
-        out[VITAL.food] += IS_FOOD[glyph] / 2
+    meals = 0
+    for place in range(len(game.inventory)):
+        meals += IS_FOOD[game.inventory[place]]
+    out[VITAL.food] = meals / 2
     out[VITAL.on_stairs] = here == Terrain.STAIRS_DOWN
     out[VITAL.in_corridor] = here == Terrain.CORRIDOR
     out[VITAL.in_doorway] = Terrain.DOORWAY <= here <= Terrain.OPEN_DOOR

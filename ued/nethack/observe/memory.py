@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from ued.core.kernels import inner
 from ued.nethack.actions import DX, DY, SEARCH_TURNS, Action
 from ued.nethack.glyphs import BLANK, TERRAIN, THING, Terrain, Thing
@@ -13,6 +15,14 @@ BLIND = 0x20  # in Status.CONDITION
 @inner(inline="always")
 def on_map(x: int, y: int) -> bool:
     return 0 <= x < WIDTH and 0 <= y < HEIGHT
+
+
+@inner()
+def has_ground(row: Any) -> bool:
+    found = False
+    for x in range(WIDTH):  # with no early exit, so that it is done many cells at a time
+        found |= row[x] > np.uint8(Terrain.WALL.value)
+    return found
 
 
 @inner()
@@ -73,14 +83,13 @@ def _read_screen(game: Any) -> bool:
 @inner()
 def _find_frontier(game: Any) -> None:
     terrain = game.terrain
+    game.frontier[:] = False
     for y in range(HEIGHT):
-        for x in range(WIDTH):
-            beside_unknown = False
-            if Terrain.WALL < terrain[y, x] < Terrain.WATER:
-                for ny in range(max(y - 1, 0), min(y + 2, HEIGHT)):
-                    for nx in range(max(x - 1, 0), min(x + 2, WIDTH)):
-                        beside_unknown |= terrain[ny, nx] == Terrain.UNKNOWN
-            game.frontier[y, x] = beside_unknown
+        above, row, below = terrain[max(y - 1, 0)], terrain[y], terrain[min(y + 1, HEIGHT - 1)]
+        for x in range(WIDTH if has_ground(row) else 0):
+            if Terrain.WALL < row[x] < Terrain.WATER:
+                for column in (max(x - 1, 0), x, min(x + 1, WIDTH - 1)):
+                    game.frontier[y, x] |= min(above[column], row[column], below[column]) == Terrain.UNKNOWN
 
 
 @inner()

@@ -89,6 +89,11 @@ class WorkerProcess:
     def wait_until_ready(self) -> None:
         self._pid = self._pid or self._receive(START_UP_SECONDS)
 
+    def keep_to(self, cores: set[int]) -> None:
+        if self._pid and self._ticket is not None:
+            with suppress(OSError):
+                os.sched_setaffinity(self._pid, cores)
+
     def send(self, order: Any) -> None:
         try:
             self.wait_until_ready()
