@@ -1,6 +1,5 @@
 """The collector for the small network in MiniHack and NetHack. The parent never hears of single steps."""
 
-import ctypes
 import os
 import weakref
 from collections import Counter
@@ -22,11 +21,11 @@ from ued.nethack.pool.process import WorkerError, WorkerLostError, WorkerProcess
 from ued.nethack.pool.serving import WorkerSetup
 from ued.nethack.record import NOBODY, SPECS
 from ued.nethack.start import Start
+from ued.rollouts.actor.cores import give_core_to, keep_core_from
 from ued.rollouts.actor.shared import CURSOR_BYTES, PROGRESS, SLOT, Episode, Layout, Reply, Setup, slot_dtype
 from ued.rollouts.sources import MAX_STUDENTS
 
 _ATTEMPTS = 2  # a game is given up once it has failed this often at the same step
-_libc = ctypes.CDLL(None)
 
 
 class Handle:
@@ -126,16 +125,9 @@ class ActorCollector:
         self._loaded, self._plan = weights, plan
         self._orders = {play: self._orders.get(play) or self._order_for(play) for plays in plan.plays for play in plays}
         restore_scratch(self.scratch)
-        self._keep_actors_off({_libc.sched_getcpu()})
+        keep_core_from([actor.process for actor in self._actors])
         for actor in self._actors:
             self._send(actor)
-
-    def _keep_actors_off(self, taken: set[int]) -> None:
-        """A learner that shares its core with an actor ends last, and the other cores then stand idle."""
-        cores = os.sched_getaffinity(0)
-        if 1 < len(cores) <= len(self._actors):
-            for actor in self._actors:
-                actor.process.keep_to(cores - taken)
 
     def _order_for(self, play: Play) -> GameOrder:
         recipe = self._recipe
@@ -159,7 +151,7 @@ class ActorCollector:
         return Episode(order, play.noise_seed, int(play.task.student), play.steps, actions, refusal)
 
     def collect(self) -> Chunk:
-        self._keep_actors_off(set())
+        give_core_to([actor.process for actor in self._actors])
         try:
             replies = self._gather()
         except BaseException:
