@@ -77,12 +77,14 @@ def map_as_text(rows: Sequence[str], start: Cell, stairs: Cell, things: Sequence
 
 def map_lines(rows: Sequence[str], rooms: Sequence[Room], stairs: Cell) -> list[str]:
     """The .des text of the ground: its map, lights, doors and stairs down."""
-    lines = ["GEOMETRY: (0,0)", "MAP", *[row.translate(_TO_DES) for row in rows], "ENDMAP"]
+    ground = "\n".join(rows)
+    lines = ["GEOMETRY: (0,0)", "MAP", *ground.translate(_TO_DES).split("\n"), "ENDMAP"]
     for x, y, width, height, lit in rooms:
         light = "lit" if lit else "unlit"
         lines.append(f'REGION: ({x},{y},{x + width - 1},{y + height - 1}), {light}, "ordinary"')
-    for y, row in enumerate(rows):
-        lines += [f"DOOR: {_DOOR_STATES[door[0]]}, ({door.start()},{y})" for door in _DOOR.finditer(row)]
+    for door in _DOOR.finditer(ground):
+        y, x = divmod(door.start(), len(rows[0]) + 1)
+        lines.append(f"DOOR: {_DOOR_STATES[door[0]]}, ({x},{y})")
     return [*lines, f"STAIR: ({stairs[0]},{stairs[1]}), down"]
 
 

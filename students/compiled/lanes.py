@@ -9,7 +9,7 @@ from numba.extending import intrinsic
 
 
 def _adder_of(lanes: int) -> Any:
-    """Its function adds `inputs[row] * matrix[row]` to `outputs` for each of `rows`, in `lanes` columns from `first`."""
+    """It adds `inputs[row] * matrix[row]` to `outputs` for each of `rows`, in `lanes` columns from `first`."""
     vector = ir.VectorType(ir.FloatType(), lanes)
     everywhere = ir.Constant(ir.VectorType(ir.IntType(32), lanes), None)
 
