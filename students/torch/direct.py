@@ -52,7 +52,7 @@ class DirectGradient:
     @np.errstate(all="ignore")  # what is not finite reaches the losses, which are checked
     def __call__(self, sequences: Sequences, columns: Mapping[str, Tensor], chosen: Tensor) -> dict[str, Tensor]:
         """Leaves the clipped gradient of these sequences in the network, and returns their losses."""
-        rows = sequences.rows_of(chosen).numpy()
+        rows = sequences.host_rows_of(chosen.numpy())
 
         def take(column: Tensor) -> np.ndarray:
             return column.numpy().reshape(-1, *column.shape[2:]).take(rows, axis=0)
