@@ -44,8 +44,8 @@ LEVELS = [replace(Dungeon().sample(_rng), max_steps=steps) for steps in (3, 40, 
 class Students:
     """Two small networks whose every weight matters."""
 
-    def __init__(self, recipe=MINIHACK, message=False, value_heads=1):
-        self.recipe, options = recipe, {"width": 20, "memory_size": 6, "message": message}
+    def __init__(self, recipe=MINIHACK, message=False, value_heads=1, width=20):
+        self.recipe, options = recipe, {"width": width, "memory_size": 6, "message": message}
         self.layout = SmallLayout.of(recipe.spec(), options, value_heads)
         self.make_network = lambda: MaskedNetwork(Small(recipe.spec(), **options), values_bonus=value_heads > 1)
         rng, example = np.random.default_rng(0), self.make_network().copy_weights()
@@ -87,12 +87,13 @@ def contents(chunks):
     ("keys", "levels"),
     [
         ({}, LEVELS),
+        ({"width": 64 + 32 + 5}, LEVELS),
         ({"message": True, "value_heads": 2}, LEVELS),
         ({"recipe": WorldRecipe(action_set="keyboard")}, LEVELS),
         ({"recipe": WorldRecipe(NetHack())}, [FullGame(max_steps=30)]),
         ({"recipe": WorldRecipe(NetHack(), action_set="items")}, [FullGame("random", max_steps=30)]),
     ],
-    ids=["minihack", "message and bonus", "keyboard", "nethack", "items"],
+    ids=["minihack", "every size of vector", "message and bonus", "keyboard", "nethack", "items"],
 )
 def test_actors_play_what_torch_plays_a_step_at_a_time(keys, levels):
     students = Students(**keys)
@@ -131,6 +132,20 @@ def unbroken(students):
 def test_any_number_of_actors_play_the_same_bytes(students, unbroken, workers):
     with students.actors(workers) as actors:
         assert contents(students.play(actors)) == unbroken
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="it needs two cores")
+def test_actors_leave_the_learner_a_core_until_it_waits_for_them(students):
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, two := set(sorted(cores)[:2]))
+    try:
+        with students.actors(2) as actors:
+            workers, meanwhile = actors.worker_ids, []
+            students.play(actors, during=lambda _: meanwhile.extend(map(os.sched_getaffinity, workers)))
+            assert all(len(allowed) == 1 and allowed < two for allowed in meanwhile)
+            assert [os.sched_getaffinity(worker) for worker in workers] == [two, two]
+    finally:
+        os.sched_setaffinity(0, cores)
 
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGSTOP])
