@@ -1,12 +1,13 @@
-"""Agents that are no network, as policies: a user's class, and the simplest of all."""
+"""Policies that only evaluation has: a user's class, the simplest of all, and a student that takes no chances."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from ued.core import InputError
-from ued.core.policies import Decision, Situation, Unweighted
+from ued.core.chunks import Weights
+from ued.core.policies import Appraisal, Appraiser, Decision, Situation, Unweighted
 from ued.core.world import Spec, no_actions
 
 
@@ -63,3 +64,23 @@ class RandomPolicy(Unweighted):
             uniforms = np.array([rng.random() for rng in rngs])
             actions[slots] = (counts > uniforms[:, None] * counts[:, -1:]).argmax(-1)
         return Decision(actions)
+
+
+class Greedy:
+    """Always takes a student's likeliest action."""
+
+    def __init__(self, policy: Appraiser) -> None:
+        self._policy, self.memory_size, self.value_heads = policy, policy.memory_size, policy.value_heads
+
+    def load(self, weights: Sequence[Weights], memories: np.ndarray) -> None:
+        self._policy.load(weights, memories)
+
+    def memories(self) -> np.ndarray:
+        return self._policy.memories()
+
+    def appraise(self, situation: Situation) -> Appraisal:
+        appraisal = self._policy.appraise(situation)
+        return appraisal._replace(actions=appraisal.likeliest)
+
+    def decide(self, situation: Situation) -> Decision:
+        return Decision(self.appraise(situation).actions)

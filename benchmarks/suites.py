@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from ued.benchmarks.minihack_tasks import TASKS, task_level
+from ued.benchmarks.worst_cases import PLAYS
 from ued.core import InputError
 from ued.core.abilities import abilities_of
 from ued.core.errors import suggest
@@ -45,6 +46,7 @@ DESCRIPTIONS = {
     **{f"boxworld-{boxes}": f"Solutions of {boxes} boxes. Any number from 1 to 12 is a suite." for boxes in (6, 8, 10)},
     "boxworld-pairs": "Solutions made of key-lock pairs that lie on no training level's solution.",
     "unseen": "New levels from the space that the run trained on.",
+    "worst-case": "The solve rate on the worst 1% to 100% of 1,000 such levels, each ranked and scored on other plays.",
     "seen": "The last levels that the run learned from. Beside 'unseen', the generalisation gap.",
 }
 _SINGLE_TASKS = {f"minihack-{task.lower()}": task for task in TASKS}
@@ -76,6 +78,7 @@ class Suite:
     rules: int = field(default_factory=rules_in_force)
     verbs: tuple[str, ...] | None = None  # those of `actions=items` that are not masked
     tasks: tuple[str, ...] = ()  # the ids of those of MiniHack's that it holds
+    plays: int = 1  # of each level, one after another. `episodes` counts levels.
 
     def __post_init__(self) -> None:
         warn_if_unwinnable(self.tasks, self.action_set, self.verbs)
@@ -117,9 +120,9 @@ def check_suite(suite: Any) -> None:
 
 
 def domain_of(suite: Any) -> str | None:
-    """The preset whose students can play the suite. Any student can play `seen` and `unseen`."""
+    """The preset whose students can play the suite. Any student can play those of its own space."""
     name = (built_in_name(suite) or space_for(suite) or "").partition("-")[0]
-    return None if name in ("seen", "unseen") else name if name in _COMPILED else "dungeon"
+    return None if name in ("seen", "unseen", "worst") else name if name in _COMPILED else "dungeon"
 
 
 def find_suite(suite: Any, training: Training, character: str = VALKYRIE, action_set: ActionSet = "compact") -> Suite:
@@ -146,10 +149,8 @@ def _find(suite: Any, training: Training, character: str, action_set: ActionSet)
         from ued.levels.minihack import trials
 
         return Suite(name, trials.skill_trial, None, episodes=400)
-    if base == "unseen":
-        space = training.space()
-        level = abilities_of(space).held_out or (lambda seed: space.sample(stream(seed, "unseen")))
-        return Suite(name, level, space, headline=abilities_of(space).headline)
+    if base in ("unseen", "worst-case"):
+        return _of_the_space(name, training.space())
     if base == "seen":
         levels = training.recent_levels()
         space = None if has_des(levels[0]) else training.space()
@@ -163,6 +164,16 @@ def _find(suite: Any, training: Training, character: str, action_set: ActionSet)
     path = user_path(suite).absolute() if isinstance(suite, str | os.PathLike) else Path("generator")
     episodes = len(levels) * -(-100 // len(levels))  # each level equally often
     return Suite(f"files-{path.stem}", _in_turn(levels), None, episodes, source=str(path))
+
+
+def _of_the_space(name: str, space: Any) -> Suite:
+    level = abilities_of(space).held_out or (lambda seed: space.sample(stream(seed, "unseen")))
+    if name.startswith("unseen"):
+        return Suite(name, level, space, headline=abilities_of(space).headline)
+    if abilities_of(space).plays_nethack:
+        raise InputError("the worst cases need levels that can be played twice, and each game of NetHack is new")
+    level = functools.lru_cache(1)(level)
+    return Suite(name, lambda seed: level(seed - seed % PLAYS), space, 1000, "worst_10", plays=PLAYS)
 
 
 def _is_part_of_minihack(name: str, training: Training, action_set: ActionSet) -> bool:

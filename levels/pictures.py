@@ -1,9 +1,14 @@
-"""A level's picture as text that JSON and HTML can hold."""
+"""A level's picture: where its cells lie, and its form as text that JSON and HTML can hold."""
 
 import base64
 import io
 
 import numpy as np
+
+
+def bordered_box(x: int, y: int, pixels: int) -> tuple[int, int, int, int]:
+    """The left, top, right and bottom of a cell, in a picture with a border of one cell."""
+    return (x + 1) * pixels, (y + 1) * pixels, (x + 2) * pixels, (y + 2) * pixels
 
 
 def as_png(pixels: np.ndarray) -> str:

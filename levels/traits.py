@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -33,6 +33,12 @@ class HasFloors(HasOwnHero, ABC):
     @abstractmethod
     def each_floor(self) -> Sequence["HasFloors"]:
         """As levels of their own."""
+
+
+@runtime_checkable
+class HasCells(Protocol):
+    def box_of(self, x: int, y: int) -> tuple[int, int, int, int]:
+        """The left, top, right and bottom of that place in its `picture()`."""
 
 
 class IsTask:

@@ -1,7 +1,7 @@
 """PAIRED and the minimax adversary (Dennis et al., 2020): a learned designer against the students."""
 
 from collections.abc import Sequence
-from typing import Generic
+from typing import TYPE_CHECKING, Generic
 
 import numpy as np
 
@@ -9,8 +9,10 @@ from ued.core import LevelSpace, Result, Task
 from ued.core.ranges import NonNegative, Positive, Repeats
 from ued.core.saved import saved_as
 from ued.core.tasks import L
-from ued.teachers.designer import Design, Designer
 from ued.teachers.pending import Pending
+
+if TYPE_CHECKING:
+    from ued.teachers.designer import Design
 
 PROTAGONIST, ANTAGONIST = 0, 1
 
@@ -31,6 +33,8 @@ class Paired(Generic[L]):
         designer_entropy: NonNegative = 0.05,
         designer_batch: Repeats = 32,
     ) -> None:
+        from ued.teachers.designer import Designer  # imports torch
+
         self.episodes = episodes
         self.designer = Designer(space, rng, designer_learning_rate, designer_entropy, designer_batch)
         self.pending: Pending[tuple[Design[L], dict[int, Result[L]]]] = Pending()

@@ -63,6 +63,13 @@ class PrioritisedLevelReplay(Generic[L]):
     def log_to(self, context: Context) -> None:
         self.buffer.log_to(context)
 
+    def explain_task(self, task: Task[L]) -> str:
+        if task.level not in self.buffer:
+            return "it has no place in the buffer now"
+        scores = self.buffer.scores
+        score = scores[self.buffer.levels.index(task.level)]
+        return f"its score of {score:.3g} ranks {(scores > score).sum() + 1:,} of {len(scores):,} in the buffer"
+
     def replays(self, n: int) -> list[L]:
         return self.buffer.draw(self.rng, n)
 

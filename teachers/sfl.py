@@ -69,6 +69,11 @@ class SamplingForLearnability(Generic[L]):
         if scores := [score for score, level in self.searched if level is not None]:
             context.log("searched_score", float(np.mean(scores)))
 
+    def explain_task(self, task: Task[L]) -> str:
+        if task.tag != "replay" or task.level not in self.kept:
+            return ""
+        return f"its score ranks {self.kept.index(task.level) + 1} of {self.candidates:,} in the last search"
+
     def _note(self, score: float, level: L | None) -> None:
         self.searched.append((score, level))
         if len(self.searched) == self.candidates:

@@ -54,3 +54,7 @@ class SuccessRates(Generic[L]):
         probabilities = self.probabilities()
         context.log("drawn_success_rate", probabilities @ self.rates)
         context.log("effective_levels", 1 / (probabilities @ probabilities))
+
+    def explain_task(self, task: Task[L]) -> str:
+        assert isinstance(task.note, int)
+        return f"its success rate is {self.rates[task.note]:.0%}, and the target is {self.target:.0%}"

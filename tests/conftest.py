@@ -111,13 +111,6 @@ def new_nursery(monkeypatch):
     monkeypatch.setattr(nursery, "_current", [])
 
 
-@pytest.fixture(autouse=True)
-def quick_charts(request, monkeypatch):
-    """Every run ends in a report. Its curves are drawn only where reports are what is tested."""
-    if request.module.__name__ not in ("test_results", "test_docs"):
-        monkeypatch.setattr("ued.analysis.charts.curves", lambda *_, **__: "data:,")
-
-
 @pytest.fixture(scope="session", autouse=True)
 def quick_run_folders():
     """No test cuts the power or makes a commit, so runs in this process wait for no disk and ask git once."""

@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 from pathlib import Path
@@ -6,6 +7,8 @@ import numpy as np
 import pytest
 
 import ued
+from ued.config import load_config
+from ued.config.reading import dump_yaml
 from ued.levels.minihack.floors import Floor
 from ued.levels.minihack.level import GridLevel, Placed, Room
 from ued.nethack.record import SPEC
@@ -98,6 +101,18 @@ class Dial:
 
     def build(self, choices):
         return (choices[0] + 0.5) / 20
+
+
+def stored_run(folder, depth, *overrides, episodes=256, suite="nethack", tasks=None):
+    """The files that a comparison reads, with chosen numbers."""
+    config = load_config("dungeon", "steps=100", *overrides).resolved()
+    (folder / "eval").mkdir(parents=True)
+    (folder / "config.yaml").write_text(dump_yaml(config))
+    (folder / "metrics.jsonl").write_text(json.dumps({"steps": config["steps"]}) + "\n")
+    protocol = {"version": 1, "suite": suite, "calendar": "plain", "character": "val-hum-law-fem", "headline": "depth"}
+    summary = {"episodes": episodes, "depth": depth, "score": -depth}
+    summary |= {"tasks": tasks, "solved": np.mean([*tasks.values()])} if tasks else {}
+    (folder / "eval" / f"{suite}.json").write_text(json.dumps(protocol | {"summary": summary}))
 
 
 def needs(program):

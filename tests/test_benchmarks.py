@@ -11,9 +11,10 @@ import pytest
 from helpers import TINY, VALID_DES, drawn, hall, needs
 
 import ued
-from ued.analysis.evaluation import find_agent
+from ued.analysis.agents import find_agent
+from ued.analysis.film import frames
 from ued.analysis.playing import play_games
-from ued.analysis.replay import Recording, frames
+from ued.analysis.replay import Recording
 from ued.benchmarks.minihack_tasks import TASKS, task_level
 from ued.benchmarks.progression import progression
 from ued.benchmarks.scripted import Scripted

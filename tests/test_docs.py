@@ -20,6 +20,8 @@ from ued.sweeps.plan import read_plan
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"```(python|yaml|sh)\n(.*?)```", re.DOTALL)
+TUTORIAL = ROOT / "docs" / "tutorial.md"
+WITH_CODE = [page for page in PAGES if BLOCK.search(page.read_text()) and page != TUTORIAL]
 SMALL = {
     "steps": 100,
     "workers": 1,
@@ -66,8 +68,7 @@ def run_command(line):
         assert program == "ued" and not app(arguments, standalone_mode=False), line
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name)
-def test_commands_and_snippets_run(page, shrunk):
+def run_page(page, shrunk):
     for language, code in BLOCK.findall(page.read_text()):
         named = re.match(r"# (\w+\.\w+)\n", code)
         file = shrunk / (named[1] if named else "snippet")
@@ -79,6 +80,24 @@ def test_commands_and_snippets_run(page, shrunk):
             assert runpy.run_path(str(file))
         else:
             assert read_plan(file).runs if file.name == "sweep.yaml" else load_config(file).resolved()
+
+
+@pytest.mark.parametrize("page", WITH_CODE, ids=lambda page: page.name)
+def test_commands_and_snippets_run(page, shrunk):
+    run_page(page, shrunk)
+
+
+def test_the_tutorial_takes_thirty_lines_from_a_score_to_a_figure_and_a_table(shrunk, monkeypatch):
+    def last_run(source):
+        plan = read_plan(source)
+        return replace(plan, runs=dict([plan.runs.popitem()]))
+
+    monkeypatch.setattr(importlib.import_module("ued.sweeps.sweep"), "read_plan", last_run)
+    assert sum(code.count("\n") for _, code in BLOCK.findall(TUTORIAL.read_text())) <= 30
+    run_page(TUTORIAL, shrunk)
+    assert (shrunk / "curves.pdf").read_bytes().startswith(b"%PDF")
+    assert " & Jolt (ours) " in (shrunk / "table.tex").read_text()
+    assert [text.get_text() for text in ued.plot("runs/jolt").legends[0].get_texts()] == ["Jolt (ours)"]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -291,7 +291,8 @@ def test_jax_keeps_to_its_device_and_takes_no_memory_in_advance():
 
 
 def test_a_continuous_game_is_stored_and_replays(tmp_path):
-    from ued.analysis.replay import find_game, frames
+    from ued.analysis.film import frames
+    from ued.analysis.replay import find_game
 
     class Straight:
         def act(self, observation):

@@ -8,7 +8,8 @@ import pytest
 from helpers import TINY, VALID_DES
 
 import ued
-from ued.analysis.replay import find_game, frames
+from ued.analysis.film import frames
+from ued.analysis.replay import find_game
 from ued.config import load_config
 from ued.config.reading import dump_yaml
 from ued.io.state import load_state, save_state

@@ -13,7 +13,8 @@ from helpers import ROOT
 
 import ued
 from ued import End, InputError, LevelError
-from ued.analysis.replay import find_game, frames
+from ued.analysis.film import frames
+from ued.analysis.replay import find_game
 from ued.benchmarks.minihack_tasks import task_level
 from ued.benchmarks.suites import built_in_name, find_suite
 from ued.core.world import RUNNING

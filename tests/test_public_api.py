@@ -8,7 +8,7 @@ import re
 import typer
 from helpers import ROOT
 
-from ued.analysis.comparison import flatten
+from ued.analysis.methods import flatten
 from ued.cli.commands import app
 from ued.config import load_config
 from ued.config.arguments import arguments_of

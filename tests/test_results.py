@@ -3,31 +3,28 @@ import html.parser
 import io
 import json
 import os
+import re
+import shlex
 import shutil
 import subprocess
 
+import numpy as np
 import pytest
-from helpers import TINY, VALID_DES, needs
+from helpers import TINY, VALID_DES, episode, hall, needs, stored_run
 from PIL import Image
 
 import ued
-from ued.analysis.replay import find_game, frames
-from ued.analysis.tables import as_csv, as_latex, as_markdown
-from ued.config import load_config
+from ued.analysis.figures import title_of
+from ued.analysis.film import frames
+from ued.analysis.replay import find_game
+from ued.analysis.tables import as_csv, as_markdown
 from ued.config.reading import dump_yaml
+from ued.levels.maze import MazeLevel
+from ued.nethack.glyphs import BLANK
+from ued.runs.last_plays import surprises_of
+from ued.runs.level_pictures import LevelPictures
 
 SCRIPT = "<script>alert(1)<"
-
-
-def stored_run(folder, depth, *overrides, episodes=256, suite="nethack"):
-    """The files that a comparison reads, with chosen numbers."""
-    config = load_config("dungeon", "steps=100", *overrides).resolved()
-    (folder / "eval").mkdir(parents=True)
-    (folder / "config.yaml").write_text(dump_yaml(config))
-    (folder / "metrics.jsonl").write_text(json.dumps({"steps": config["steps"]}) + "\n")
-    protocol = {"version": 1, "suite": suite, "calendar": "plain", "character": "val-hum-law-fem", "headline": "depth"}
-    summary = {"episodes": episodes, "depth": depth, "score": -depth}
-    (folder / "eval" / f"{suite}.json").write_text(json.dumps(protocol | {"summary": summary}))
 
 
 @pytest.fixture
@@ -73,9 +70,9 @@ def test_exports(study, cli):
     row = next(csv.DictReader(io.StringIO(as_csv(comparison))))
     assert (row["method"], row["mean"], row["mean_low"], row["per_run"]) == ("accel", "5.0", "3.0", "3 5 7")
     assert "| nethack | depth | accel | 3 | 5.00 [3.00, 7.00] |" in as_markdown(comparison)
-    assert "nethack & depth & dr & 3 & 3.00 {[}2.00, 4.00{]} &" in as_latex(comparison)
+    assert r"nethack: deepest level & $5.00$ {\scriptsize $[3.00, 7.00]$} & $3.00$" in comparison.latex()
     cli("compare", ".", "--out", "table.tex", "--intervals", "bootstrap")
-    assert (study / "table.tex").read_text() == as_latex(comparison)
+    assert (study / "table.tex").read_text() == comparison.latex()
 
 
 def test_names_stay_text_in_every_export(tmp_path):
@@ -83,7 +80,7 @@ def test_names_stay_text_in_every_export(tmp_path):
     comparison = ued.compare(tmp_path)
     assert next(csv.DictReader(io.StringIO(as_csv(comparison))))["suite"] == "'=1+1 <b>|&_\\input"
     assert r"=1+1 \<b\>\|\&\_\\input" in as_markdown(comparison)
-    assert r"=1+1 \textless{}b\textgreater{}\textbar{}\&\_\textbackslash{}input" in as_latex(comparison)
+    assert r"=1+1 \textless{}b\textgreater{}\textbar{}\&\_\textbackslash{}input" in comparison.latex()
 
 
 @pytest.fixture(scope="module")
@@ -115,12 +112,52 @@ class Page(html.parser.HTMLParser):
 def test_each_run_writes_a_report_that_is_offline_and_keeps_names_as_text(runs):
     named, edited = (Page(run.report_file.read_text()) for run in runs)
     assert all(phrase in named.text for phrase in (SCRIPT, f"{SCRIPT}.des", "=1+1.des", "Generalisation gap"))
-    assert all(phrase in edited.text for phrase in ("The curriculum", "generation 0", "Causes of death", "BALROG"))
+    assert all(phrase in edited.text for phrase in ("The curriculum", "generation 0", "How games ended", "BALROG"))
     for page in (named, edited):
         assert "script" not in page.tags
-        assert len(page.links) > 8 and all(link.startswith("data:") for link in page.links)
+        assert len(page.links) > 4 and all(link.startswith("data:") for link in page.links)
     generations = [level["generation"] for level in runs[1].curriculum["ancestry"]]
     assert generations == sorted(set(generations)) and len(generations) > 1
+
+
+def test_a_report_plots_all_that_was_logged_beside_random_levels(runs):
+    text, run = runs[1].report_file.read_text(), runs[1]
+    charts = dict(re.findall(r"<figcaption>([^<]*)</figcaption>\n<svg(.*?)</svg>", text, re.DOTALL))
+    for name in {name for row in run.metrics for name in row} - {"version", "steps"}:
+        tag, _, measure = name.partition("/")
+        if tag in ("new", "replay", "edit"):
+            assert f"<title>{tag} levels</title>" in charts[title_of(measure)]
+        else:
+            assert "<polyline" in charts[title_of(name)]
+    assert all('class="reference"' in charts[title_of(name)] for name in run.curriculum["random_measures"])
+    assert run.curriculum["random_measures"]["path_length"] > 1
+
+
+def test_each_ending_has_games_to_replay(runs, cli):
+    command = html.unescape(re.search(r"<code>(.*?)</code>", runs[1].report_file.read_text())[1])
+    _, _, folder, *arguments = shlex.split(command)
+    cause = runs[1].evaluations["nethack-val"]["games"][0]["cause"]
+    shown = cli("replay", runs[1].path.parent / folder, *arguments).stdout
+    assert shown.endswith(f"({cause})\n" if cause else "actions\n") and shown.count("Dlvl:") == 31
+
+
+def test_the_gallery_says_why_and_marks_surprises_and_edits(runs):
+    curriculum = runs[1].curriculum
+    shown = curriculum["gallery"][-1]["levels"][0]
+    assert shown["tag"] == "replay" and "in the buffer" in shown["reason"]
+    assert all(shown["glyphs"][top][left] != BLANK for left, top, _, _ in (mark["box"] for mark in shown["marks"]))
+    assert shown["marks"] and not curriculum["ancestry"][0]["marks"] and curriculum["ancestry"][1]["marks"]
+
+
+def test_marks_by_hand(trial):
+    places = np.array([[2, 0, 0], [1, 1, 0], [0, 1, 0]])
+    surprises = surprises_of(episode([0, -2, 1], [0, 0, 0], places=places))
+    assert surprises == ((1, -2, 1, 1, 0), (2, 1, 0, 1, 0), (0, 0, 2, 0, 0))
+    before, after = MazeLevel((".....", "....."), (0, 0), 0, (4, 1)), MazeLevel(("..#..", "....."), (0, 0), 0, (4, 1))
+    pictures = LevelPictures(None)
+    assert pictures.with_surprises(after, surprises)["marks"][0] == {"step": 2, "error": -2, "box": (18, 18, 27, 27)}
+    assert pictures.with_edits(after, before)["marks"] == [{"box": (27, 9, 36, 18)}]
+    assert LevelPictures(trial).with_edits(hall("@.L.>"), hall("@...>"))["marks"] == [{"box": [3, 1, 4, 2]}]
 
 
 @needs("chromium")

@@ -9,7 +9,8 @@ import pytest
 from helpers import ROOT
 
 import ued
-from ued.analysis.replay import find_game, frames
+from ued.analysis.film import frames
+from ued.analysis.replay import find_game
 from ued.students.headers import student_file
 from ued.training.trainer import Trainer
 

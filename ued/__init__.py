@@ -8,6 +8,8 @@ from ued.core import Context, End, Episode, InputError, LevelError, LevelSpace, 
 if TYPE_CHECKING:
     from ued.analysis.comparison import compare
     from ued.analysis.evaluation import evaluate
+    from ued.analysis.loaded_agent import load_agent
+    from ued.analysis.plots import plot
     from ued.analysis.report import write_report
     from ued.imitation.record import record
     from ued.runs.folder import Run
@@ -35,6 +37,8 @@ __all__ = [
     "compare",
     "evaluate",
     "imitate",
+    "load_agent",
+    "plot",
     "record",
     "resume",
     "sweep",
@@ -52,6 +56,8 @@ _LAZY = {
     "audit": "ued.training.audit",
     "evaluate": "ued.analysis.evaluation",
     "imitate": "ued.training.imitate",
+    "load_agent": "ued.analysis.loaded_agent",
+    "plot": "ued.analysis.plots",
     "record": "ued.imitation.record",
     "resume": "ued.training.launch",
     "train": "ued.training.launch",

@@ -12,11 +12,13 @@ import numpy as np
 from ued.core import LevelError
 from ued.core.saved import saved_as
 from ued.levels.formats import JsonLevel
+from ued.levels.pictures import bordered_box
 
 COLOURS = 20
 GEM, AGENT, FLOOR, WALL = range(COLOURS, COLOURS + 4)
 NO_LOCK = -1
 MAX_STEPS = 120
+_PIXELS = 12
 MOVES = ((0, -1), (1, 0), (0, 1), (-1, 0))  # north, east, south, west
 LOCK_REWARD, GEM_REWARD, DISTRACTOR_REWARD = 1.0, 10.0, -1.0
 _KEYS = [
@@ -96,10 +98,14 @@ class BoxLevel(JsonLevel):
                 board[y + 1, x + 1] = colour
         return board
 
+    @staticmethod
+    def box_of(x: int, y: int) -> tuple[int, int, int, int]:
+        return bordered_box(x, y, _PIXELS)
+
     def picture(self) -> np.ndarray:
         board = self.board()
         board[self.start[1] + 1, self.start[0] + 1] = AGENT
-        return PALETTE[board].repeat(12, 0).repeat(12, 1)
+        return PALETTE[board].repeat(_PIXELS, 0).repeat(_PIXELS, 1)
 
     def __str__(self) -> str:
         """A key is a small letter and its lock the capital; * is the gem."""

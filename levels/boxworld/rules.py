@@ -20,9 +20,8 @@ class BoxRules:
     def __init__(self, size: int) -> None:
         self._size, self._stride = size, size + 2
         self._moves = np.array([dy * self._stride + dx for dx, dy in facts.MOVES], np.int32)
-        self.spec = Spec(
-            {"pixels": ((size + 2, size + 2, 3), "uint8")}, len(self._moves), return_scale=facts.GEM_REWARD
-        )
+        observation, names = {"pixels": ((size + 2, size + 2, 3), "uint8")}, ("north", "east", "south", "west")
+        self.spec = Spec(observation, len(self._moves), return_scale=facts.GEM_REWARD, action_names=names)
 
     def encode(self, level: BoxLevel) -> dict[str, np.ndarray]:
         if not isinstance(level, BoxLevel):

@@ -10,6 +10,7 @@ import numpy as np
 from ued.core import LevelError
 from ued.core.saved import saved_as
 from ued.levels.formats import JsonLevel
+from ued.levels.pictures import bordered_box
 
 WALL, FLOOR, GOAL, ARROWS = "#", ".", "G", ">v<^"
 MOVES = ((1, 0), (0, 1), (-1, 0), (0, -1))  # of each direction, clockwise from east
@@ -87,6 +88,10 @@ class MazeLevel(JsonLevel):
         grid = [list(row) for row in self.rows]
         grid[self.start[1]][self.start[0]], grid[self.goal[1]][self.goal[0]] = ARROWS[self.direction], GOAL
         return "\n".join(map("".join, grid))
+
+    @staticmethod
+    def box_of(x: int, y: int) -> tuple[int, int, int, int]:
+        return bordered_box(x, y, _PIXELS)
 
     def picture(self, position: Cell | None = None, direction: int | None = None) -> np.ndarray:
         (x, y), facing = position or self.start, self.direction if direction is None else direction

@@ -12,6 +12,7 @@ from ued.levels.maze.level import MOVES, TIME_COST, MazeLevel
 
 LEFT, RIGHT, FORWARD = range(3)
 ACTIONS = 7  # MiniGrid's other four do nothing here
+_NAMES = ("left", "right", "forward", "pick-up", "drop", "toggle", "done")
 VIEW = 5
 _FLOOR, _WALL, _GOAL = range(3)
 _MARGIN = VIEW - 1
@@ -20,7 +21,7 @@ _MARGIN = VIEW - 1
 class MazeRules:
     """`view` is [ahead, across, floor or wall or goal], with the agent at the bottom centre and facing up."""
 
-    spec = Spec({"view": ((VIEW, VIEW, 3), "bool"), "direction": ((4,), "bool")}, ACTIONS)
+    spec = Spec({"view": ((VIEW, VIEW, 3), "bool"), "direction": ((4,), "bool")}, ACTIONS, action_names=_NAMES)
 
     def __init__(self, size: int) -> None:
         """A cell is its index in the flattened map, which has a margin of wall as deep as the view."""

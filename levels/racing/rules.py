@@ -38,7 +38,8 @@ class RacingRules:
         self._tiles, self._view, self._resolution = tiles, view, resolution
         self._spreads_cost = rules_in_force() > FIRST_RULES
         shown = ((resolution, resolution, 3), "uint8") if view == "pixels" else ((len(views.RAYS),), "float32")
-        self.spec = Spec({view: shown, "motion": ((4,), "float32")}, 2, continuous=True, return_scale=100.0)
+        observation = {view: shown, "motion": ((4,), "float32")}
+        self.spec = Spec(observation, 2, continuous=True, return_scale=100.0, action_names=("steering", "pedal"))
 
     def encode(self, level: Track) -> dict[str, np.ndarray]:
         if not isinstance(level, Track):

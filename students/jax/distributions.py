@@ -28,6 +28,9 @@ class Categorical:
     def log_probability(self, actions: Array) -> Array:
         return (self._log_policy * (actions[..., None] == jnp.arange(self._log_policy.shape[-1]))).sum(-1)
 
+    def probabilities(self) -> Array:
+        return jnp.exp(self._log_policy)
+
     def entropy(self) -> Array:
         return -(jnp.exp(self._log_policy) * self._log_policy).sum(-1)
 
@@ -59,6 +62,9 @@ class Gaussian:
     def log_probability(self, actions: Array) -> Array:
         noise = (actions - self._means) * jnp.exp(-self._log_deviations)
         return -(noise**2 / 2 + self._log_deviations + math.log(2 * math.pi) / 2).sum(-1)
+
+    def probabilities(self) -> None:
+        """It has only densities."""
 
     def entropy(self) -> Array:
         return (self._log_deviations + math.log(2 * math.pi * math.e) / 2).sum(-1)

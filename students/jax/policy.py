@@ -7,7 +7,7 @@ from typing import Any
 import jax
 import numpy as np
 
-from ued.core.policies import Decision, Situation
+from ued.core.policies import Appraisal, Decision, Situation
 from ued.core.world import Observation
 from ued.students.jax.model import Model, Weights
 
@@ -30,13 +30,21 @@ class JaxPolicy:
         return np.asarray(self._memory)
 
     def decide(self, situation: Situation) -> Decision:
+        return self._step(situation)[0]
+
+    def appraise(self, situation: Situation) -> Appraisal:
+        decision, likeliest, probabilities = self._step(situation)
+        return Appraisal(decision.actions, likeliest, np.asarray(decision.values)[:, 0], probabilities)
+
+    def _step(self, situation: Situation) -> tuple[Decision, np.ndarray, np.ndarray | None]:
         model, first = self._model, situation.first[None].copy()
         inputs = {key: situation.observation[key][None].copy() for key in model.keys}
         noise = np.zeros((*first.shape, model.spec.actions), np.float32)
         for slot, rng in situation.rngs.items():
             noise[0, slot] = model.distribution.host_noise(rng, model.spec.actions)
-        decision, self._memory = self._decide(self._weights, inputs, self._memory, first, noise)
-        return Decision(*(column[0] for column in jax.device_get(decision)))
+        outputs, self._memory = self._decide(self._weights, inputs, self._memory, first, noise)
+        decision, likeliest, probabilities = jax.tree.map(lambda column: column[0], jax.device_get(outputs))
+        return Decision(*decision), likeliest, probabilities
 
     def attention(self, observation: Observation, slot: int) -> tuple[np.ndarray, np.ndarray, int]:
         """What the network's own `attention` gives for this slot."""
@@ -48,4 +56,5 @@ class JaxPolicy:
 def _decide(model: Model, weights: Weights, observation: Any, memory: Any, first: Any, noise: Any) -> Any:
     policy, values, memory = model(weights, observation, memory, first)
     actions = policy.sample(noise)
-    return (actions, policy.log_probability(actions), values[..., None], policy.indecision()), memory
+    decision = actions, policy.log_probability(actions), values[..., None], policy.indecision()
+    return (decision, policy.sample(0 * noise), policy.probabilities()), memory

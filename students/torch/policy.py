@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from ued.core.chunks import Weights
-from ued.core.policies import Decision, Situation
+from ued.core.policies import Appraisal, Decision, Situation
 from ued.core.world import Observation
 from ued.students.torch.devices import threads, upload
 from ued.students.torch.graphs import Captured
@@ -38,7 +38,7 @@ class TorchPolicy:
         self.value_heads = self._networks[0].value_heads
         self._loaded: Sequence[Weights] = ()
         self._inputs: PackedArrays | None = None
-        self._memory = torch.zeros(0)
+        self._memory, self._log_policy = torch.zeros(0), torch.zeros(0)
         self._step = Captured(self._act, device, capture)
 
     def load(self, weights: Sequence[Weights], memories: np.ndarray) -> None:
@@ -60,6 +60,11 @@ class TorchPolicy:
         uniforms = np.zeros(len(situation.first))
         uniforms[list(situation.rngs)] = [rng.random() for rng in situation.rngs.values()]
         return self.infer(situation.observation, situation.first, situation.students, uniforms)
+
+    def appraise(self, situation: Situation) -> Appraisal:
+        decision = self.decide(situation)
+        probabilities = self._log_policy.exp().cpu().numpy()
+        return Appraisal(decision.actions, probabilities.argmax(-1), np.asarray(decision.values)[:, 0], probabilities)
 
     def infer(
         self, observation: Observation, first: np.ndarray, students: np.ndarray, uniforms: np.ndarray
@@ -86,6 +91,7 @@ class TorchPolicy:
             pairs = zip(network(seen, self._memory, first), (log_policy, values, memory), strict=True)
             log_policy, values, memory = (torch.where(students == student, own, others) for own, others in pairs)
         self._memory.copy_(memory)
+        self._log_policy = log_policy[0]
         return torch.cat([sample(log_policy[0], uniforms), values[0]], -1)
 
     @torch.inference_mode()

@@ -1,116 +1,103 @@
-"""The report's pictures, as data URIs so that the file needs nothing else."""
+"""The geometry of the report's charts, which its template draws as SVG. matplotlib would take seconds for as many."""
 
-import base64
-import io
-import textwrap
 from collections.abc import Mapping, Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from matplotlib.figure import Figure
-from matplotlib.patches import Circle
-from matplotlib.ticker import EngFormatter
+from matplotlib.ticker import EngFormatter, MaxNLocator
 
-from ued.analysis.comparison import Row
+from ued.analysis.curves import Curve
 
-# Okabe and Ito's colours, which readers with colour blindness can tell apart.
-COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999")
-_POINTS = 40
+WIDTH, HEIGHT = 360, 200
+LEFT, RIGHT, TOP, BOTTOM = 48, 344, 8, 164
+_FEW_POINTS = 12  # up to which each has a dot and an error bar
+_MOST_BARS = 30
 
-Series = tuple[np.ndarray, np.ndarray]  # steps, values
-
-
-def colour(index: int) -> str:
-    return COLOURS[index % len(COLOURS)]
+Tick = tuple[float, str]  # where it is, and its text
 
 
-def _uri(kind: str, data: bytes) -> str:
-    return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
+class Line(NamedTuple):
+    name: str
+    colour: str
+    points: list[tuple[float, float, float, float]]  # x, and the heights of the mean and of its band
+    is_sparse: bool
 
 
-def _axes(width: float, height: float, layout: Any = "constrained") -> Any:
-    axes = Figure(figsize=(width, height), layout=layout).subplots()
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.tick_params(labelsize=9)
-    axes.grid(color="#e8e8e8")
-    axes.set_axisbelow(True)
-    return axes
+class Bar(NamedTuple):
+    x: float
+    y: float
+    width: float
+    title: str
 
 
-def _svg(axes: Any) -> str:
-    data = io.BytesIO()
-    axes.figure.savefig(data, format="svg", metadata={"Date": None})
-    return _uri("svg+xml", data.getvalue())
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    x_title: str
+    x_ticks: Sequence[Tick]
+    y_ticks: Sequence[Tick]
+    lines: Sequence[Line] = ()
+    bars: Sequence[Bar] = ()
+    reference: float | None = None  # the height of a dashed line, for random levels
 
 
-def tiles(glyphs: Sequence[Sequence[int]]) -> str:
-    from ued.nethack.observe.pictures import as_image
+class _Scale:
+    """From values to pixels, with round ticks at both ends."""
 
-    data = io.BytesIO()
-    as_image(np.array(glyphs)).quantize(64).save(data, "PNG")
-    return _uri("png", data.getvalue())
+    def __init__(self, low: float, high: float, start: int, end: int, whole: bool = False) -> None:
+        if high - low <= 1e-9 * max(abs(low), abs(high), 1e-9):
+            low, high = min(low, 0), max(high, 0) + (low == 0)
+        self.values = np.asarray(MaxNLocator(5, steps=[1, 2, 5, 10], integer=whole).tick_values(low, high))
+        self._pixels = start, end
 
+    def __call__(self, value: float) -> float:
+        return round(float(np.interp(value, self.values[[0, -1]], self._pixels)), 1)
 
-def attention(example: Mapping[str, Any], shown: Mapping[str, Any]) -> str:
-    """One head's map over the board: rings for the attention that cells receive, and arrows for the strongest links."""
-    from ued.levels.pictures import from_png
+    def ticks(self, is_share: bool = False) -> list[Tick]:
+        def text(value: float) -> str:
+            if is_share:
+                return f"{100 * value:g}%"
+            return EngFormatter(sep="")(value) if abs(self.values).max() >= 10_000 else f"{round(value, 12) + 0:g}"
 
-    board = from_png(example["png"])
-    cell = board.shape[1] / example["columns"]
-    received = np.array(shown["received"])
-    figure = Figure(figsize=(3.2, 3.2))
-    axes = figure.add_axes((0, 0, 1, 1))
-    axes.imshow(board, extent=(-0.5, example["columns"] - 0.5, board.shape[0] / cell - 0.5, -0.5))
-    for x, y, share in received[received[:, 2] > 0.01]:
-        for shade, width in (("black", 3), ("white", 1.4)):
-            axes.add_patch(Circle((x, y), 0.6 * np.sqrt(share / received[:, 2].max()), fill=False, ec=shade, lw=width))
-    for x, y, to_x, to_y, weight in shown["links"]:
-        style = {"arrowstyle": "-|>", "color": "#d55e00", "lw": 0.6 + 2.5 * weight, "shrinkA": 0, "shrinkB": 0}
-        axes.annotate("", (to_x, to_y), (x, y), arrowprops=style)
-    if example["columns"] > 40:  # a dungeon's map is mostly dark
-        (left, top), (right, bottom) = received[:, :2].min(0) - 3, received[:, :2].max(0) + 3
-        axes.set(xlim=(left, right), ylim=(bottom, top))
-    axes.set_axis_off()
-    data = io.BytesIO()
-    figure.savefig(data, format="png", dpi=90, facecolor="black")
-    return _uri("png", data.getvalue())
+        return [(self(value), text(value)) for value in self.values.tolist()]
 
 
-def _smooth(series: Series) -> Series:
-    parts = np.array_split(np.arange(len(series[0])), min(_POINTS, len(series[0])))
-    steps, values = (np.array([column[part].mean() for part in parts]) for column in series)
-    return steps, values
+def line_chart(
+    title: str, curves: Mapping[str, Curve], colours: Mapping[str, str], is_share: bool, reference: float | None = None
+) -> Chart:
+    means = np.concatenate([*(curve.mean for curve in curves.values()), [] if reference is None else [reference]])
+    # The band of two seeds may dwarf the curves, so it widens the chart by at most their own range.
+    reach = np.ptp(means) or np.inf
+    low = max(min(means.min(), *(curve.low.min() for curve in curves.values())), means.min() - reach)
+    high = min(max(means.max(), *(curve.high.max() for curve in curves.values())), means.max() + reach)
+    if means.min() >= 0 and low < high / 2:
+        low = 0
+    across = _Scale(0, max(curve.steps[-1] for curve in curves.values()), LEFT, RIGHT, whole=True)
+    up = _Scale(low, high, BOTTOM, TOP)
+
+    def line(name: str, curve: Curve) -> Line:
+        columns = zip(curve.steps, curve.mean, curve.low, curve.high, strict=True)
+        points = [(across(steps), up(mean), up(low), up(high)) for steps, mean, low, high in columns]
+        return Line(name, colours[name], points, len(points) <= _FEW_POINTS)
+
+    lines = [line(name, curve) for name, curve in curves.items()]
+    height = None if reference is None else up(reference)
+    return Chart(title, "steps played", across.ticks(), up.ticks(is_share), lines, reference=height)
 
 
-def curves(lines: Mapping[int, Sequence[Series]], is_share: bool) -> str:
-    """For each colour, the mean of its runs, in a band from the lowest run to the highest."""
-    axes = _axes(3.7, 2.3, layout=None)  # fitting the margins would take longer than the drawing
-    axes.set_position((0.17, 0.19, 0.79, 0.74))
-    for index, runs in lines.items():
-        smooth = [_smooth(series) for series in runs]
-        steps = min((steps for steps, _ in smooth), key=max)
-        values = np.array([np.interp(steps, *series) for series in smooth])
-        axes.plot(steps, values.mean(0), color=colour(index), marker="o" if len(steps) < 12 else None, markersize=4)
-        axes.fill_between(steps, values.min(0), values.max(0), color=colour(index), alpha=0.15, linewidth=0)
-    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-    axes.set_xlabel("steps played", fontsize=9)
-    axes.set_xlim(left=0)
-    if is_share:
-        axes.set_ylim(-0.02, 1.02)
-    return _svg(axes)
-
-
-def intervals(rows: Sequence[Row], colours: Mapping[str, int]) -> str:
-    names = [textwrap.fill(row.method.encode(errors="replace").decode(), 30) for row in rows]
-    axes = _axes(5.4, 0.6 + len(rows) * max(0.45, *(0.19 * (name.count("\n") + 1) for name in names)))
-    for place, row in enumerate(rows):
-        shade = colour(colours[row.method])
-        if row.mean.interval:
-            axes.barh(place, np.ptp(row.mean.interval), left=row.mean.interval[0], height=0.55, color=shade, alpha=0.3)
-        axes.plot([row.mean.value] * 2, [place - 0.28, place + 0.28], color=shade, linewidth=2.5)
-        axes.plot(row.per_run, [place] * len(row.per_run), "o", color=shade, markersize=4)
-    axes.set_yticks(range(len(rows)), names, parse_math=False)
-    axes.set_ylim(len(rows) - 0.5, -0.5)
-    axes.use_sticky_edges = False
-    axes.margins(x=0.08)
-    return _svg(axes)
+def histogram(title: str, x_title: str, values: Sequence[int]) -> Chart:
+    """Of whole numbers, as shares of all games."""
+    size = -(-max(*values, 1) // _MOST_BARS)
+    counts = np.bincount([max(value - 1, 0) // size for value in values])
+    width = (RIGHT - LEFT) / len(counts)
+    up = _Scale(0, counts.max() / len(values), BOTTOM, TOP)
+    names = [str(end) if size == 1 else f"{end - size + 1} to {end}" for end in size * (1 + np.arange(len(counts)))]
+    bars = [
+        Bar(round(LEFT + at * width + 0.5, 1), up(count / len(values)), round(width - 1, 1), f"{name}: {count} games")
+        for at, (name, count) in enumerate(zip(names, counts.tolist(), strict=True))
+    ]
+    marked = _Scale(0, size * len(counts), LEFT, RIGHT, whole=True).values.astype(int).tolist()
+    ends = range(1, len(counts) + 1) if size == 1 and len(counts) <= 16 else marked
+    ticks = [(round(LEFT + (end - 0.5) / size * width, 1), str(end)) for end in ends if 0 < end <= size * len(counts)]
+    return Chart(title, x_title, ticks, up.ticks(is_share=True), bars=bars)

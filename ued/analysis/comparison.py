@@ -1,48 +1,30 @@
-"""Compares methods. Runs whose configs differ only in their seed are one method."""
+"""Compares methods on each suite, with intervals over training seeds."""
 
-import json
 import os
 import warnings
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
+from ued.analysis.curves import History, curves_by_method
 from ued.analysis.figures import RATES
+from ued.analysis.latex import latex_table
+from ued.analysis.methods import choose_baseline, find_runs, group_into_methods
+from ued.analysis.rows import HEADER, Estimate, Row
 from ued.benchmarks.intervals import improvement_interval, interquartile_interval, mean_interval
 from ued.benchmarks.statistics import bootstrap_interval, interquartile_mean, mean, probability_of_improvement
-from ued.config.components import component
-from ued.config.plugins import SPACE
-from ued.config.schema import StudentConfig
+from ued.benchmarks.worst_cases import SHARES, levels_among
 from ued.core import InputError
 from ued.core.errors import unknown
 from ued.core.rule_versions import FIRST_RULES
-from ued.nethack.play.rewards import Reward
+from ued.io.notebooks import html_table
 from ued.runs.folder import Run, is_same_suite
 
-_NO_EFFECT = ("seed", "workers", "device", "checkpoint_every", "snapshots", "eval", "version")
 _PROTOCOL = ("calendar", "character", "rules")
 INTERVALS = ("t", "bootstrap")
-
-
-@dataclass(frozen=True)
-class Estimate:
-    value: float
-    interval: tuple[float, float] | None  # 95%, over training seeds; None with only one
-
-
-@dataclass(frozen=True)
-class Row:
-    suite: str
-    metric: str
-    method: str
-    per_run: tuple[float, ...]
-    mean: Estimate
-    interquartile_mean: Estimate
-    baseline: str
-    improvement: Estimate | None  # the probability of beating the baseline; None for the baseline itself
 
 
 @dataclass(frozen=True)
@@ -51,64 +33,49 @@ class Comparison:
     rows: list[Row]
     warnings: list[str]
 
-
-def find_runs(folders: Iterable[str | os.PathLike[str]]) -> list[Run]:
-    """Each folder is a run, or holds runs at any depth."""
-    paths = []
-    for folder in map(Run, folders):
-        found = [folder.config_file] if folder.config_file.is_file() else sorted(folder.path.rglob("config.yaml"))
-        if not (found := [file.parent for file in found if (file.parent / "metrics.jsonl").exists()]):
-            raise InputError(f"{folder.path} is not a run folder, and holds none")
-        paths += found
-    return [Run(path) for path in dict.fromkeys(paths)]
-
-
-def flatten(config: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for key, value in config.items():
-        flat |= flatten(value, f"{prefix}{key}.") if isinstance(value, Mapping) else {f"{prefix}{key}": value}
-    return flat
-
-
-def _settings(config: Mapping[str, Any]) -> dict[str, Any]:
-    """A run from an earlier release lacks the keys that came later, and behaves as their defaults do."""
-    defaults: dict[str, Any] = {
-        "student": vars(StudentConfig()),
-        "reward": vars(Reward()),
-        "actions": "compact",
-        "demonstrations": [],
-    }
-    defaults["rules"] = FIRST_RULES
-    if config["levels"]["name"] == "dungeon":
-        defaults["levels"] = component(SPACE, {"name": "dungeon"}, "levels").settings
-    return flatten(defaults) | flatten({key: value for key, value in config.items() if key not in _NO_EFFECT})
-
-
-def _group(runs: list[Run]) -> dict[str, list[Run]]:
-    """A method is named by its teacher, and by the keys that tell it from the others."""
-    groups: dict[str, tuple[dict[str, Any], list[Run]]] = {}
-    for run in runs:
-        settings = _settings(run.config)
-        groups.setdefault(json.dumps(settings, sort_keys=True), (settings, []))[1].append(run)
-    named = {}
-    for settings, members in groups.values():
-        teacher = settings["teacher.name"]
-        differing = [
-            f"{key}={value}"
-            for key, value in settings.items()
-            if any(
-                other.get(key) != value and (other["teacher.name"] == teacher or not key.startswith("teacher."))
-                for other, _ in groups.values()
-            )
+    def scores(self) -> list[dict[str, Any]]:
+        """Tidy rows, for `pandas.DataFrame`: one for each run, suite and metric, and for each of a suite's tasks."""
+        evaluations = _by_suite([run for runs in self.methods.values() for run in runs])
+        return [
+            _identity(method, run) | {"suite": suite, "task": task, "metric": metric, "value": value}
+            for method, runs in self.methods.items()
+            for run in runs
+            for suite, evaluation in evaluations[run].items()
+            for task, metric, value in _figures_of(evaluation["summary"])
         ]
-        short = "imitation" if settings["demonstrations"] else teacher.rpartition("/")[2]
-        if any(evaluation.get("zero_shot") is False for evaluation in members[0].evaluations.values()):
-            differing.append("(not zero-shot)")
-        clashes = any(
-            o["teacher.name"] != teacher and o["teacher.name"].endswith(f"/{short}") for o, _ in groups.values()
-        )
-        named[" ".join([teacher if clashes else short, *differing])] = members
-    return named
+
+    def curves(self) -> list[dict[str, Any]]:
+        """Tidy rows: one for each run, logged measure and point. All runs share their steps."""
+        histories = {method: list(map(History, runs)) for method, runs in self.methods.items()}
+        rows = []
+        for name in dict.fromkeys(name for own in histories.values() for history in own for name in history.series):
+            for method, curve in curves_by_method(histories, name).items():
+                runs = [
+                    run for run, own in zip(self.methods[method], histories[method], strict=True) if name in own.series
+                ]
+                for run, values in zip(runs, curve.per_run.tolist(), strict=True):
+                    identity, points = _identity(method, run), zip(curve.steps.tolist(), values, strict=True)
+                    rows += [identity | {"metric": name, "steps": steps, "value": value} for steps, value in points]
+        return rows
+
+    def latex(self) -> str:
+        """A table with methods as columns and tasks as rows."""
+        return latex_table(self.methods, self.rows)
+
+    def _repr_html_(self) -> str:
+        return html_table("Brackets are 95% intervals over training seeds.", HEADER, map(Row.cells, self.rows))
+
+
+def _identity(method: str, run: Run) -> dict[str, Any]:
+    return {"method": method, "seed": run.config["seed"], "run": run.path.name}
+
+
+def _figures_of(summary: Mapping[str, Any]) -> Iterator[tuple[str | None, str, float]]:
+    for metric, value in summary.items():
+        if isinstance(value, int | float) and not metric.endswith("_ci95"):
+            yield None, metric, value
+    for task, rate in summary.get("tasks", {}).items():
+        yield task, "solved", rate
 
 
 def _estimate(aggregate: Any, interval: Any, intervals: str, *scores: np.ndarray) -> Estimate:
@@ -140,6 +107,38 @@ def _by_suite(runs: list[Run]) -> dict[Run, dict[str, dict[str, Any]]]:
     return {run: {label(*kind): evaluation for kind, evaluation in own} for run, own in found.items()}
 
 
+def _trials(evaluations: list[dict[str, Any]], metric: str) -> int | None:
+    """How many wins and losses lie behind a rate. None if the metric is no rate."""
+    summaries = [evaluation["summary"] for evaluation in evaluations]
+    if metric in SHARES:
+        return sum(levels_among(summary["levels"], metric) for summary in summaries)
+    return sum(summary["episodes"] for summary in summaries) if metric in RATES else None
+
+
+def _played(methods: Mapping[str, list[Run]]) -> dict[str, dict[str, list[dict[str, Any]]]]:
+    """For each suite and method, the evaluations of those of its runs that have one."""
+    by_run = _by_suite([run for runs in methods.values() for run in runs])
+    return {
+        suite: {
+            method: [by_run[run][suite] for run in runs if suite in by_run[run]] for method, runs in methods.items()
+        }
+        for suite in dict.fromkeys(name for evaluations in by_run.values() for name in evaluations)
+    }
+
+
+def worst_case_rows(comparison: Comparison) -> dict[str, dict[str, list[Row]]]:
+    """For each such suite and method, a row for each share. One run alone has its interval over levels."""
+    found: dict[str, dict[str, list[Row]]] = {}
+    for suite, played in _played(comparison.methods).items():
+        played = {method: own for method, own in played.items() if own and own[0]["headline"] in SHARES}
+        for metric in SHARES if played else ():
+            for row in _suite_rows(suite, played, metric, "", "t"):
+                interval = row.mean.interval or tuple(played[row.method][0]["summary"][f"{metric}_interval"])
+                row = replace(row, mean=Estimate(row.mean.value, interval))
+                found.setdefault(suite, {}).setdefault(row.method, []).append(row)
+    return found
+
+
 def _suite_rows(
     suite: str, played: dict[str, list[dict[str, Any]]], metric: str | None, baseline: str, intervals: str
 ) -> list[Row]:
@@ -152,7 +151,15 @@ def _suite_rows(
         for method, own in played.items()
     }
     baseline = baseline if baseline in scores else next(iter(scores))
-    games = {method: sum(e["summary"]["episodes"] for e in own) for method, own in played.items() if metric in RATES}
+    games = {method: _trials(own, str(metric)) for method, own in played.items()}
+    task_names = tasks[0] if by_task else []
+
+    def task_means(method: str) -> dict[str, Estimate]:
+        interval = partial(mean_interval, games=(games[method] or 0) // max(len(task_names), 1) or None)
+        return {
+            task: _estimate(mean, interval, intervals, scores[method][:, [at]]) for at, task in enumerate(task_names)
+        }
+
     return [
         Row(
             suite,
@@ -165,6 +172,7 @@ def _suite_rows(
             None
             if method == baseline
             else _estimate(probability_of_improvement, improvement_interval, intervals, own, scores[baseline]),
+            task_means(method),
         )
         for method, own in scores.items()
     ]
@@ -180,15 +188,10 @@ def compare(
     """
     if intervals not in INTERVALS:
         raise unknown("kind of intervals", intervals, INTERVALS)
-    methods = _group(find_runs(folders))
-    if baseline is not None and baseline not in methods:
-        raise InputError(f"the baseline '{baseline}' is none of: {', '.join(methods)}")
-    baseline = baseline or next((name for name in methods if name.split()[0] == "dr"), next(iter(methods)))
-    by_suite = _by_suite([run for runs in methods.values() for run in runs])
-    evaluations = {method: [by_suite[run] for run in runs] for method, runs in methods.items()}
+    methods = group_into_methods(find_runs(folders))
+    baseline = choose_baseline(methods, baseline)
     rows, problems = [], _unequal_training(methods)
-    for suite in dict.fromkeys(name for runs in evaluations.values() for run in runs for name in run):
-        played = {method: [run[suite] for run in runs if suite in run] for method, runs in evaluations.items()}
+    for suite, played in _played(methods).items():
         if lacking := [method for method in methods if len(played[method]) < len(methods[method])]:
             problems.append(f"some runs of {', '.join(lacking)} were not evaluated on {suite}, and are left out of it")
         protocols = {

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ued.benchmarks.intervals import rate_interval
+from ued.benchmarks.worst_cases import SHARES
 
 _FIGURES = {
     "depth": ("deepest level", ".2f"),
@@ -18,6 +19,8 @@ _FIGURES = {
     "oracle": ("reached the Oracle", ".1%"),
     "sokoban": ("reached Sokoban", ".1%"),
     "solved": ("solved", ".1%"),
+    **{metric: (f"solved of the worst {percent}%", ".1%") for metric, percent in SHARES.items()},
+    "worst_100": ("solved of all levels", ".1%"),
     "return": ("return", ".3f"),
     "steps": ("actions", ".0f"),
     "ends": ("endings", ""),
@@ -25,6 +28,36 @@ _FIGURES = {
 }
 LABELS = {key: label for key, (label, _) in _FIGURES.items()}
 RATES = ("mines", "minetown", "oracle", "sokoban", "solved")  # shares of the games
+_LOGGED = {
+    "solve_rate": "solved in training",
+    "death_rate": "died in training",
+    "return": "return in training",
+    "length": "actions in an episode",
+    "agreement": "agreement with the demonstrations",
+    "bonus": "novelty bonus of a step",
+    "drift": "divergence from the initial policy",
+    "kl": "divergence of an update",
+    "episodes": "episodes in a row of the log",
+    "seconds": "seconds so far",
+}
+
+
+def is_share(name: str) -> bool:
+    """Of an evaluation's metric or a logged measure."""
+    return name.rpartition("/")[2] in (*RATES, *SHARES, "solve_rate", "death_rate", "agreement", "overlap")
+
+
+def title_of(name: str) -> str:
+    """Of a logged measure, such as nethack-val/depth or replay/path_length."""
+    owner, _, measure = name.rpartition("/")
+    is_of_a_suite = owner.endswith("-val") or measure in ("depth", "solved", *SHARES)
+    words = (LABELS if is_of_a_suite else _LOGGED).get(measure, measure.replace("_", " "))
+    return f"{owner}: {words}" if owner else words
+
+
+def estimate_parts(value: float, interval: tuple[float, float] | None) -> tuple[str, str]:
+    digits = 3 if abs(value) <= 1 else 2 if abs(value) < 100 else 0
+    return f"{value:.{digits}f}", "" if interval is None else "[{:.{n}f}, {:.{n}f}]".format(*interval, n=digits)
 
 
 def figure(summary: Mapping[str, Any], key: str, form: str | None = None) -> str:
@@ -32,8 +65,8 @@ def figure(summary: Mapping[str, Any], key: str, form: str | None = None) -> str
         return ""
     if key == "ends":
         return ", ".join(f"{count} {end.replace('_', ' ')}" for end, count in summary[key].items())
-    if key in RATES:
-        low, high = rate_interval(summary[key], summary["episodes"])
+    if key in RATES or key in SHARES:
+        low, high = summary.get(f"{key}_interval") or rate_interval(summary[key], summary["episodes"])
         return f"{summary[key]:.1%} [{100 * low:.1f}, {100 * high:.1f}]"
     form, spread = form or _FIGURES[key][1], summary.get(f"{key}_ci95")
     return f"{summary[key]:{form}}" + ("" if spread is None else f" ± {spread:{form.lstrip('+')}}")

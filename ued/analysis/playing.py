@@ -12,6 +12,7 @@ import numpy as np
 from ued.benchmarks.progression import progression
 from ued.benchmarks.suites import MAX_EPISODES, Suite
 from ued.benchmarks.summary import Game, paired_differences, summarise
+from ued.benchmarks.worst_cases import summarise_worst_cases
 from ued.core import InputError, LevelError, Task
 from ued.core.chunks import ChunkShape, Weights
 from ued.core.plans import Play
@@ -87,18 +88,18 @@ def play_suite(
 ) -> dict[str, Any]:
     """`trained_on` holds the fingerprints of the levels that the agent met in training."""
     episodes = suite.episodes if episodes is None else episodes
-    if not 1 <= episodes <= MAX_EPISODES:
-        raise InputError(f"episodes must be from 1 to {MAX_EPISODES:,}, and is {episodes}")
+    if not 1 <= episodes <= MAX_EPISODES // suite.plays:
+        raise InputError(f"episodes must be from 1 to {MAX_EPISODES // suite.plays:,}, and is {episodes}")
     if not 1 <= workers <= MAX_PROCESSES:
         raise InputError(f"workers must be from 1 to {MAX_PROCESSES:,}, and is {workers}")
     if check_calendar(calendar) != "plain" and suite.calendars:
         raise InputError(f"{suite.name} plays every calendar, so it takes no other")
-    seeds = [suite.seed(index) for index in range(episodes)]
+    seeds = [suite.seed(index) for index in range(episodes * suite.plays)]
     games: list[Game] = []
     for day in suite.calendars or [calendar]:
         played = play_games(player, suite, seeds, day, workers, on_games)
         games += [game | {"calendar": day} for game in played] if suite.calendars else played
-    summary = summarise(games[:episodes])
+    summary = summarise_worst_cases(games) if suite.plays > 1 else summarise(games[:episodes])
     if suite.calendars:
         summary["calendars"] = paired_differences(games)
     if trained_on is not None:

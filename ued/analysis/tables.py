@@ -3,29 +3,15 @@
 import csv
 import io
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
-from ued.analysis.comparison import Comparison, Estimate
-
-HEADER = ("suite", "metric", "method", "seeds", "mean", "interquartile mean", "P(beats baseline)")
-_LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
-_LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}", "\n": " "}
-_LATEX |= {character: f"\\{character}" for character in "&%$#_{}"}
-
-
-def _text(estimate: Estimate | None) -> str:
-    if estimate is None:
-        return "baseline"
-    digits = 3 if abs(estimate.value) <= 1 else 2 if abs(estimate.value) < 100 else 0
-    interval = "" if estimate.interval is None else " [{:.{n}f}, {:.{n}f}]".format(*estimate.interval, n=digits)
-    return f"{estimate.value:.{digits}f}{interval}"
+from ued.analysis.comparison import Comparison
+from ued.analysis.rows import HEADER
 
 
 def cells(comparison: Comparison) -> list[tuple[str, ...]]:
-    return [
-        (r.suite, r.metric, r.method, str(len(r.per_run)), *map(_text, (r.mean, r.interquartile_mean, r.improvement)))
-        for r in comparison.rows
-    ]
+    return [row.cells() for row in comparison.rows]
 
 
 def _not_a_formula(text: str) -> str:
@@ -57,14 +43,19 @@ def as_markdown(comparison: Comparison) -> str:
     return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 
-def as_latex(comparison: Comparison) -> str:
-    header, *rows = (
-        " & ".join(cell.translate(str.maketrans(_LATEX)) for cell in row) + r" \\"
-        for row in (HEADER, *cells(comparison))
-    )
-    lines = [r"\begin{tabular}{lllrrrr}", r"\hline", header, r"\hline", *rows, r"\hline", r"\end{tabular}"]
-    return "\n".join(lines) + "\n"
+def as_tidy_csv(rows: Sequence[Mapping[str, Any]]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(rows[0] if rows else ())
+    writer.writerows([_not_a_formula(cell) if isinstance(cell, str) else cell for cell in row.values()] for row in rows)
+    return text.getvalue()
 
 
-FORMATS: dict[str, Callable[[Comparison], str]] = {"csv": as_csv, "markdown": as_markdown, "latex": as_latex}
+FORMATS: dict[str, Callable[[Comparison], str]] = {
+    "csv": as_csv,
+    "markdown": as_markdown,
+    "latex": Comparison.latex,
+    "scores": lambda comparison: as_tidy_csv(comparison.scores()),
+    "curves": lambda comparison: as_tidy_csv(comparison.curves()),
+}
 SUFFIXES = {".csv": "csv", ".md": "markdown", ".tex": "latex"}

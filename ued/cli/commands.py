@@ -9,7 +9,9 @@ import typer
 import ued
 from ued.cli import imitation as imitation_commands
 from ued.cli import levels as level_commands
+from ued.cli import replays as replay_commands
 from ued.cli import results as result_commands
+from ued.cli.examples import examples
 from ued.cli.options import (
     Calendar,
     Character,
@@ -19,9 +21,8 @@ from ued.cli.options import (
     Network,
     RunFolder,
     split_config,
-    unused_folder,
 )
-from ued.cli.tables import print_evaluation, print_installed, print_run, print_step_time, print_table
+from ued.cli.tables import print_evaluation, print_run, print_step_time, print_table
 from ued.core import InputError
 from ued.core.ranges import MAX_GAMES
 from ued.core.rule_versions import LATEST_RULES
@@ -29,6 +30,7 @@ from ued.nethack.start import VALKYRIE
 
 app = typer.Typer(
     help="Teachers make MiniHack levels, a student learns them, and full NetHack is the test.",
+    epilog=examples("ued"),
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -37,16 +39,30 @@ app = typer.Typer(
 app.add_typer(level_commands.app, name="level")
 app.add_typer(imitation_commands.app)
 app.add_typer(result_commands.app)
+app.add_typer(replay_commands.app)
 
 
-@app.command()
+def _print_version(is_wanted: bool) -> None:
+    if is_wanted:
+        print(f"ued {ued.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    pass
+
+
+@app.command(epilog=examples("train"))
 def train(arguments: ConfigArguments = None, out: RunFolder = None) -> None:
-    """Train a student, evaluate it, and write the run folder."""
+    """Train a student, evaluate it, and write the run folder. `ued list NAME` shows a teacher's or a space's keys."""
     source, *overrides = split_config(arguments)
-    print_run(ued.train(source, *overrides, out=out or unused_folder(source or "dungeon")))
+    print_run(ued.train(source, *overrides, out=out))
 
 
-@app.command()
+@app.command(epilog=examples("resume"))
 def resume(
     folder: Path, overrides: Annotated[list[str] | None, typer.Argument(metavar="[key=value ...]")] = None
 ) -> None:
@@ -54,10 +70,13 @@ def resume(
     print_run(ued.resume(folder, *(overrides or ())))
 
 
-@app.command("eval")
+@app.command("eval", epilog=examples("eval"))
 def evaluate(
     agent: Annotated[
-        str, typer.Argument(help="A run folder, pretrained[-descent], random, scripted[-items] or file.py:Class.")
+        str,
+        typer.Argument(
+            help="A run folder, a snapshot, pretrained[-descent], random, scripted[-items] or file.py:Class."
+        ),
     ],
     suite: Annotated[str, typer.Option(help="A name from `ued list`, a level file, or a folder of them.")] = "nethack",
     episodes: Annotated[int | None, typer.Option(help="By default, the suite's own number.")] = None,
@@ -71,11 +90,13 @@ def evaluate(
     ] = None,
     verbs: Annotated[str | None, typer.Option(help="Mask the other verbs of items, as in wear,eat,pick-up.")] = None,
     rules: Annotated[int, typer.Option(help="An earlier version of the rules repeats old results.")] = LATEST_RULES,
+    greedy: Annotated[bool, typer.Option("--greedy", help="Always take the likeliest action.")] = False,
+    snapshots: Annotated[bool, typer.Option("--snapshots", help="Also play each of the run's snapshots.")] = False,
     save: Annotated[bool, typer.Option("--save", help="Add the result to the run folder and its report.")] = False,
     as_json: Json = False,
 ) -> None:
     """Play an agent on a held-out suite."""
-    from ued.analysis.evaluation import run_of
+    from ued.analysis.agents import run_of
     from ued.runs.folder import locked, save_evaluation
     from ued.runs.inputs import KeptInputs
 
@@ -97,6 +118,8 @@ def evaluate(
         progress=True,
         rules=rules,
         verbs=verbs,
+        greedy=greedy,
+        snapshots=snapshots,
     )
     if as_json:
         print(json.dumps(evaluation))
@@ -109,10 +132,15 @@ def evaluate(
             ued.write_report(run, out=run.report_file)
 
 
-@app.command("list")
-def list_installed() -> None:
-    """Show the presets, teachers, scores, level spaces, networks and suites that are installed."""
-    print_installed()
+@app.command("list", epilog=examples("list"))
+def list_installed(name: Annotated[str | None, typer.Argument(help="One of them, or file.py:Name.")] = None) -> None:
+    """Show the presets, teachers, scores, level spaces, networks and suites, or the keys of one."""
+    from ued.cli.listing import print_installed, print_one
+
+    if name is None:
+        print_installed()
+    else:
+        print_one(name)
 
 
 @app.command()

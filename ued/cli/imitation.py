@@ -7,8 +7,9 @@ from typing import Annotated
 import typer
 
 import ued
-from ued.cli.options import ConfigArguments, Network, RunFolder, split_config, unused_folder
+from ued.cli.options import ConfigArguments, Network, RunFolder, split_config
 from ued.cli.tables import print_run
+from ued.io.paths import unused_folder
 
 app = typer.Typer()
 
@@ -35,4 +36,4 @@ def imitate(
 ) -> None:
     """Clone recorded games or NLE's ttyrecs, evaluate the clone, and write the run folder."""
     count = next((index for index, name in enumerate(arguments) if index and not os.path.isdir(name)), len(arguments))
-    print_run(ued.imitate(arguments[:count], *split_config(arguments[count:]), out=out or unused_folder("imitation")))
+    print_run(ued.imitate(arguments[:count], *split_config(arguments[count:]), out=out))

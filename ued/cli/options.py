@@ -21,8 +21,3 @@ def split_config(arguments: list[str] | None) -> list[Any]:
     """The preset or file, or None, and then the overrides."""
     given = arguments or []
     return given if given and ("=" not in given[0] or os.path.isfile(given[0])) else [None, *given]
-
-
-def unused_folder(name: str) -> Path:
-    names = (Path("runs") / f"{Path(name).stem}-{number}" for number in range(1, 10**6))
-    return next(name for name in names if not name.exists())

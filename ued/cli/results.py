@@ -1,34 +1,34 @@
-"""The commands that turn run folders into reports, tables and replays."""
+"""The commands that turn run folders into reports, tables and figures."""
 
 import json
-import sys
-import time
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import ued
-from ued.cli.options import Calendar, Character, Json, Levels, Network
+from ued.cli.examples import examples
+from ued.cli.options import Json, Levels, Network
 from ued.cli.tables import print_comparison, print_table
 from ued.core import InputError, UedError
 from ued.core.errors import unknown
-from ued.nethack.start import VALKYRIE
 
 app = typer.Typer()
 Folders = Annotated[list[Path], typer.Argument(metavar="DIR ...", help="Run folders, or folders that hold them.")]
 
 
-@app.command()
+@app.command(epilog=examples("report"))
 def report(folders: Folders, out: Annotated[Path, typer.Option(metavar="FILE.html")] = Path("report.html")) -> None:
     """Write one HTML file for a run, or for a comparison of several."""
     print(f"The report is in {ued.write_report(*folders, out=out)}")
 
 
-@app.command()
+@app.command(epilog=examples("compare"))
 def compare(
     folders: Folders,
-    form: Annotated[str | None, typer.Option("--format", help="csv, markdown or latex.")] = None,
+    form: Annotated[
+        str | None, typer.Option("--format", help="csv, markdown or latex; or scores or curves, for tidy CSV.")
+    ] = None,
     out: Annotated[Path | None, typer.Option(help="A .csv, .md or .tex file to write.")] = None,
     metric: Annotated[str | None, typer.Option(help="Such as score or progression.")] = None,
     baseline: Annotated[str | None, typer.Option(help="The method that the others are measured against.")] = None,
@@ -43,7 +43,7 @@ def compare(
     if form and form.lower() not in FORMATS:
         raise unknown("format", form, FORMATS)
     comparison = ued.compare(*folders, metric=metric, baseline=baseline, intervals=intervals.lower())
-    if not comparison.rows:
+    if not comparison.rows and str(form).lower() != "curves":
         raise InputError("none of these runs has been evaluated. Use: ued eval DIR --save")
     if not form:
         print_comparison(comparison)
@@ -53,7 +53,21 @@ def compare(
         print(FORMATS[form.lower()](comparison), end="")
 
 
-@app.command()
+@app.command(epilog=examples("plot"))
+def plot(
+    folders: Folders,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="A .pdf, .svg or .png file.")] = Path("figure.pdf"),
+    kind: Annotated[str, typer.Option(help="curves, scores (the final ones) or worst (the worst cases).")] = "curves",
+    metric: Annotated[list[str] | None, typer.Option(help="What to draw. For curves it may be repeated.")] = None,
+    suite: Annotated[list[str] | None, typer.Option(help="By default all. It may be repeated.")] = None,
+    width: Annotated[float, typer.Option(help="In inches. The default is a paper's column.")] = 3.25,
+) -> None:
+    """Draw a figure for a paper, with 95% intervals."""
+    ued.plot(*folders, out=out, kind=kind.lower(), metric=metric, suite=suite, width=width)
+    print(f"The figure is in {out}")
+
+
+@app.command(epilog=examples("audit"))
 def audit(
     folder: Annotated[Path, typer.Argument(metavar="RUN")],
     score: Annotated[
@@ -90,7 +104,7 @@ def audit(
             ued.write_report(run, out=run.report_file)
 
 
-@app.command()
+@app.command(epilog=examples("sweep"))
 def sweep(
     file: Annotated[Path, typer.Argument(metavar="FILE.yaml")],
     out: Annotated[Path, typer.Option(help="The folder of runs. Rerunning skips those that are finished.")],
@@ -104,40 +118,3 @@ def sweep(
         print(f"The report is in {out / 'report.html'}")
     if result.failures:
         raise UedError(f"{len(result.failures)} runs failed: {', '.join(result.failures)}. Run again to retry them.")
-
-
-@app.command()
-def replay(
-    agent: Annotated[str, typer.Argument(help="A run folder, an evaluation's .json file, or any agent of `ued eval`.")],
-    suite: Annotated[str | None, typer.Option(help="By default nethack, or the suite that was evaluated.")] = None,
-    game: Annotated[int, typer.Option(help="Its number in the suite, from 0.")] = 0,
-    gif: Annotated[Path | None, typer.Option(help="Write the game as a GIF.")] = None,
-    fps: Annotated[float, typer.Option(min=0.1, help="Frames per second.")] = 15,
-    calendar: Calendar = None,
-    character: Character = VALKYRIE,
-    network: Network = None,
-    levels: Levels = None,
-) -> None:
-    """Show a game in the terminal, or write it as a GIF. Off a terminal, print its last screen."""
-    from ued.analysis.replay import find_game, frames, write_gif
-    from ued.nethack.observe.pictures import as_text
-
-    if gif and gif.suffix.lower() != ".gif":
-        raise InputError(f"the name of the GIF must end in .gif, and is {gif}")
-    recording = find_game(agent, suite, game, calendar, character, network, levels)
-    film = list(frames(recording))
-    if gif:
-        write_gif(film, gif, fps)
-    elif film[0].glyphs is None:
-        raise InputError("only NetHack and MiniHack games are shown in the terminal. Pass --gif FILE.gif.")
-    animate = sys.stdout.isatty() and not gif
-    for frame in film if animate else film[-1:]:
-        board = "" if frame.glyphs is None else as_text(frame.glyphs)
-        screen = f"{frame.message[-79:] if animate else frame.message}\n{board}\n{frame.status}"
-        print("\x1b[H" + screen.replace("\n", "\x1b[K\n") + "\x1b[J" if animate else screen, flush=True)
-        time.sleep(animate / fps)
-    ending = f"{recording.game['end'].replace('_', ' ')} after {recording.game['steps']} actions"
-    print(
-        f"Game {game} of {recording.suite.name}: {ending}"
-        + "".join(f" ({c})" for c in [recording.game.get("cause")] if c)
-    )

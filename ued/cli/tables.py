@@ -21,7 +21,8 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 
 def print_evaluation(evaluation: Mapping[str, Any], agent: str) -> None:
     summary = evaluation["summary"]
-    print(f"\n{evaluation['suite']}: {summary['episodes']} games, means with 95% intervals over games")
+    manner, unit = " played greedily" * evaluation.get("greedy", False), "levels" if "levels" in summary else "games"
+    print(f"\n{evaluation['suite']}: {summary['episodes']} games{manner}, means with 95% intervals over {unit}")
     if label := transfer_label(evaluation):
         print(label)
     if "calendars" in summary:
@@ -32,6 +33,12 @@ def print_evaluation(evaluation: Mapping[str, Any], agent: str) -> None:
     for task in summary.get("tasks", ()):
         rows.append([f"  {task}", *(f"{each['tasks'][task]:.0%}" for each in summaries.values())])
     print_table([f"{evaluation['calendar']} calendar", *summaries], rows)
+    if snapshots := evaluation.get("snapshots"):
+        metric = evaluation["headline"]
+        print("\nIts snapshots:")
+        print_table(
+            ["steps", LABELS[metric]], ([f"{each['steps']:,}", figure(each["summary"], metric)] for each in snapshots)
+        )
 
 
 def print_run(run: Any) -> None:
@@ -57,28 +64,8 @@ def print_step_time(profile: Mapping[str, Any]) -> None:
 
 
 def print_comparison(comparison: Any) -> None:
-    from ued.analysis.tables import HEADER, cells
+    from ued.analysis.rows import HEADER
+    from ued.analysis.tables import cells
 
     print("Brackets are 95% intervals over training seeds.")
     print_table(HEADER, cells(comparison))
-
-
-def print_installed() -> None:
-    import inspect
-
-    from ued.benchmarks.suites import DESCRIPTIONS
-    from ued.config.layers import PRESETS
-    from ued.config.plugins import JAX_NETWORK, NETWORK, SCORE, SPACE, TEACHER, load
-
-    sections = {"presets": {name: path.read_text().splitlines()[0].lstrip("# ") for name, path in PRESETS.items()}}
-    for kind in (TEACHER, SCORE, SPACE, NETWORK, JAX_NETWORK):
-        own = {name: (inspect.getdoc(load(path)) or "").split("\n")[0] for name, path in kind.built_in.items()}
-        # Other packages' plug-ins are not imported, so that a broken one cannot break this list.
-        sections[f"{kind.noun}s"] = {name: f"Plug-in: {path}" for name, path in kind.installed().items()} | own
-    sections["suites (each has a twin for tuning, such as nethack-val)"] = DESCRIPTIONS | {
-        "MiniHack-...-v0": "Any task that MiniHack registers, with its own goal, limit and character."
-    }
-    for title, entries in sections.items():
-        print(f"{title}:")
-        for name, description in entries.items():
-            print(f"  {name:<18} {description}")

@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 
 from ued.config.arguments import REQUIRED, Arguments, arguments_of
-from ued.config.plugins import SCORE, SPACE, TEACHER, Kind, describe, find, load
+from ued.config.outlines import argument_names
+from ued.config.plugins import NETWORK_KINDS, SCORE, SPACE, TEACHER, Kind, describe, find, load
 from ued.core import InputError, UedError
 from ued.core.context import offered_context
-from ued.core.errors import explain
+from ued.core.errors import explain, unknown
 from ued.io.paths import user_path
 from ued.levels.minihack.registry import is_task_name
 from ued.levels.sources import SUFFIXES, space_for
@@ -57,6 +58,15 @@ def _names_tasks(reference: Any) -> bool:
     return is_task_name(reference) and not SPACE.built_in_name(reference) and reference not in SPACE.installed()
 
 
+def _refuse_unknown_options(kind: Kind, reference: Any, given: Mapping[str, Any], section: str) -> None:
+    """Of a built-in network, without waiting for its library."""
+    name = kind.built_in_name(reference)
+    if given and name and kind in NETWORK_KINDS.values() and (names := argument_names(kind.built_in[name])):
+        known = [f"{section}.{key}" for key in names[len(kind.given) :]]
+        for key in sorted({f"{section}.{key}" for key in given} - set(known)):
+            raise unknown("key", key, known)
+
+
 def component(kind: Kind, value: Any, section: str) -> Component:
     given = as_section(value)
     if "name" not in given:
@@ -66,6 +76,7 @@ def component(kind: Kind, value: Any, section: str) -> Component:
         reference, given = reader, given | {"path": reference}
     if kind is SPACE and _names_tasks(reference):
         reference, given = "minihack-tasks", given | {"tasks": reference}
+    _refuse_unknown_options(kind, reference, given, section)
     target = find(kind, reference)
     arguments = Arguments({}, False) if is_instance(kind, target) else arguments_of(kind, target)
     score_options = given.pop("score_options", {}) if kind is TEACHER and arguments.accepts("score") else {}

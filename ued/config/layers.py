@@ -66,6 +66,8 @@ def _config_of(layers: list[dict[str, Any]]) -> Config:
         merged["eval"]["suites"] = [suites] if os.path.exists(suites) else [name.strip() for name in suites.split(",")]
     if isinstance(merged.get("demonstrations"), str | os.PathLike):
         merged["demonstrations"] = [os.fspath(merged["demonstrations"])]
+    if isinstance(label := merged.get("label"), int | float):
+        raise InputError(f"the label was read as {label!r}, which is no text. Put it in quotes.")
     if merged.get("workers") == "all":
         merged["workers"] = len(os.sched_getaffinity(0))
     if isinstance(student := merged.get("student"), dict) and isinstance(student.get("init"), str | os.PathLike):

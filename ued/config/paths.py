@@ -25,12 +25,14 @@ def _may_be_a_path(key: str, value: str) -> bool:
     """A name of ours is never taken for a folder that happens to share it."""
     is_ours = SPACE.built_in_name(value) or built_in_name(value) or value.lower() in PRETRAINED
     looks_like_one = ".py:" in value or value.lower().endswith((*EVERY_SUFFIX, "/"))
-    return looks_like_one or (_takes_a_path(key) and not is_ours and bool(value))
+    return (looks_like_one and not f".{key}".endswith(".label")) or (_takes_a_path(key) and not is_ours and bool(value))
 
 
 def override_value(key: str, text: str) -> Any:
-    """YAML, but for a path, in which #, brackets and digits mean nothing."""
+    """YAML, but for a label or a path, in which #, brackets and digits mean nothing."""
     value = text.strip()
+    if key == "label":
+        return value
     if _may_be_a_path(key, value) and (os.path.exists(_file_in(value)) or ("#" in value and value[0] not in "[{'\"")):
         return value
     return parse_yaml(text, f"{key}={text}")

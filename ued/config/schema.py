@@ -58,6 +58,7 @@ class Config:
     teacher: dict[str, Any]
     version: Literal[1] = 1
     rules: Annotated[int, Ge(FIRST_RULES), Le(LATEST_RULES)] = LATEST_RULES
+    label: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)] | None = None
     seed: Annotated[int, Ge(0), Lt(2**63)] = 0
     steps: Count = 1_000_000
     workers: Annotated[int, Ge(1), Le(MAX_PROCESSES)] = 2
@@ -82,6 +83,8 @@ class Config:
             first = error.errors()[0]
             raise InputError(f"{'.'.join(map(str, first['loc']))}={first['input']!r}: {first['msg'].lower()}") from None
         config._check_student()
+        if config.label and not config.label.isprintable():
+            raise InputError(f"label={config.label!r}: it must be one line of text")
         check_calendar(config.calendar)
         check_verbs_of(config.actions, config.verbs)
         for suite in (*config.eval.suites, config.eval.curve_suite):
@@ -145,13 +148,14 @@ class Config:
         """Plain data with every default written out, as config.yaml holds it."""
         data = {key.name: getattr(self, key.name) for key in fields(self)}
         data = {key: dict(vars(value)) if is_dataclass(value) else value for key, value in data.items()}
+        data |= {"levels": self.make_space.settings, "teacher": self.make_teacher.settings}  # before torch is imported
         data["eval"]["suites"] = [_settled(suite) for suite in self.eval.suites]
         data["eval"]["curve_suite"] = _settled(self.eval.curve_suite)
         data["demonstrations"] = list(map(_absolute, self.demonstrations))
         data["student"]["init"] = self.student.init and _absolute(self.student.init)
         network = dict(self.make_network.settings)
         data["student"] |= {"network": network.pop("name"), "network_options": network}
-        return data | {"levels": self.make_space.settings, "teacher": self.make_teacher.settings}
+        return data
 
 
 _validator: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -38,6 +38,21 @@ class Policy(Protocol):
         """Moves the recurrent state on by one step."""
 
     def memories(self) -> np.ndarray: ...
+
+
+class Appraisal(NamedTuple):
+    actions: np.ndarray  # [slot], as `decide` would choose them
+    likeliest: np.ndarray  # [slot]
+    values: np.ndarray  # [slot]
+    probabilities: np.ndarray | None  # [slot, action], unless they are continuous
+
+
+@runtime_checkable
+class Appraiser(Policy, Protocol):
+    """A stored student, which can also say what it thinks."""
+
+    def appraise(self, situation: Situation) -> Appraisal:
+        """In place of `decide`."""
 
 
 MakePolicy = Callable[[Spec, int], Policy]  # for this many slots

@@ -28,6 +28,12 @@ class HearsRefusals(Protocol):
         """Tasks that will never come back, because their level could not be played."""
 
 
+@runtime_checkable
+class ExplainsTasks(Protocol):
+    def explain_task(self, task: Task[Any]) -> str:
+        """A few words for the report's gallery on why it chose a task that has come back. It must change nothing."""
+
+
 class LevelSpace(Protocol[L]):
     """Levels are immutable and hashable by content.
 

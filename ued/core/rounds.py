@@ -1,5 +1,6 @@
 """What the trainer asks of a loop, whether that plays games or reads demonstrations."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -7,6 +8,8 @@ import numpy as np
 
 from ued.core.tasks import Result
 from ued.core.world import Spec
+
+Callback = Callable[[dict[str, Any]], Any]  # is given each row of metrics, and returns False to stop the run
 
 
 @dataclass

@@ -23,6 +23,7 @@ class Spec:
     moves: tuple[int, ...] = ()  # in NetHack, the direction of each of the first actions, clockwise from north
     glyph_tables: Callable[[], Mapping[str, np.ndarray]] | None = None  # in NetHack, what is known of each glyph
     places: tuple[int, ...] = ()  # the sizes of the groups of rows in "items". The last actions each choose a row.
+    action_names: tuple[str, ...] = ()  # for people, outside NetHack
 
 
 def no_actions(spec: Spec, slots: int) -> np.ndarray:

@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from ued.analysis.evaluation import find_agent
+from ued.analysis.agents import find_agent
 from ued.config import load_config
 from ued.config.layers import Source
 from ued.config.spaces import make_space

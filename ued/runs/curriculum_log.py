@@ -1,32 +1,34 @@
 """What the curriculum was: every level's fingerprint, the latest levels, a gallery over time, and lines of descent."""
 
 import json
-from collections import Counter, OrderedDict
-from collections.abc import Iterable, Sequence
+from collections import Counter, OrderedDict, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 import safetensors.numpy
 
-from ued.core import LevelError, Result, Task
-from ued.core.abilities import abilities_of
+from ued.core import Result, Task
+from ued.core.abilities import SpaceAbilities, abilities_of
 from ued.core.saved import saved_as
+from ued.core.seeds import stream
 from ued.io.atomic import write_atomically
 from ued.io.formats import versioned
 from ued.levels.content import fingerprint
 from ued.levels.formats import JsonLevel
-from ued.levels.pictures import as_png
-from ued.levels.traits import des_of, floors_of, has_des, has_picture, name_of, picture_of, settings_of, unmixed
+from ued.levels.traits import des_of, has_des, settings_of, unmixed
 from ued.runs.folder import Run
+from ued.runs.level_pictures import LevelPictures
 
 PERIODS, SHOWN_PER_PERIOD = 6, 3
-_RECENT, _LINEAGES, _ANCESTORS = 256, 2048, 6
+RECENT, _LINEAGES, _ANCESTORS = 256, 2048, 6
+_RANDOM_LEVELS = 300
 
 Lineage = tuple[tuple[int, Any], ...]  # (generation, level), oldest first, ending in the level itself
 
 
-def _touch(table: OrderedDict[Any, Any], key: Any, value: Any, limit: int) -> None:
+def touch(table: OrderedDict[Any, Any], key: Any, value: Any, limit: int) -> None:
     table[key] = value
     table.move_to_end(key)
     if len(table) > limit:
@@ -65,18 +67,18 @@ class CurriculumLog:
                 older = self.lineages.get(task.parent, ((0, task.parent),))
                 lineage = _thin((*older, (older[-1][0] + 1, task.level)))
             if lineage:
-                _touch(self.lineages, task.level, lineage, _LINEAGES)
+                touch(self.lineages, task.level, lineage, _LINEAGES)
             if task.learn and task.student == 0:
                 episodes, wins = self.recent.get(task.level, (0, 0))
                 tally = [episodes + len(result.episodes), wins + sum(episode.solved for episode in result.episodes)]
-                _touch(self.recent, task.level, tally, _RECENT)
+                touch(self.recent, task.level, tally, RECENT)
 
-    def close_period(self, steps: int) -> None:
+    def close_period(self, steps: int, explain: Callable[[Any], Mapping[str, Any]]) -> None:
         """Put the most played of the latest levels in the gallery."""
         plays = Counter({level: episodes for level, (episodes, _) in reversed(self.recent.items()) if episodes})
         shown = [(level, *self.recent[level]) for level, _ in plays.most_common(SHOWN_PER_PERIOD)]
         if shown:
-            self.gallery.append({"steps": steps, "levels": shown})
+            self.gallery.append({"steps": steps, "levels": shown, "explanations": [explain(each[0]) for each in shown]})
         lineages = [self.lineages[level] for level in plays if level in self.lineages]
         self.ancestry = max(lineages, key=lambda lineage: lineage[-1][0], default=self.ancestry)
         self.recent = OrderedDict((level, [0, 0]) for level in self.recent)
@@ -87,18 +89,28 @@ class CurriculumLog:
         write_fingerprints(run, self.fingerprints | set(map(fingerprint, in_play)))
         abilities = abilities_of(space)
         with Trial() as trial:
+            pictures = LevelPictures(trial if abilities.plays_minihack else None)
 
-            def describe(level: Any, **facts: Any) -> dict[str, Any]:
-                measures = abilities.measure(level)
-                picture = _picture(level, trial) if abilities.plays_minihack else _own_picture(level)
-                return facts | picture | {"measures": {name: float(value) for name, value in measures.items()}}
+            def measures(level: Any) -> dict[str, Any]:
+                return {"measures": {name: float(value) for name, value in abilities.measure(level).items()}}
 
+            def played(tally: tuple[Any, int, int], explanation: Mapping[str, Any]) -> dict[str, Any]:
+                level, episodes, wins = tally
+                facts = {"episodes": episodes, "wins": wins, **explanation}
+                return pictures.with_surprises(level, facts.pop("surprises", ())) | facts | measures(level)
+
+            def shown_in(period: Mapping[str, Any]) -> list[dict[str, Any]]:
+                explanations = period.get("explanations", [{}] * len(period["levels"]))
+                return [played(tally, each) for tally, each in zip(period["levels"], explanations, strict=True)]
+
+            parents = [None, *(level for _, level in self.ancestry)]
             document = {
-                "gallery": [
-                    period | {"levels": [describe(level, episodes=n, wins=wins) for level, n, wins in period["levels"]]}
-                    for period in self.gallery
+                "gallery": [{"steps": period["steps"], "levels": shown_in(period)} for period in self.gallery],
+                "ancestry": [
+                    {"generation": generation} | pictures.with_edits(level, parent) | measures(level)
+                    for (generation, level), parent in zip(self.ancestry, parents, strict=False)
                 ],
-                "ancestry": [describe(level, generation=generation) for generation, level in self.ancestry],
+                "random_measures": _mean_measures(space, min(len(self.fingerprints), _RANDOM_LEVELS)),
                 "recent": [stored for level in self.recent if (stored := _playable(level)) is not None],
             }
         write_atomically(run.curriculum_file, json.dumps(versioned("curriculum", document)))
@@ -109,19 +121,13 @@ def write_fingerprints(run: Run, fingerprints: set[int]) -> None:
     write_atomically(run.fingerprints_file, safetensors.numpy.save({"fingerprints": array}))
 
 
-def _own_picture(level: Any) -> dict[str, Any]:
-    if has_picture(level):
-        return {"name": name_of(level), "png": as_png(picture_of(level))}
-    return {"text": str(level)}
-
-
-def _picture(level: Any, trial: Any) -> dict[str, Any]:
-    from ued.nethack.observe.pictures import stack
-
-    try:
-        return {"name": name_of(level), "glyphs": stack([trial.reveal(floor) for floor in floors_of(level)]).tolist()}
-    except LevelError:
-        return {"text": str(level)}
+def _mean_measures(space: Any, count: int) -> dict[str, float]:
+    """Of random levels, beside which the report shows the teacher's."""
+    rng, measure, measured = stream(0, "random levels"), abilities_of(space).measure, defaultdict(list)
+    for _ in range(count if measure is not SpaceAbilities.measure else 0):
+        for name, value in measure(space.sample(rng)).items():
+            measured[name].append(float(value))
+    return {name: float(np.mean(values)) for name, values in measured.items()}
 
 
 def _playable(level: Any) -> Any:

@@ -14,6 +14,7 @@ from ued.config.reading import parse_yaml
 from ued.core import InputError
 from ued.io.atomic import is_partial, write_atomically
 from ued.io.formats import DamagedError, parse_versioned, read_side_file
+from ued.io.notebooks import html_table
 from ued.io.paths import user_path
 from ued.io.text import read_text
 from ued.nethack.start import VALKYRIE
@@ -49,6 +50,15 @@ class Run:
     def __repr__(self) -> str:
         return f"Run({str(self.path)!r})"
 
+    def _repr_html_(self) -> str:
+        if not self.config_file.is_file():
+            return html_table(f"{self.path} is not a run folder", (), ())
+        config, played = self.config, (self.metrics or [{"steps": 0}])[-1]["steps"]
+        method = config.get("label") or config["teacher"]["name"]
+        caption = f"{self.path.name}: {method} on {config['levels']['name']}, {played:,} steps"
+        rows = [[name, each["headline"], *_headline_of(each)] for name, each in self.evaluations.items()]
+        return html_table(caption, ("suite", "metric", "mean", "95% interval over games"), rows)
+
     @property
     def config(self) -> dict[str, Any]:
         if not self.config_file.is_file():
@@ -82,6 +92,13 @@ class Run:
         return read_side_file("curriculum", self.curriculum_file)
 
 
+def _headline_of(evaluation: Mapping[str, Any]) -> tuple[str, str]:
+    summary, metric = evaluation["summary"], evaluation["headline"]
+    mean, spread = summary[metric], summary.get(f"{metric}_ci95")
+    interval = summary.get(f"{metric}_interval") or (spread is not None and (mean - spread, mean + spread))
+    return f"{mean:.3g}", "{:.3g} to {:.3g}".format(*interval) if interval else ""
+
+
 def is_same_suite(first: Mapping[str, Any], second: Mapping[str, Any]) -> bool:
     """Of two evaluations with one name. Format 1 knows a user's suite only by its path."""
     key = "content" if "content" in first and "content" in second else "source"
@@ -89,14 +106,14 @@ def is_same_suite(first: Mapping[str, Any], second: Mapping[str, Any]) -> bool:
 
 
 def save_evaluation(run: Run, evaluation: dict[str, Any]) -> None:
-    """Another calendar or character gets a file of its own, as in nethack@full-moon.json.
+    """Another calendar or character, or greedy play, gets a file of its own, as in nethack@full-moon.json.
 
     So does a user's suite whose name another has taken.
     """
     unusual = [
         evaluation[key] for key, usual in (("calendar", "plain"), ("character", VALKYRIE)) if evaluation[key] != usual
     ]
-    name = "@".join([evaluation["suite"], *unusual])
+    name = "@".join([evaluation["suite"], *unusual, *["greedy"] * evaluation.get("greedy", False)])
     if (namesake := run.evaluations.get(name)) and not is_same_suite(namesake, evaluation):
         name += f"#{evaluation['content']}"
     write_atomically(run.path / "eval" / f"{name}.json", json.dumps(evaluation, indent=1))

@@ -10,10 +10,11 @@ from typing import Any, Self
 import numpy as np
 import safetensors.numpy
 
+from ued.benchmarks.agents import Greedy
 from ued.config.components import Component, component
 from ued.config.plugins import NETWORK_KINDS
 from ued.core import InputError
-from ued.core.policies import Policy
+from ued.core.policies import Appraiser
 from ued.core.world import Spec
 from ued.io.atomic import write_atomically
 from ued.io.formats import versioned
@@ -71,10 +72,12 @@ class StoredStudent:
             )
         return component(kind, self.network | {"name": network or name}, "student.network_options")
 
-    def check_fits(self, spec: Spec, any_size: bool = False) -> None:
-        given = describe_spec(spec, list(self.spec["observation"]))
+    def fits(self, spec: Spec, any_size: bool = False) -> bool:
         loosen = _any_size if any_size else dict
-        if loosen(given) != loosen(self.spec):
+        return loosen(describe_spec(spec, list(self.spec["observation"]))) == loosen(self.spec)
+
+    def check_fits(self, spec: Spec, any_size: bool = False) -> None:
+        if not self.fits(spec, any_size):
             raise InputError(
                 f"this student was trained on {', '.join(self.trained_on)}, with other observations or actions"
             )
@@ -86,13 +89,17 @@ class StoredStudent:
             self.network_maker(network)  # refuses custom code now
         return Player(partial(self._policy, network), [self.weights], self._layout if is_small else None)
 
+    def greedy_player(self, network: Any = None) -> Player:
+        self.network_maker(network)
+        return Player(lambda spec, slots: Greedy(self._policy(network, spec, slots)), [self.weights])
+
     def _layout(self, spec: Spec) -> SmallLayout:
         self.check_fits(spec)
         layout = SmallLayout.of(spec, self.network)
         layout.check(self.weights)
         return layout
 
-    def _policy(self, network: Any, spec: Spec, slots: int) -> Policy:
+    def _policy(self, network: Any, spec: Spec, slots: int) -> Appraiser:
         make_network = self.network_maker(network)
         self.check_fits(spec, takes_any_size(make_network.target))
         if self.backend == "jax":

@@ -1,12 +1,13 @@
 """Reads a sweep file into one checked config per run."""
 
+import inspect
 import itertools
 import math
+import os
 import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from ued.config import load_config
@@ -16,6 +17,7 @@ from ued.config.paths import anchor_files
 from ued.config.reading import parse_yaml, read_yaml
 from ued.core import InputError
 from ued.core.errors import unknown
+from ued.io.paths import user_path
 
 MAX_RUNS = 10_000
 _DEEPEST_LABEL = 16
@@ -29,9 +31,9 @@ class Plan:
 
 
 def _as_list(value: Any, key: str) -> list[Any]:
-    if value == []:
+    if not (values := list(value) if isinstance(value, list | tuple | range) else [value]):
         raise InputError(f"'{key}' is an empty list, which would leave nothing to run")
-    return value if isinstance(value, list) else [value]
+    return values
 
 
 def _section(data: Mapping[str, Any], key: str) -> dict[str, Any]:
@@ -57,6 +59,8 @@ def _label(value: Any, depth: int) -> str:
         )
     if isinstance(value, list):
         return "+".join(_label(item, depth) for item in value)
+    if inspect.isclass(value) or inspect.isfunction(value):
+        return value.__name__
     return "/".join(str(value).rstrip("/").split("/")[-depth:])
 
 
@@ -73,12 +77,24 @@ def _names(runs: list[list[Any]]) -> list[str]:
     return names
 
 
-def read_plan(path: Path) -> Plan:
+def read_plan(source: str | os.PathLike[str] | Mapping[str, Any]) -> Plan:
+    """`source` is a YAML file, or what one would hold."""
+    if isinstance(source, Mapping):
+        return _plan(dict(source))
+    path = user_path(source)
     data = anchor_files(read_yaml(path), path.parent)
     try:
         return _plan(data)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+
+
+def _check_importable(config: Mapping[str, Any]) -> None:
+    if found := re.search(r"<object [^>]*>", repr({key: value for key, value in config.items() if key != "label"})):
+        raise InputError(
+            f"each run has a process of its own, which cannot be given {found[0]}. "
+            "Put that code in a file, and name it as file.py:Name."
+        )
 
 
 def _plan(data: dict[str, Any]) -> Plan:
@@ -91,7 +107,7 @@ def _plan(data: dict[str, Any]) -> Plan:
         seeds = parse_yaml(seeds, "seeds")  # a number in quotes
     if type(seeds) is int and 1 <= seeds <= MAX_RUNS:
         seeds = list(range(seeds))
-    if not isinstance(seeds, list):
+    if not isinstance(seeds, list | tuple | range) or len(seeds[: MAX_RUNS + 1]) > MAX_RUNS:
         raise InputError(f"seeds={seeds!r}: give how many, from 1 to {MAX_RUNS}, or a list of them")
     if type(gpus) not in (int, float) or gpus < 0:
         raise InputError(f"gpus_per_run={gpus!r}: it must be a number, 0 or more")
@@ -111,6 +127,13 @@ def _plan(data: dict[str, Any]) -> Plan:
         keys = merge(merge({"workers": 1}, common), merge(own, {"teacher": entry} if entry else {}))
         config = load_config(preset, **merge(keys, expand(chosen | {"seed": seed}))).resolved()
         varied = [{key: value} for key, value in chosen.items()]
-        choices.append([teacher or config["teacher"]["name"], *varied, f"seed{seed}"])
+        _check_importable(config)
+        choices.append(
+            [
+                str(own.get("label") or "").replace("/", "_") or teacher or config["teacher"]["name"],
+                *varied,
+                f"seed{seed}",
+            ]
+        )
         configs.append(config)
     return Plan(dict(zip(_names(choices), configs, strict=True)), gpus)

@@ -3,14 +3,18 @@
 import os
 import sys
 import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 from ued.analysis.comparison import Comparison, compare
 from ued.analysis.report import write_report
 from ued.analysis.tables import FORMATS, SUFFIXES
 from ued.core import InputError
 from ued.io.atomic import write_atomically
-from ued.io.paths import user_path
+from ued.io.notebooks import html_table
+from ued.io.paths import unused_folder
 from ued.runs.folder import Run, locked
 from ued.runs.inputs import KeptInputs
 from ued.sweeps.cluster import run_on_ray
@@ -23,13 +27,31 @@ from ued.training.launch import differs
 class SweepResult:
     comparison: Comparison | None  # of the runs that finished
     failures: dict[str, str]  # run: why
+    path: Path  # the folder of its runs
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    def _repr_html_(self) -> str:
+        failures = html_table("Failed runs", ("run", "why"), self.failures.items()) if self.failures else ""
+        return (self.comparison._repr_html_() if self.comparison else "") + failures
 
 
 def sweep(
-    file: str | os.PathLike[str], *, out: str | os.PathLike[str], ray: str | None = None, parallel: int | None = None
+    file: str | os.PathLike[str] | Mapping[str, Any],
+    *,
+    out: str | os.PathLike[str] | None = None,
+    ray: str | None = None,
+    parallel: int | None = None,
 ) -> SweepResult:
-    """Finished runs are skipped, stopped ones are resumed, and a failed run does not stop the others."""
-    plan, folder = read_plan(user_path(file)), Run(out)
+    """`file` is a sweep's YAML, or a dict of the same. By default `out` is a new folder under runs/.
+
+    Finished runs are skipped, stopped ones are resumed, and a failed run does not stop the others.
+    """
+    plan, folder = (
+        read_plan(file),
+        Run(unused_folder("sweep" if isinstance(file, Mapping) else file) if out is None else out),
+    )
     if folder.config_file.exists():
         raise InputError(f"{folder.path} is a run's folder; a sweep needs one of its own")
     runs = {name: Run(folder.path / name) for name in plan.runs}
@@ -53,10 +75,10 @@ def sweep(
                 if failure:
                     failures[name] = failure
         if not (finished := [run for name, run in runs.items() if name not in failures]):
-            return SweepResult(None, failures)
+            return SweepResult(None, failures, folder.path)
         comparison = compare(*finished)
         with warnings.catch_warnings(action="ignore"):  # the comparison has just given them
             write_report(*finished, out=folder.report_file)
         for suffix, form in SUFFIXES.items():
             write_atomically(folder.path / f"comparison{suffix}", FORMATS[form](comparison))
-    return SweepResult(comparison, failures)
+    return SweepResult(comparison, failures, folder.path)

@@ -25,7 +25,7 @@ def imitate(
     source: Source = None,
     /,
     *overrides: str,
-    out: Folder,
+    out: Folder | None = None,
     progress: bool = True,
     **keys: Any,
 ) -> Run:

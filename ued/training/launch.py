@@ -8,18 +8,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ued.analysis.evaluation import find_agent, play_with_progress
+from ued.analysis.agents import find_agent
+from ued.analysis.evaluation import play_with_progress
 from ued.benchmarks.suites import Suite, built_in_name, domain_of, find_suite
 from ued.config import Config, load_config
-from ued.config.layers import Source, load_stored_config
+from ued.config.layers import DEFAULT_PRESET, Source, load_stored_config
 from ued.config.reading import dump_yaml
 from ued.config.spaces import make_space
 from ued.core import InputError
 from ued.core.abilities import abilities_of
 from ued.core.context import Context
-from ued.core.rounds import Rounds
+from ued.core.rounds import Callback, Rounds
 from ued.core.rule_versions import FIRST_RULES
 from ued.io.atomic import explaining_full_disk, write_atomically
+from ued.io.paths import unused_folder
 from ued.io.state import save_state
 from ued.nethack.verbs import check_verbs_of
 from ued.runs.folder import Run, check_unused, locked, save_evaluation
@@ -30,21 +32,28 @@ from ued.runs.training_sources import TrainingSources, read_initial, sources_of_
 from ued.students.networks import shows_attention
 from ued.training.wiring import make_loop, name_device
 
-_MAY_CHANGE_ON_RESUME = ("steps", "workers", "device", "checkpoint_every", "snapshots", "eval")
+_MAY_CHANGE_ON_RESUME = ("steps", "label", "workers", "device", "checkpoint_every", "snapshots", "eval")
 
 
 def train(
-    source: Source = None, /, *overrides: str, out: str | os.PathLike[str], progress: bool = True, **keys: Any
+    source: Source = None,
+    /,
+    *overrides: str,
+    out: str | os.PathLike[str] | None = None,
+    progress: bool = True,
+    callback: Callback | None = None,
+    **keys: Any,
 ) -> Run:
-    """Train, evaluate, and write the run folder `out`.
+    """Train, evaluate, and write the run folder `out`, which is by default a new one under runs/.
 
     `source` is a preset or a YAML file. Config keys follow as "teacher.name=plr", or as `steps=10_000` and
     `teacher={"name": MyTeacher, "depth": 3}`, where a name may be a class or an object.
+    `callback(row)` is given each row of metrics. If it returns False, the run is saved and stops, unevaluated.
     """
-    run = Run(out)
+    run = Run(unused_folder(source or DEFAULT_PRESET) if out is None else out)
     check_unused(run)
     config = load_config(source, *overrides, **keys)
-    return _execute(config, config.resolved(), run, progress, resuming=False)
+    return _execute(config, config.resolved(), run, progress, resuming=False, callback=callback)
 
 
 def train_like(stored: Mapping[str, Any], out: Path) -> Run:
@@ -53,7 +62,14 @@ def train_like(stored: Mapping[str, Any], out: Path) -> Run:
     return _execute(config, config.resolved(), Run(out), progress=False, resuming=False)
 
 
-def resume(folder: str | os.PathLike[str], /, *overrides: str, progress: bool = True, **keys: Any) -> Run:
+def resume(
+    folder: str | os.PathLike[str],
+    /,
+    *overrides: str,
+    progress: bool = True,
+    callback: Callback | None = None,
+    **keys: Any,
+) -> Run:
     """Continue a run from its last checkpoint. Plug-ins that were passed as objects must be passed again."""
     run = Run(folder)
     stored, inputs = {"rules": FIRST_RULES} | run.config, KeptInputs(run)
@@ -70,7 +86,7 @@ def resume(folder: str | os.PathLike[str], /, *overrides: str, progress: bool = 
         raise InputError(
             f"steps={config.steps:,}, but this run has played {played:,} already, and can only be extended"
         )
-    return _execute(config, resolved, run, progress, resuming=True)
+    return _execute(config, resolved, run, progress, resuming=True, callback=callback)
 
 
 def differs(stored: Any, resolved: Any) -> bool:
@@ -80,7 +96,9 @@ def differs(stored: Any, resolved: Any) -> bool:
     return bool(stored != resolved)
 
 
-def _execute(config: Config, written: dict[str, Any], run: Run, progress: bool, resuming: bool) -> Run:
+def _execute(
+    config: Config, written: dict[str, Any], run: Run, progress: bool, resuming: bool, callback: Callback | None = None
+) -> Run:
     """`written` is the config with the user's own paths, where `config` may name the run's copies."""
     from ued.analysis.attention import write_attention
     from ued.analysis.report import write_report
@@ -88,6 +106,8 @@ def _execute(config: Config, written: dict[str, Any], run: Run, progress: bool, 
     from ued.training.trainer import Trainer
 
     # Whatever can be refused is refused before the folder is touched.
+    if callback is not None and not callable(callback):
+        raise InputError(f"callback must be a function of a row of metrics, and is {callback!r}")
     device = name_device(config)
     space = make_space(config)
     suites, curve_suite = _find_suites(config, run, space)
@@ -113,14 +133,16 @@ def _execute(config: Config, written: dict[str, Any], run: Run, progress: bool, 
         if loop.steps < config.steps:
             for stale in (run.report_file, run.audit_file, *run.path.glob("eval/*.json")):
                 stale.unlink(missing_ok=True)  # they describe the student before the run was extended
-        trainer.train(curve_suite, progress)
+        trainer.train(curve_suite, progress, callback)
         loop.close()
         if shows_attention(config.make_network.target):
             write_attention(run, trainer.student().player(config.student.network), space, config)
         for name, suite in suites.items():
-            if suite or run.curriculum.get("recent"):
+            if loop.steps >= config.steps and (suite or run.curriculum.get("recent")):
                 _evaluate(config, run, suite or _suite_for(name, run, space, config), progress)
-        write_report(run, out=run.report_file)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", ".* stopped before the budget")  # as its callback asked
+            write_report(run, out=run.report_file)
     return run
 
 

@@ -5,14 +5,17 @@ import sys
 import time
 import warnings
 from contextlib import closing
+from functools import partial
 from typing import Any
+
+import numpy as np
 
 from ued.analysis.playing import play_suite
 from ued.benchmarks.suites import Suite
 from ued.config import Config
 from ued.core import InputError, Result, UedError
 from ued.core.abilities import abilities_of
-from ued.core.rounds import Rounds
+from ued.core.rounds import Callback, Rounds
 from ued.io.atomic import write_atomically
 from ued.io.formats import versioned
 from ued.io.progress import Display, describe_row
@@ -21,6 +24,7 @@ from ued.io.state import nameless_code_in
 from ued.runs.checkpoints import load_checkpoint, save_checkpoint
 from ued.runs.curriculum_log import PERIODS, CurriculumLog
 from ued.runs.folder import Run
+from ued.runs.last_plays import LastPlays
 from ued.runs.metrics import SECONDS, MetricMeans, MetricsLog
 from ued.runs.stored_student import StoredStudent, describe_spec
 from ued.runs.training_sources import TrainingSources
@@ -33,6 +37,7 @@ class Trainer:
     def __init__(self, config: Config, run: Run, space: Any, loop: Rounds, sources: TrainingSources) -> None:
         self.config, self.run, self.space, self.loop, self._sources = config, run, space, loop, sources
         self._means, self.curriculum, self._stop = MetricMeans(), CurriculumLog(), StopRequest()
+        self._last_plays = LastPlays()
         self.curriculum.fingerprints |= sources.fingerprints
         self._seconds, self._logged = 0.0, (0, 0.0)  # and the steps and seconds at the last row
         self._unlogged: int | None = None  # the steps before the last round, until that round has been written up
@@ -60,6 +65,7 @@ class Trainer:
             "loop": self.loop.state_dict(),
             "means": self._means,
             "curriculum": self.curriculum,
+            "last_plays": self._last_plays,
             "seconds": self._seconds,
             "logged": self._logged,
             "unlogged": self._unlogged,
@@ -71,6 +77,7 @@ class Trainer:
             raise InputError(f"the checkpoint's games have rules={state['rules']}, and the config has others")
         self.loop.load_state_dict(state["loop"])
         self._means, self.curriculum = state["means"], state["curriculum"]
+        self._last_plays = state.get("last_plays", self._last_plays)
         self._seconds, self._logged, self._unlogged = state["seconds"], state["logged"], state["unlogged"]
         for snapshot in self.run.snapshots.glob("*.safetensors"):
             if snapshot.stem > f"{self.loop.steps:012d}":
@@ -95,15 +102,17 @@ class Trainer:
                 stacklevel=1,
             )
 
-    def train(self, curve_suite: Suite | None, progress: bool) -> None:
+    def train(self, curve_suite: Suite | None, progress: bool, callback: Callback | None = None) -> None:
         config, loop = self.config, self.loop
         log = MetricsLog(self.run, loop.steps if self._unlogged is None else self._unlogged)
         with self._stop, closing(log), Display(config.steps, "steps", progress) as display:
             while self._unlogged is not None or loop.steps < config.steps:
                 if self._unlogged is None:
                     self._play_round()
-                self._write_up(log, display, curve_suite)
+                row = self._write_up(log, display, curve_suite)
                 self._stop_if_asked()
+                if row and callback and not self._goes_on(callback, row):
+                    break
             self.save()
             self._stop_if_asked()
         if not loop.learned_steps:
@@ -113,6 +122,14 @@ class Trainer:
                 stacklevel=1,
             )
         self.curriculum.write(self.run, self.space, loop.levels_in_play())
+
+    def _goes_on(self, callback: Callback, row: dict[str, Any]) -> bool:
+        try:
+            answer = callback(row)
+        except Exception:
+            self.save()  # Optuna prunes by raising, and a tracker's fault should cost no training
+            raise
+        return not isinstance(answer, bool | np.bool_) or bool(answer)
 
     def _play_round(self) -> None:
         before, began, set_aside = self.loop.steps, time.perf_counter(), len(self.loop.set_aside)
@@ -125,8 +142,9 @@ class Trainer:
         for name, value in this_round.logged:
             self._means.add({name: value})
         self.curriculum.add(results)
+        self._last_plays.add(results)
         if self._passed(before, PERIODS):
-            self.curriculum.close_period(self.loop.steps)
+            self.curriculum.close_period(self.loop.steps, partial(self._last_plays.explain, self.loop.teacher))
         if len(self.loop.set_aside) > set_aside:
             games = versioned("set-aside", {"games": self.loop.set_aside})
             write_atomically(self.run.set_aside_file, json.dumps(games, indent=1))
@@ -134,8 +152,10 @@ class Trainer:
         self._seconds += time.perf_counter() - began
         self._unlogged, self._is_saved = before, False
 
-    def _write_up(self, log: MetricsLog, display: Display, curve_suite: Suite | None) -> None:
+    def _write_up(self, log: MetricsLog, display: Display, curve_suite: Suite | None) -> dict[str, Any]:
+        """Returns the row that it logged, which is empty if none was due."""
         config, loop, before = self.config, self.loop, self._unlogged or 0
+        row: dict[str, Any] = {}
         validate = curve_suite and self._passed(before, config.eval.curve_points)
         if validate or self._passed(before, ROWS):
             curve = self._validate(curve_suite) if curve_suite and validate else {}
@@ -157,6 +177,7 @@ class Trainer:
         self._unlogged = None
         if loop.steps // config.checkpoint_every > before // config.checkpoint_every:
             self.save()
+        return row
 
     def _stop_if_asked(self) -> None:
         if self._stop.signal:
@@ -178,4 +199,5 @@ class Trainer:
         except UedError:
             self._stop_if_asked()  # the signal may have killed a nursery that was too young to ignore it
             raise
-        return {f"{suite.name}/{suite.headline}": played["summary"][suite.headline]}
+        figures = {name: played["summary"].get(name) for name in (suite.headline, f"{suite.headline}_ci95")}
+        return {f"{suite.name}/{name}": value for name, value in figures.items() if value is not None}

@@ -1,4 +1,4 @@
-"""A game's own copy of NetHack's library, whose variables can be read and whose calls can be redirected."""
+"""A game's copy of NetHack's library, whose variables can be read and whose calls can be redirected."""
 
 import _ctypes
 import ctypes
@@ -30,15 +30,54 @@ def library_layout() -> Layout:
 _shared_code: dict[frozenset[str], int] = {}  # a descriptor for each set of replaced functions
 
 
-class Library:
+def _base_of(handle: int) -> int:
+    return ctypes.c_size_t.from_address(handle).value  # a handle's link map starts with this
+
+
+class LoadedLibrary:
+    def __init__(self, base: int) -> None:
+        self._layout, self._base = library_layout(), base
+        self._replacements: dict[str, Any] = {}  # a callback must outlive every call to it
+
+    @staticmethod
+    def at(path: str) -> "LoadedLibrary":
+        """The copy that somebody else has loaded from this path, for as long as they keep it."""
+        handle = _ctypes.dlopen(path, os.RTLD_LAZY | os.RTLD_NOLOAD)
+        base = _base_of(handle)
+        _ctypes.dlclose(handle)
+        return LoadedLibrary(base)
+
+    def _loaded(self, addresses: range) -> range:
+        return range(self._base + addresses.start, self._base + addresses.stop)
+
+    def section(self, name: str) -> range:
+        return self._loaded(self._layout.sections[name])
+
+    def symbol(self, name: str) -> range:
+        """The addresses that an exported variable or function occupies."""
+        if name not in self._layout.symbols:
+            raise unsupported(f"its library has no '{name}'")
+        return self._loaded(self._layout.symbols[name])
+
+    def function(self, name: str, result: Any, *arguments: Any) -> Any:
+        return ctypes.PYFUNCTYPE(result, *arguments)(self.symbol(name).start)
+
+    def replace(self, name: str, function: Any) -> None:
+        """From now on, the library's calls to `name` go to a ctypes function."""
+        if name not in self._layout.calls:
+            raise unsupported(f"its library never calls '{name}'")
+        self._replacements[name] = function
+        slot = ctypes.c_void_p.from_address(self._base + self._layout.calls[name])
+        slot.value = ctypes.cast(function, ctypes.c_void_p).value
+
+
+class Library(LoadedLibrary):
     """NetHack keeps a game in global variables, so each game needs a copy."""
 
     def __init__(self) -> None:
-        self._layout = library_layout()
-        self._file = memory_file(self._layout.content)  # stays open, since the loader tells copies apart by name
+        self._file = memory_file(library_layout().content)  # stays open, since the loader tells copies apart by name
         self._handle = _ctypes.dlopen(f"/proc/self/fd/{self._file}", os.RTLD_NOW)
-        self._base = ctypes.c_size_t.from_address(self._handle).value  # a handle's link map starts with this
-        self._replacements: dict[str, Any] = {}  # a callback must outlive every call to it
+        super().__init__(_base_of(self._handle))
 
     def share_code(self) -> None:
         """Map one copy of the code over ours, or the games would push one another out of the processor's cache.
@@ -67,29 +106,6 @@ class Library:
                 if target in sections[".text"]:
                     struct.pack_into("<ci", elf, stub, _JUMP, target - (stub + 5))
         return bytes(elf)
-
-    def _loaded(self, addresses: range) -> range:
-        return range(self._base + addresses.start, self._base + addresses.stop)
-
-    def section(self, name: str) -> range:
-        return self._loaded(self._layout.sections[name])
-
-    def symbol(self, name: str) -> range:
-        """The addresses that an exported variable or function occupies."""
-        if name not in self._layout.symbols:
-            raise unsupported(f"its library has no '{name}'")
-        return self._loaded(self._layout.symbols[name])
-
-    def function(self, name: str, result: Any, *arguments: Any) -> Any:
-        return ctypes.PYFUNCTYPE(result, *arguments)(self.symbol(name).start)
-
-    def replace(self, name: str, function: Any) -> None:
-        """From now on, the library's calls to `name` go to a ctypes function."""
-        if name not in self._layout.calls:
-            raise unsupported(f"its library never calls '{name}'")
-        self._replacements[name] = function
-        slot = ctypes.c_void_p.from_address(self._base + self._layout.calls[name])
-        slot.value = ctypes.cast(function, ctypes.c_void_p).value
 
     def close(self) -> None:
         if self._handle:

@@ -7,7 +7,7 @@ import numpy as np
 from nle import nethack
 
 from ued.nethack.glyphs import THING, Thing
-from ued.nethack.native.library import Library
+from ued.nethack.native.library import LoadedLibrary
 
 _PILES = 80 * 21 * 8  # bytes into `level`, after its cells: a pointer for each
 _NEXT_HERE, _KIND = 8, 30  # bytes into `struct obj`
@@ -21,9 +21,9 @@ def _is_supply(thing: int) -> bool:
 class Piles:
     """A supply is safe food or a tool that opens locks, outside any shop. Places count as NetHack's own do."""
 
-    def __init__(self, library: Library, wanted: np.ndarray) -> None:
+    def __init__(self, library: LoadedLibrary, wanted: np.ndarray) -> None:
         """`wanted` holds the address of one more thing to tick, or 0."""
-        self._wanted = wanted
+        self._library, self._wanted = library, wanted  # the library holds the callback
         self._piles, self._you = library.symbol("level").start + _PILES, library.symbol("u").start
         self._is_in_shop = library.function("costly_spot", c_byte, c_int, c_int)
         self._add_entry = library.function("tty_add_menu", None, *_MENU_ENTRY)

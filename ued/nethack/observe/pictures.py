@@ -41,10 +41,16 @@ def _tiles() -> np.ndarray:
     return tiles
 
 
+def window_of(glyphs: np.ndarray) -> tuple[slice, slice]:
+    """The rows and the columns inside the blank margin, of one screen or of several."""
+    *_, rows, columns = np.nonzero(glyphs != BLANK)
+    if not len(rows):
+        return slice(0, None), slice(0, None)
+    return slice(int(rows.min()), int(rows.max()) + 1), slice(int(columns.min()), int(columns.max()) + 1)
+
+
 def trim(glyphs: np.ndarray) -> np.ndarray:
-    """Without the blank margin."""
-    rows, columns = np.nonzero(glyphs != BLANK)
-    return glyphs[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1] if len(rows) else glyphs
+    return glyphs[window_of(glyphs)]
 
 
 def stack(floors: Sequence[np.ndarray]) -> np.ndarray:

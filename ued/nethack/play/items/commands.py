@@ -28,7 +28,7 @@ from ued.nethack.verbs import FIRST_PLACE, PACK_PLACES, Verb
 
 _ENTER, _YES, _NO = b"\ryn"
 _DIRECTION_KEYS = np.frombuffer(DIRECTION_KEYS + b">.", np.uint8)
-_KEYS_OF_VERB = {
+KEYS_OF_VERB = {
     Verb.WAIT: b"s",
     Verb.REST: b"%ds" % SEARCH_TURNS,
     Verb.DESCEND: b">",
@@ -50,7 +50,7 @@ _KEYS_OF_VERB = {
     Verb.THROW: b"t",
     Verb.APPLY: b"a",
 }
-_KEYS = padded([_KEYS_OF_VERB.get(action, b"") for action in range(FIRST_PLACE)])  # type: ignore[call-overload]
+_KEYS = padded([KEYS_OF_VERB.get(action, b"") for action in range(FIRST_PLACE)])  # type: ignore[call-overload]
 _COMPACT = {Verb.WAIT: Action.WAIT, Verb.REST: Action.SEARCH, Verb.DESCEND: Action.DESCEND, Verb.PRAY: Action.PRAY}
 _MEANINGS = np.array([_COMPACT.get(action, IDLE) for action in range(FIRST_PLACE)])  # type: ignore[call-overload]
 

@@ -8,7 +8,7 @@ from numba import from_dtype, types
 
 from ued.core.kernels import c_function, inner
 from ued.nethack.glyphs import TERRAIN, Terrain
-from ued.nethack.native.library import Library
+from ued.nethack.native.library import LoadedLibrary
 from ued.nethack.play.controls import CHOOSE, CONTROLS, PLAY
 from ued.nethack.play.items import structs
 from ued.nethack.play.items.choices import write_choices
@@ -74,7 +74,7 @@ def _compiled() -> Any:
     return c_function(_do_job, types.int64(from_dtype(RECORD), from_dtype(CONTROLS)), "nethack/play/items/*.py")
 
 
-def connect(controls: Any, library: Library) -> None:
+def connect(controls: Any, library: LoadedLibrary) -> None:
     """Make the game with these controls one of `actions=items`."""
     for field, symbol in _ADDRESSES.items():
         controls[field] = library.symbol(symbol).start

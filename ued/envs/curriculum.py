@@ -23,31 +23,15 @@ from ued.core.plans import Plan
 from ued.core.ranges import MAX_GAMES
 from ued.core.seeds import stream, training_seed
 from ued.core.world import IDLE, RUNNING, DrawnWorld
+from ued.envs.spaces import box_of
 from ued.io.state import load_state, save_state
-from ued.nethack.observe.indices import CHANNEL
-from ued.nethack.record import CROP, OBSERVATION
 from ued.rollouts.queued import QueuedSlots
 from ued.rollouts.scheduler import TaskScheduler
 from ued.rollouts.shard import Shard
 from ued.rollouts.sources import TeacherTasks
 
-__all__ = ["CurriculumEnv", "CurriculumVectorEnv"]
-
 Arrays = dict[str, np.ndarray]
 _RENDERING = {"render_modes": ["rgb_array"], "render_fps": 10}
-
-
-def _box(key: str, shape: tuple[int, ...], dtype: str) -> spaces.Box:
-    kind = np.dtype(dtype)
-    if (key, (shape, dtype)) == ("crop", OBSERVATION["crop"]):
-        # The hero's own cell never shows a monster. Saying so keeps libraries from taking it for a photograph.
-        high = np.full(shape, 255, kind)
-        high[CROP // 2, CROP // 2, CHANNEL.monster] = 1
-        return spaces.Box(0, high, shape, kind.type)
-    if kind.kind == "b":
-        return spaces.Box(0, 1, shape, np.bool_)  # type: ignore[arg-type]
-    limits: Any = np.finfo(kind) if kind.kind == "f" else np.iinfo(kind)
-    return spaces.Box(max(limits.min, -(2**62)), min(limits.max, 2**62), shape, kind.type)
 
 
 class CurriculumVectorEnv(VectorEnv):
@@ -85,7 +69,7 @@ class CurriculumVectorEnv(VectorEnv):
         for key in set(self._keys) - set(shown):
             self.close()
             raise unknown("observation", key, shown)
-        self.single_observation_space = spaces.Dict({key: _box(key, *shown[key]) for key in self._keys})
+        self.single_observation_space = spaces.Dict({key: box_of(key, *shown[key]) for key in self._keys})
         self.single_action_space = spaces.Discrete(self._world.spec.actions)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)

@@ -1,0 +1,43 @@
+"""The examples at the end of each command's help."""
+
+EXAMPLES = {
+    "ued": (
+        "ued train lava --out runs/lava",
+        "ued eval pretrained",
+        "ued list plr",
+    ),
+    "train": (
+        "ued train",
+        "ued train maze teacher.name=accel steps=5M seed=1 --out runs/accel",
+        "ued train lava teacher.name=plr teacher.score=l1 'label=PLR with L1'",
+    ),
+    "resume": ("ued resume runs/accel", "ued resume runs/accel steps=10M"),
+    "eval": (
+        "ued eval pretrained --suite minihack",
+        "ued eval runs/accel --suite maze --snapshots --greedy --save",
+        "ued eval runs/accel --suite worst-case --save",
+    ),
+    "list": ("ued list", "ued list accel", "ued list descent"),
+    "report": ("ued report runs/study --out study.html",),
+    "compare": (
+        "ued compare runs/study --out table.tex",
+        "ued compare runs/study --format scores --out tidy.csv",
+    ),
+    "plot": (
+        "ued plot runs/study --out curves.pdf",
+        "ued plot runs/study --metric return --metric walls --width 6.75 --out training.svg",
+        "ued plot runs/study --kind scores --suite maze --out scores.png",
+    ),
+    "sweep": ("ued sweep experiments/lava.yaml --out runs/study",),
+    "audit": ("ued audit runs/accel --count 100 --save",),
+    "replay": (
+        "ued replay pretrained --game 3",
+        "ued replay pretrained-descent --game 3 --last 30 --step",
+        "ued replay runs/accel --suite maze --gif maze.gif",
+    ),
+}
+
+
+def examples(command: str) -> str:
+    """\\b keeps click from rewrapping the lines."""
+    return "\b\nExamples:\n" + "\n".join(f"  {line}" for line in EXAMPLES[command])
