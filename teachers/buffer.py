@@ -5,7 +5,7 @@ import inspect
 import math
 import warnings
 from collections.abc import Callable, Sequence
-from typing import Generic, Literal, get_args
+from typing import Generic, Literal, NamedTuple, get_args
 
 import numpy as np
 
@@ -190,6 +190,19 @@ class LevelBuffer(Generic[L]):
         positive = np.maximum(self.scores, 0)
         # Scaling to at most 1 first keeps a low temperature from overflowing.
         return _normalise((positive / (positive.max() or 1)) ** (1 / self.temperature))
+
+
+@saved_as("standing")
+class Standing(NamedTuple):
+    score: float
+    rank: int  # from 1
+    levels: int
+
+
+def standing_of(level: L, buffer: LevelBuffer[L]) -> Standing | None:
+    if (place := buffer._places.get(level)) is None:
+        return None
+    return Standing(buffer._scores.item(place), buffer._ranks.item(place) + 1, len(buffer))
 
 
 def _normalise(weights: np.ndarray) -> np.ndarray:

@@ -33,7 +33,7 @@ class Relay(PrioritisedLevelReplay[L]):
         self.edits, self.start = edits, start
 
     def propose(self, n: int) -> list[Task[L]]:
-        return [self._child(task.level) if task.tag == "replay" else task for task in super().propose(n)]
+        return [self._child(task) if task.tag == "replay" else task for task in super().propose(n)]
 
     def observe(self, results: Sequence[Result[L]]) -> None:
         self.results_seen += len(results)
@@ -50,6 +50,6 @@ class Relay(PrioritisedLevelReplay[L]):
             return simplest(self.rng)
         return super().new_level()
 
-    def _child(self, parent: L) -> Task[L]:
-        level = edited(self.space, parent, self.edits, self.rng)
-        return Task(level, episodes=self.episodes, tag="edit", parent=parent)
+    def _child(self, replay: Task[L]) -> Task[L]:
+        level = edited(self.space, replay.level, self.edits, self.rng)
+        return Task(level, episodes=self.episodes, tag="edit", parent=replay.level, note=replay.note)

@@ -12,7 +12,7 @@ from ued.core import Context, LevelSpace, Result, Score, Task
 from ued.core.ranges import Count, Positive, Probability, Repeats
 from ued.core.saved import saved_as
 from ued.core.tasks import L
-from ued.teachers.buffer import LevelBuffer, Priority
+from ued.teachers.buffer import LevelBuffer, Priority, Standing, standing_of
 from ued.teachers.scores import positive_value_loss
 
 
@@ -49,7 +49,7 @@ class PrioritisedLevelReplay(Generic[L]):
         replays = self.rng.random(n) < self.replay_probability * self.can_replay
         drawn = iter(self.replays(int(replays.sum())))
         return [
-            Task(next(drawn), episodes=self.episodes, tag="replay")
+            self._replay(next(drawn))
             if replay
             else Task(self.new_level(), learn=self.learns_from_new_levels, episodes=self.episodes, tag="new")
             for replay in replays
@@ -64,11 +64,13 @@ class PrioritisedLevelReplay(Generic[L]):
         self.buffer.log_to(context)
 
     def explain_task(self, task: Task[L]) -> str:
-        if task.level not in self.buffer:
-            return "it has no place in the buffer now"
-        scores = self.buffer.scores
-        score = scores[self.buffer.levels.index(task.level)]
-        return f"its score of {score:.3g} ranks {(scores > score).sum() + 1:,} of {len(scores):,} in the buffer"
+        if not isinstance(task.note, Standing):
+            return ""
+        whose = "its" if task.parent is None else "its parent's"
+        return f"when drawn, {whose} score of {task.note.score:.3g} ranked {task.note.rank:,} of {task.note.levels:,}"
+
+    def _replay(self, level: L) -> Task[L]:
+        return Task(level, episodes=self.episodes, tag="replay", note=standing_of(level, self.buffer))
 
     def replays(self, n: int) -> list[L]:
         return self.buffer.draw(self.rng, n)

@@ -36,6 +36,8 @@ def test_a_label_names_a_method_and_stays_text(study):
     comparison = ued.compare(study)
     assert list(comparison.methods) == ["Random", OURS] and comparison.rows[1].baseline == "Random"
     assert ued.compare(study, baseline="plr").rows[0].baseline == OURS
+    (study / "sweep.json").write_text(json.dumps({"version": 1, "runs": ["2-1", "1-0"]}))
+    assert list(ued.compare(study).methods) == [OURS, "Random"]
     for page in (comparison._repr_html_(), ued.Run(study / "2-0")._repr_html_()):
         assert "&lt;b&gt; &amp; 50%" in page and "<b>" not in page
     assert [load_config(None, f"label={text}").label for text in ("1e-3", "no", "a: [b] # c")] == [
@@ -68,13 +70,13 @@ def test_curves_share_their_steps_and_have_students_intervals(study):
 
 
 def test_a_dense_log_is_pooled_and_a_stopped_run_ends_the_curve(tmp_path):
-    for seed, count in enumerate((200, 100)):
+    for seed, count in enumerate((200, 96)):
         stored_run(tmp_path / str(seed), 1, f"seed={seed}", "steps=20000")
         rows = (json.dumps({"steps": 100 * row + 30 * seed, "return": row}) + "\n" for row in range(1, count + 1))
         (tmp_path / str(seed) / "metrics.jsonl").write_text("".join(rows))
     (curve,) = curves_by_method({"": [History(ued.Run(tmp_path / name)) for name in "01"]}, "return").values()
-    assert curve.steps.tolist() == list(range(500, 10_001, 500))
-    assert curve.per_run.tolist() == [list(range(3, 100, 5))] * 2
+    assert curve.steps.tolist() == list(range(800, 9601, 800))
+    assert curve.per_run.tolist() == [[4.5 + 8 * point for point in range(12)]] * 2
 
 
 def test_tidy_rows(study, cli):

@@ -126,7 +126,7 @@ def test_a_report_plots_all_that_was_logged_beside_random_levels(runs):
     for name in {name for row in run.metrics for name in row} - {"version", "steps"}:
         tag, _, measure = name.partition("/")
         if tag in ("new", "replay", "edit"):
-            assert f"<title>{tag} levels</title>" in charts[title_of(measure)]
+            assert f"<title>tag {tag}</title>" in charts[title_of(measure)]
         else:
             assert "<polyline" in charts[title_of(name)]
     assert all('class="reference"' in charts[title_of(name)] for name in run.curriculum["random_measures"])
@@ -144,7 +144,7 @@ def test_each_ending_has_games_to_replay(runs, cli):
 def test_the_gallery_says_why_and_marks_surprises_and_edits(runs):
     curriculum = runs[1].curriculum
     shown = curriculum["gallery"][-1]["levels"][0]
-    assert shown["tag"] == "replay" and "in the buffer" in shown["reason"]
+    assert shown["tag"] == "replay" and re.fullmatch(r"when drawn, its score of .* ranked [1-6] of 6", shown["reason"])
     assert all(shown["glyphs"][top][left] != BLANK for left, top, _, _ in (mark["box"] for mark in shown["marks"]))
     assert shown["marks"] and not curriculum["ancestry"][0]["marks"] and curriculum["ancestry"][1]["marks"]
 

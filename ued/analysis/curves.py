@@ -10,7 +10,7 @@ from ued.analysis.figures import is_share
 from ued.benchmarks.intervals import t_half_width
 from ued.runs.folder import Run
 
-_MOST_POINTS = 40
+_MOST_POINTS = 25
 _SPREAD = "_ci95"
 _NOT_FIGURES = ("version", "steps")
 

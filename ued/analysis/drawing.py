@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import EngFormatter, MaxNLocator, NullLocator, PercentFormatter
+from matplotlib.ticker import EngFormatter, MaxNLocator, NullLocator
 
 from ued.analysis.curves import Curve
 from ued.analysis.palette import colour
@@ -26,6 +26,10 @@ def printable(text: str, width: int) -> str:
     return textwrap.fill(text.encode(errors="replace").decode(), width)
 
 
+def _as_percent(share: float, _: int) -> str:
+    return f"{round(100 * share, 6) + 0:g}%"
+
+
 def _band(axes: Axes, index: int, x: Any, mean: Any, low: Any, high: Any) -> None:
     every = -(-len(x) // _MOST_MARKS)
     axes.plot(x, mean, markevery=(index % every, every), **style_of(index))
@@ -43,7 +47,7 @@ def draw_curves(axes: Axes, curves: Mapping[str, Curve], order: Sequence[str], i
     axes.set_xlabel("steps played")
     axes.set_xlim(left=0)
     if is_share:
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.yaxis.set_major_formatter(_as_percent)
 
 
 def draw_scores(axes: Axes, rows: Sequence[Row], order: Sequence[str], is_share: bool) -> None:
@@ -62,7 +66,7 @@ def draw_scores(axes: Axes, rows: Sequence[Row], order: Sequence[str], is_share:
     axes.margins(x=0.06)
     axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     if is_share:
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        axes.xaxis.set_major_formatter(_as_percent)
 
 
 def draw_worst_cases(axes: Axes, rows: Mapping[str, Sequence[Row]], order: Sequence[str]) -> None:
@@ -74,5 +78,5 @@ def draw_worst_cases(axes: Axes, rows: Mapping[str, Sequence[Row]], order: Seque
     axes.set_xscale("log")
     axes.set_xticks(percents, [f"{percent}%" for percent in percents])
     axes.xaxis.set_minor_locator(NullLocator())
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.yaxis.set_major_formatter(_as_percent)
     axes.set(xlabel="worst share of random levels", ylabel="solved", ylim=(-0.03, 1.03))

@@ -44,7 +44,7 @@ _LOGGED = {
 
 def is_share(name: str) -> bool:
     """Of an evaluation's metric or a logged measure."""
-    return name.rpartition("/")[2] in (*RATES, *SHARES, "solve_rate", "death_rate", "agreement", "overlap")
+    return name.rpartition("/")[2] in (*RATES, *SHARES, "solve_rate", "death_rate", "agreement", "solvable")
 
 
 def title_of(name: str) -> str:

@@ -19,7 +19,7 @@ from ued.nethack.record import Status
 
 _HUNGER = ("Satiated", "", "Hungry", "Weak", "Fainting", "Fainted", "Starved")
 _GIF_FRAMES, _LIKELIEST, _UNLIKELY = 600, 5, 0.005
-_LINE, _PANEL, _LEAST_BOARD = 22, 190, 260  # pixels
+_LETTER, _LINE, _PANEL, _LEAST_BOARD = 7, 22, 190, 260  # pixels
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ def _board(frame: Frame, window: tuple[slice, slice]) -> Image.Image:
     if frame.glyphs is not None:
         return as_image(frame.glyphs[window])
     board = Image.fromarray(np.asarray(frame.pixels))
-    scale = max(1, _LEAST_BOARD // board.height)
+    scale = max(1, round(_LEAST_BOARD / board.height))
     return board.resize((scale * board.width, scale * board.height), Image.Resampling.NEAREST)
 
 
@@ -108,7 +108,7 @@ def write_gif(film: Sequence[Frame], path: Path, frames_per_second: float) -> No
         picture = Image.new("RGB", (width + _PANEL, height + 2 * _LINE))
         picture.paste(board, ((width - board.width) // 2, _LINE + (height - board.height) // 2))
         pen = ImageDraw.Draw(picture)
-        pen.text((4, 3), frame.message, font_size=13)
+        pen.text((4, 3), frame.message[-(picture.width // _LETTER) :], font_size=13)
         pen.text((4, picture.height - 19), frame.status, font_size=13)
         pen.text((width + 10, _LINE), "\n".join(frame.remarks()).replace(", ", "\n"), "#ffd24d", font_size=13)
         return picture.quantize(128, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE)

@@ -10,10 +10,12 @@ from ued.config.plugins import SCORE, SPACE
 from ued.config.schema import StudentConfig
 from ued.core import InputError
 from ued.core.rule_versions import FIRST_RULES
+from ued.io.formats import read_side_file
 from ued.nethack.play.rewards import Reward
 from ued.runs.folder import Run
 
 Settings = dict[str, Any]
+ORDER_FILE = "sweep.json"  # lists a sweep's runs, so that its methods keep their order and colours everywhere
 _NO_EFFECT = ("seed", "workers", "device", "checkpoint_every", "snapshots", "eval", "version")
 _SECTIONS = ("teacher", "levels")  # whose keys depend on their name
 
@@ -25,7 +27,10 @@ def find_runs(folders: Iterable[str | os.PathLike[str]]) -> list[Run]:
         found = [folder.config_file] if folder.config_file.is_file() else sorted(folder.path.rglob("config.yaml"))
         if not (found := [file.parent for file in found if (file.parent / "metrics.jsonl").exists()]):
             raise InputError(f"{folder.path} is not a run folder, and holds none")
-        paths += found
+        order = {
+            name: place for place, name in enumerate(read_side_file("sweep", folder.path / ORDER_FILE).get("runs", ()))
+        }
+        paths += sorted(found, key=lambda path: order.get(path.name, len(order)))
     if not paths:
         raise InputError("name at least one run folder")
     return [Run(path) for path in dict.fromkeys(paths)]

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import matplotlib
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -23,7 +24,7 @@ from ued.io.paths import user_path
 KINDS = ("curves", "scores", "worst")
 COLUMN_WIDTH, _NARROWEST, _WIDEST = 3.25, 2, 20  # inches
 _PANEL_WIDTH, _PANEL_HEIGHT = 2.2, 1.9
-_LINE, _CHARACTER = 0.16, 0.062  # inches of the legend's text
+_LINE, _CHARACTER, _KEY = 0.16, 0.064, 0.36  # inches of the legend's text, and of the mark before a name
 _MOST_PANELS = 24
 # Without the date, the same runs give the same file.
 _METADATA = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}, ".png": {}}
@@ -130,11 +131,12 @@ def _worst_panels(comparison: Comparison, suites: Sequence[str]) -> list[Panel]:
 
 
 def _legend_shape(names: Sequence[str], width: float) -> tuple[int, int]:
-    """Its columns, and its lines of text."""
-    widest = max(len(line) for name in names for line in name.split("\n"))
-    rows = math.ceil(len(names) / max(1, int(width / (0.45 + _CHARACTER * widest))))
-    columns = math.ceil(len(names) / rows)
-    return columns, rows + math.ceil(sum(name.count("\n") for name in names) / columns)
+    """The most columns that fit, and the lines of text in the longest."""
+    for count in range(len(names), 0, -1):
+        columns = ["\n".join(part).split("\n") for part in np.array_split(names, count)]
+        if sum(_KEY + _CHARACTER * max(map(len, lines)) for lines in columns) <= width:
+            break
+    return count, max(map(len, columns))
 
 
 def _add_legend(figure: Figure, names: Sequence[str], columns: int) -> None:

@@ -81,8 +81,9 @@ def _method(name: str, runs: list[Run], histories: list[History]) -> dict[str, A
     """Its curves are those of all its runs, and the rest is of the first."""
     run = runs[0]
     evaluations, curriculum = _in_order(run.evaluations, run.config), run.curriculum
-    maps = [level.get("glyphs", [[]]) for period in curriculum.get("gallery", ()) for level in period["levels"]]
-    endings = {suite: endings_of(run.path.name, suite, evaluation) for suite, evaluation in evaluations.items()}
+    shown = [level for period in curriculum.get("gallery", ()) for level in period["levels"]]
+    is_text = not any("png" in level for level in shown)
+    endings = [endings_of(run.path.name, suite, evaluation, is_text) for suite, evaluation in evaluations.items()]
     random_measures = curriculum.get("random_measures", {})
     audit = read_side_file("audit", run.audit_file)
     return {
@@ -92,7 +93,7 @@ def _method(name: str, runs: list[Run], histories: list[History]) -> dict[str, A
         "config_text": dump_yaml(run.config),
         "last": next(reversed(run.metrics), None),
         "evaluations": evaluations,
-        "endings": [each for each in endings.values() if each],
+        "endings": [each for each in endings if each],
         "gap": generalisation_gap(evaluations),
         "calendars": [calendar_table(e["summary"]) for e in evaluations.values() if "calendars" in e["summary"]],
         "charts": charts_by_tag(histories, random_measures),
@@ -101,5 +102,5 @@ def _method(name: str, runs: list[Run], histories: list[History]) -> dict[str, A
         "curriculum": curriculum,
         "attention": read_side_file("attention", run.attention_file).get("examples", ()),
         "audit": (describe_audit(audit), audit_tables(audit)) if audit else None,
-        "wide_levels": any(len(glyphs[0]) > 40 for glyphs in maps),
+        "wide_levels": any(len(level["glyphs"][0]) > 40 for level in shown if "glyphs" in level),
     }

@@ -65,7 +65,7 @@ def tag_colours(runs: Sequence[History]) -> dict[str, str]:
     tags = tags_of(runs)
     if len(tags) < 2:
         return {ALL: colour(0)}
-    return {ALL: "#1c2024"} | {f"{tag} levels": colour(index) for index, tag in enumerate(tags)}
+    return {ALL: "#1c2024"} | {f"tag {tag}": colour(index) for index, tag in enumerate(tags)}
 
 
 def charts_by_tag(runs: Sequence[History], references: Mapping[str, float]) -> dict[str, list[Chart]]:

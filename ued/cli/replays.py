@@ -54,13 +54,15 @@ def replay(
     first, film = _first_frame(played["steps"], start, last), list(frames(recording))
     if gif:
         write_gif(film[first:], gif, fps)
+    elif film[0].glyphs is None:
+        raise InputError("only NetHack and MiniHack games are shown in the terminal. Pass --gif FILE.gif.")
     if step:
         screens.browse(film, first)
     elif sys.stdout.isatty() and not gif:
         screens.animate(film[first:], fps)
-    else:
+    elif film[0].glyphs is not None:
         for frame in film[-1:] if gif or (last is None and start is None) else film[first:]:
-            print(screens.as_screen(frame, with_picture=not gif), end="\n\n")
+            print(screens.as_screen(frame), end="\n\n")
     ending = f"{played['end'].replace('_', ' ')} after {played['steps']} actions"
     cause = f" ({played['cause']})" if played.get("cause") else ""
     print(f"Game {game} of {recording.suite.name}: {ending}{cause}")

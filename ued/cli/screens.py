@@ -10,7 +10,6 @@ from dataclasses import replace
 import typer
 
 from ued.analysis.film import Frame
-from ued.core import InputError
 from ued.nethack.observe.pictures import as_text
 from ued.nethack.record import WIDTH
 
@@ -30,11 +29,10 @@ _KEY = re.compile(r"\x1b\[\d*[A-Z~]|.", re.DOTALL)
 _HELP = "left/right: 1  up/down: 10  page: 100  g/G: ends  N Enter: go to  q: quit"
 
 
-def as_screen(frame: Frame, with_picture: bool = True, columns: int = WIDTH + _PANEL) -> str:
+def as_screen(frame: Frame, columns: int = WIDTH + _PANEL) -> str:
     """The remarks are beside the map, or on one line below it where the terminal is narrow."""
-    if frame.glyphs is None and with_picture:
-        raise InputError("only NetHack and MiniHack games are shown in the terminal. Pass --gif FILE.gif.")
-    board = [] if frame.glyphs is None else as_text(frame.glyphs).split("\n")
+    assert frame.glyphs is not None
+    board = as_text(frame.glyphs).split("\n")
     if columns < WIDTH + _PANEL:
         return "\n".join(
             [frame.message, *board, frame.status, " | ".join(map(str.strip, frame.remarks()))[: columns - 1]]

@@ -21,6 +21,7 @@ VERSIONS = {
     "recording": 1,
     "set-aside": 1,
     "student": 1,
+    "sweep": 1,
 }
 
 

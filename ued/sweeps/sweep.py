@@ -1,5 +1,6 @@
 """Runs what a sweep still lacks, and ends in the comparison."""
 
+import json
 import os
 import sys
 import warnings
@@ -9,10 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from ued.analysis.comparison import Comparison, compare
+from ued.analysis.methods import ORDER_FILE
 from ued.analysis.report import write_report
 from ued.analysis.tables import FORMATS, SUFFIXES
 from ued.core import InputError
 from ued.io.atomic import write_atomically
+from ued.io.formats import versioned
 from ued.io.notebooks import html_table
 from ued.io.paths import unused_folder
 from ued.runs.folder import Run, locked
@@ -65,6 +68,7 @@ def sweep(
     print(f"{len(runs)} runs, of which {len(runs) - len(todo)} are already finished", file=sys.stderr)
     failures = {}
     with locked(folder):
+        write_atomically(folder.path / ORDER_FILE, json.dumps(versioned("sweep", {"runs": list(runs)}), indent=1))
         if todo:
             gpus, path = plan.gpus_per_run, folder.path
             outcomes = run_on_ray(todo, path, ray, gpus) if ray else run_locally(todo, path, parallel, gpus)
