@@ -18,9 +18,10 @@ from ued.teachers.repeating_error import RepeatingError
 Ingredient = tuple[str, Hashable]  # a choice's name, and the option that was taken
 Recipe = tuple[tuple[int | None, tuple[Ingredient, ...]], ...]  # those of each floor, and under None of the whole level
 _SEEDS = range(1024)
+_EXPLAINED = 3  # ingredients of a level
 
 
-@saved_as("credit", "space", "rng", "errors", "sharpness", "unchanged")
+@saved_as("credit", "space", "rng", "errors", "sharpness", "unchanged", "fade", "context")
 class Credit(Generic[L]):
     """Samples new levels, and favours the ingredients with which the student's value error repeats."""
 
@@ -29,12 +30,18 @@ class Credit(Generic[L]):
         space: LevelSpace[L],
         rng: np.random.Generator,
         sharpness: NonNegative = 1.5,
-        unchanged: Probability = 0.5,
-        window: Count = 100,
+        unchanged: Probability = 0.3,
+        window: Count = 1000,
+        fade: bool = True,
+        context: Context | None = None,
     ) -> None:
-        """A share of all choices is left `unchanged`. An ingredient is judged by about its last `window` plays."""
+        """A share of all choices is left `unchanged`, which with `fade` grows to all of them as the budget is spent.
+
+        An ingredient is judged by about its last `window` plays.
+        """
         self.space, self.rng, self.errors = space, rng, RepeatingError(window)
-        self.sharpness, self.unchanged = sharpness, unchanged
+        self.sharpness, self.unchanged, self.fade = sharpness, unchanged, fade
+        self.context = context or Context()
 
     def propose(self, n: int) -> list[Task[L]]:
         running_totals = functools.cache(self._running_totals)  # they hold until more is known
@@ -48,11 +55,14 @@ class Credit(Generic[L]):
 
     def shares(self, name: str, options: Sequence[Hashable], own: np.ndarray) -> np.ndarray:
         """Of the options of one choice, to which the space gives the shares `own`."""
-        errors = np.maximum(self.errors.per_step([(name, option) for option in options]), 0) * (own > 0)
+        ingredients = [(name, option) for option in options]
+        errors = np.maximum(self._worth(ingredients), 0) * (own > 0)
         if not errors.any():
             return own
-        favoured = own * (errors / errors.max()) ** self.sharpness
-        return np.asarray(self.unchanged * own + (1 - self.unchanged) * favoured / favoured.sum())
+        favoured = own * (errors / errors.max()) ** self.sharpness / self.errors.lengths(ingredients)
+        progress = min(self.context.steps / self.context.budget, 1) * self.fade
+        changed = (1 - self.unchanged) * (1 - progress**2)
+        return np.asarray((1 - changed) * own + changed * favoured / favoured.sum())
 
     def log_to(self, context: Context) -> None:
         """The number of ingredients met, and their mean and greatest repeating error."""
@@ -61,6 +71,15 @@ class Credit(Generic[L]):
             context.log("ingredients", len(ingredients))
             context.log("mean_error", errors.mean())
             context.log("greatest_error", errors.max())
+
+    def explain_task(self, task: Task[L]) -> str:
+        assert isinstance(task.note, tuple)
+        ingredients = list(dict.fromkeys(each for _, own in task.note for each in own))
+        best = np.argsort(-self._worth(ingredients), kind="stable")[:_EXPLAINED].tolist()
+        return "the error repeats most with " + ", ".join("{} {}".format(*ingredients[place]) for place in best)
+
+    def _worth(self, ingredients: Sequence[Ingredient]) -> np.ndarray:
+        return np.asarray(self.errors.per_step(ingredients) * self.errors.quietness(ingredients))
 
     def _new_task(self, running_totals: Callable[..., list[float]]) -> Task[L]:
         taken: dict[int | None, dict[Ingredient, None]] = {}

@@ -45,7 +45,7 @@ def play(task, rng):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_credit_favours_the_skill_and_not_luck_nor_what_no_action_changes(seed):
-    teacher, rng = Credit(Pantry(), np.random.default_rng(seed)), np.random.default_rng(9)
+    teacher, rng = Credit(Pantry(), np.random.default_rng(seed), unchanged=0.5, window=100), np.random.default_rng(9)
     for _ in range(40):
         teacher.observe([play(task, rng) for task in teacher.propose(50)])
     shares = dict(zip(KINDS, teacher.shares("kind", KINDS, np.full(20, 0.05)), strict=True))
@@ -70,6 +70,26 @@ def test_the_repeating_error_by_hand():
     assert errors.per_step(["axe", "never met"]).tolist() == pytest.approx([6 / 3 / 204, 0])
 
 
+def test_noise_and_length_by_hand():
+    errors = RepeatingError()
+    errors.add(["calm"], np.zeros(200, int), np.zeros(200))
+    errors.add(["wild"], np.zeros(600, int), np.tile([2.0, -2.0], 300))
+    # The usual noise is 2400 / 800. With 200 steps of that, theirs are 1.5 and 3.75.
+    assert errors.quietness(["calm", "wild", "never met"]) == pytest.approx([(6 / 4.5) ** 2, (6 / 6.75) ** 2, 1])
+    assert errors.lengths(["calm", "wild", "never met"]) == pytest.approx([(200 + 267) / 2, (600 + 267) / 2, 267])
+
+
+def test_credit_ends_on_the_spaces_own_levels():
+    context, rng, own = ued.Context(100), np.random.default_rng(0), np.full(20, 0.05)
+    teacher = Credit(Pantry(), rng, context=context)
+    for _ in range(10):
+        teacher.observe([play(task, rng) for task in teacher.propose(50)])
+    extra = []
+    for context.steps in (0, 50, 100, 120):
+        extra.append(teacher.shares("kind", KINDS, own)[0] - 0.05)
+    assert extra[0] > 0.3 and extra[1:] == pytest.approx([0.75 * extra[0], 0, 0])
+
+
 def test_luck_has_no_repeating_error_on_average():
     errors, rng = RepeatingError(optimism=0), np.random.default_rng(0)
     for level in range(400):
@@ -92,7 +112,7 @@ def test_descent_takes_the_options_that_it_is_told_to():
     rng, told = np.random.default_rng(0), {"gate": True, "item class": "(", "item": "tin whistle", "character": "mon"}
 
     def choose(name, options, odds=None, floor=None):
-        assert (floor is None) == (name in ("character", "depth", "experience", "danger")) or "item" in name
+        assert (floor is None) == (name in ("floors", "character", "depth", "experience", "danger")) or "item" in name
         return told[name] if name in told else as_the_space_would(rng)(name, options, odds)
 
     level = Descent(min_floors=6).compose(rng, choose)

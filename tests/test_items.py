@@ -15,6 +15,7 @@ from ued.levels.minihack.floors import DescentLevel
 from ued.nethack.glyphs import Terrain
 from ued.nethack.item_indices import ARMOUR, HERO, ITEM, SIGHTING
 from ued.nethack.objects import item_kinds
+from ued.nethack.observe.indices import DIRECTION
 from ued.nethack.play.items import catalogue
 from ued.nethack.play.rewards import Reward
 from ued.nethack.record import Status
@@ -178,6 +179,17 @@ def test_a_ring_of_levitation_crosses_lava_and_must_come_off(game):
     game.do(Verb.PUT_ON, ring, EAST, EAST, EAST)
     assert game.hero(HERO.levitating) and not game["mask"][Verb.DESCEND]
     assert game.do(Verb.TAKE_OFF, ring, Verb.DESCEND) == End.SOLVED
+
+
+@pytest.mark.parametrize(("liquid", "is_deadly"), [("L", True), ("}", False)])
+def test_lava_is_told_from_the_water_that_a_hero_may_wade(game, liquid, is_deadly):
+    columns = []
+    for seed in range(8):
+        game.begin(f"@{liquid}..>", seed=seed)
+        start, ahead = game.position[0], game["directions"][EAST]
+        assert ahead[DIRECTION.liquid] and bool(ahead[DIRECTION.trap]) == is_deadly
+        columns.append(None if game.do(EAST) else game.position[0] - start)
+    assert set(columns) == {None} if is_deadly else 2 in columns
 
 
 def test_a_pick_axe_digs_sideways_and_down_but_not_through_a_hard_floor(game):

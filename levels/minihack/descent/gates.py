@@ -12,6 +12,7 @@ from ued.levels.minihack.tiles import FLOOR, LAVA, LOCKED_DOOR, WALL, WATER
 _OVER_LIQUID = ("ring of levitation", "levitation boots", "potion of levitation", "wand of cold", "frost horn")
 _THROUGH_ROCK = ("pick-axe", "dwarvish mattock", "wand of digging")
 _THROUGH_LOCKS = ("skeleton key", "lock pick", "credit card")
+_BARRIERS = {"water": WATER, "lava": LAVA, "rock": WALL, "a lock": LOCKED_DOOR}
 _TOOLS = {WATER: _OVER_LIQUID, LAVA: _OVER_LIQUID, WALL: _THROUGH_ROCK, LOCKED_DOOR: _THROUGH_LOCKS}
 _PASSES = {
     **{f"uncursed {tool}": str.maketrans(WATER + LAVA, 2 * FLOOR) for tool in _OVER_LIQUID},
@@ -22,14 +23,16 @@ _PASSES = {
 def add_gate(draft: Draft, rng: np.random.Generator, choose: Choose | None = None) -> None:
     """Ring the stairs with water, lava, rock, or rock and a locked door, and leave a tool for it somewhere."""
     choose = choose or as_the_space_would(rng)
-    barrier, ring = choose("barrier", list(_TOOLS)), around(draft, draft.stairs)
+    name, ring = choose("barrier", list(_BARRIERS)), around(draft, draft.stairs)
+    barrier = _BARRIERS[name]
     if not all(map(draft.is_free, ring)):
         raise NoRoom
     for cell in ring:
         draft[cell] = WALL if barrier == LOCKED_DOOR else barrier
     if barrier == LOCKED_DOOR:
         draft[pick(rng, [cell for cell in draft.beside(draft.stairs) if cell in ring])] = LOCKED_DOOR
-    draft.place(OBJECT, f"uncursed {choose('tool', _TOOLS[barrier])}", draft.free_floor(rng))
+    tool = choose(f"tool for {name}", _TOOLS[barrier])
+    draft.place(OBJECT, f"uncursed {tool}", draft.free_floor(rng))
 
 
 def remove_gate(draft: Draft, rng: np.random.Generator) -> None:

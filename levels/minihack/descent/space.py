@@ -28,7 +28,7 @@ from ued.nethack.start import MOST_FLOORS, Hero
 LevelEdit = Callable[[DescentLevel, np.random.Generator], DescentLevel]  # may raise NoRoom
 Floors = Annotated[int, Ge(1), Le(MOST_FLOORS)]
 Rate = Annotated[float, Ge(0), Le(5)]
-_DESIGN_EDITS, _ATTEMPTS, _DANGER_BANDS = 24, 200, 4
+_DESIGN_EDITS, _ATTEMPTS, _BANDS = 24, 200, 4
 _ANY_MONSTER, _HARD_FLOORS, _SHOPS = 0.01, 0.25, 0.1  # shares of monsters, and of floors
 _HERO_STATES = heroes.change_health, heroes.change_hunger, heroes.change_prayer, heroes.switch_pet
 
@@ -110,7 +110,7 @@ class Descent:
 
     def compose(self, rng: np.random.Generator, choose: Choose) -> DescentLevel:
         danger = self._danger(rng, choose)
-        count = between(rng, self.min_floors, self.max_floors)
+        count = choose("floors", range(self.min_floors, self.max_floors + 1))
         floors = tuple(self._floor(rng, partial(choose, floor=index), danger + index / 2) for index in range(count))
         level = replace(
             self._level(floors, choose("character", self.characters)),
@@ -157,8 +157,7 @@ class Descent:
 
     def _danger(self, rng: np.random.Generator, choose: Choose) -> float:
         """The hardest monster allowed. Its logarithm is uniform, so 1 to 2 is as likely as 6 to 12."""
-        band = choose("danger", range(_DANGER_BANDS))
-        return float((1 + self.max_difficulty) ** ((band + rng.random()) / _DANGER_BANDS))
+        return float((1 + self.max_difficulty) ** _fraction("danger", rng, choose))
 
     def _empty_floor(self, rng: np.random.Generator) -> Floor:
         kind = pick(rng, self.layouts)
@@ -168,8 +167,9 @@ class Descent:
 
     def _floor(self, rng: np.random.Generator, choose: Choose, danger: float) -> Floor:
         """What it is to be is drawn once, so that a failed try favours no kind."""
-        kind, size = pick(rng, self.layouts), between(rng, 1, self.max_rooms)
         has_gate = choose("gate", (True, False), (self.gates, 1 - self.gates))
+        where = " at a gate" if has_gate else ""  # so that a teacher can weigh the ground otherwise there
+        kind, size = choose(f"layout{where}", self.layouts), choose(f"size{where}", range(1, self.max_rooms + 1))
         while True:
             with suppress(NoRoom):
                 draft = grounds.lay_out(kind, self.width, self.height, size, rng)
@@ -182,18 +182,18 @@ class Descent:
     def _furnish(self, draft: Draft, rng: np.random.Generator, choose: Choose, size: int, danger: float) -> Draft:
         gloom = rng.random() / 2
         draft.rooms = [room._replace(lit=rng.random() >= gloom) for room in draft.rooms]
-        expected: Sequence[tuple[Edit, float]] = [
-            (layout.hide_way, self.secrets * (len(draft.rooms) - 1)),
-            (grounds.add_pool, 0.05 * size),
-            (add_boulder, 0.1 * size),
-            (contents.add_furniture, 0.05 * size),
-            (contents.add_gold, 0.1 * size),
-            (partial(contents.add_trap, choose=choose), self.traps * size),
-            (partial(self._add_item, choose=choose), self.items * size),
-            (partial(self._add_monster, choose=choose, danger=danger), self.monsters * size),
+        expected: Sequence[tuple[str, Edit, float]] = [
+            ("secrets", layout.hide_way, self.secrets * (len(draft.rooms) - 1)),
+            ("pools", grounds.add_pool, 0.05 * size),
+            ("boulders", add_boulder, 0.1 * size),
+            ("furniture", contents.add_furniture, 0.05 * size),
+            ("gold", contents.add_gold, 0.1 * size),
+            ("traps", partial(contents.add_trap, choose=choose), self.traps * size),
+            ("items", partial(self._add_item, choose=choose), self.items * size),
+            ("monsters", partial(self._add_monster, choose=choose, danger=danger), self.monsters * size),
         ]
-        for edit, mean in expected:
-            for _ in range(rng.poisson(2 * mean * rng.random())):
+        for name, edit, mean in expected:
+            for _ in range(rng.poisson(2 * mean * _fraction(name, rng, choose))):
                 with suppress(NoRoom):
                     edit(draft, rng)
         return attempt(contents.add_shop, draft, rng) if rng.random() < _SHOPS else draft
@@ -242,6 +242,11 @@ class Descent:
 
     def _change_character(self, level: DescentLevel, rng: np.random.Generator) -> DescentLevel:
         return replace(level, character=pick(rng, self.characters))
+
+
+def _fraction(name: str, rng: np.random.Generator, choose: Choose) -> float:
+    """Uniform from 0 to 1, in a band that a teacher may choose."""
+    return (choose(name, range(_BANDS)) + rng.random()) / _BANDS
 
 
 def _with_floor(level: DescentLevel, index: int, floor: Floor) -> DescentLevel:

@@ -13,6 +13,7 @@ from ued.nethack.actions import DX, DY
 from ued.nethack.glyphs import BLANK, DIFFICULTY, SPECIES, SPEED, THING, Terrain, Thing
 from ued.nethack.item_indices import BOULDERS, CHANNELS, FOES, FOOD, HERO, HOLES, SIGHTING, SIGHTINGS
 from ued.nethack.observe.features import FAR, as_byte, detect, saturate
+from ued.nethack.observe.indices import DIRECTION
 from ued.nethack.observe.memory import BLIND, on_map
 from ued.nethack.play.items import structs
 from ued.nethack.play.items.catalogue import (
@@ -122,6 +123,8 @@ def _write_direction(game: Any, controls: Any, x: int, y: int, direction: int) -
     for feature in range(SIGHTINGS):
         out[feature] = 0
     if on_map(x + dx, y + dy):
+        if game.terrain[y + dy, x + dx] == Terrain.LAVA:  # a hero crawls out of water, and burns in lava
+            game.item_directions[direction, DIRECTION.trap] = YES
         _describe_neighbour(game, controls, x + dx, y + dy, direction, out)
         _describe_line(game, controls, x, y, direction, out)
     for channel in range(CHANNELS):
