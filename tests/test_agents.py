@@ -115,9 +115,12 @@ def test_stock_nle_shows_an_agent_what_our_engine_does(name):
             assert env.observation_space.contains(observation)
             for key in SPECS[agent.action_set].observation.keys() - {"message"}:
                 assert np.array_equal(observation[key], ours[key]), key
-            ours.act(action := agent.act(observation))
-            observation, *_ = env.step(action)
-        assert observation["status"][Status.DEPTH] > 1
+            end = ours.act(action := agent.act(observation))
+            observation, _, terminated, *_ = env.step(action)
+            assert terminated == bool(end)
+            if terminated:  # another processor rounds differently, so the hero may die here and not there
+                break
+        assert observation["status"][Status.TURN] > 30
 
 
 def test_stock_minihack_keeps_its_commands_and_its_rewards():
@@ -130,6 +133,19 @@ def test_stock_minihack_keeps_its_commands_and_its_rewards():
         assert [step[1:3] for step in steps] == [(0, False)] * 3 + [(1, True)]
         with pytest.raises(gymnasium.error.ResetNeeded):
             env.step(0)
+
+
+def test_with_the_keyboard_stock_nle_leaves_every_prompt_to_the_agent():
+    class Typist:
+        action_set = "keyboard"
+
+        def act(self, observation):
+            return 0
+
+    with wrap_nle(stock_twin(1), Typist) as env:
+        env.reset()
+        observation, *_ = env.step(ued.load_agent(Typist).action_names.index("eat (e)"))
+        assert b"What do you want to eat?" in observation["screen"].tobytes()
 
 
 def test_an_error_inside_the_stock_environment_reaches_the_caller():

@@ -47,12 +47,12 @@ def shrunk(tmp_path, monkeypatch):
             small["teacher"]["capacity"] = 4
         return parse(small)
 
-    def first_run(file):
-        plan = read_plan(file)
-        return replace(plan, runs=dict([next(iter(plan.runs.items()))]))
+    def last_run(source):
+        plan = read_plan(source)
+        return replace(plan, runs=dict([plan.runs.popitem()]))
 
     monkeypatch.setattr(Config, "parse", parse_small)
-    monkeypatch.setattr(importlib.import_module("ued.sweeps.sweep"), "read_plan", first_run)
+    monkeypatch.setattr(importlib.import_module("ued.sweeps.sweep"), "read_plan", last_run)
     monkeypatch.setattr(
         ued, "evaluate", lambda *given, **keys: evaluate(*given, **keys | {"episodes": 1, "workers": 1})
     )
@@ -87,12 +87,7 @@ def test_commands_and_snippets_run(page, shrunk):
     run_page(page, shrunk)
 
 
-def test_the_tutorial_takes_thirty_lines_from_a_score_to_a_figure_and_a_table(shrunk, monkeypatch):
-    def last_run(source):
-        plan = read_plan(source)
-        return replace(plan, runs=dict([plan.runs.popitem()]))
-
-    monkeypatch.setattr(importlib.import_module("ued.sweeps.sweep"), "read_plan", last_run)
+def test_the_tutorial_takes_thirty_lines_from_a_score_to_a_figure_and_a_table(shrunk):
     assert sum(code.count("\n") for _, code in BLOCK.findall(TUTORIAL.read_text())) <= 30
     run_page(TUTORIAL, shrunk)
     assert (shrunk / "curves.pdf").read_bytes().startswith(b"%PDF")

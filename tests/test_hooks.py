@@ -7,7 +7,7 @@ import sys
 
 import pytest
 import typer
-from helpers import TINY
+from helpers import TINY, stored_run
 
 import ued
 from ued.cli.commands import app
@@ -43,12 +43,21 @@ def test_a_callback_hears_each_row_and_a_run_that_it_stops_resumes_exactly(tmp_p
 
 
 def test_a_sweep_may_be_a_dict_whose_code_can_be_imported():
-    teachers = ["dr", {"name": "plr", "score": l1_value_loss}, {"name": "plr", "config": {"label": "PLR / ours"}}]
-    runs = read_plan({"preset": "lava", "teachers": teachers, "seeds": range(4, 5)}).runs
-    assert list(runs) == ["dr-seed4", "plr,score=l1_value_loss-seed4", "PLR___ours-seed4"]
-    assert runs["PLR___ours-seed4"]["label"] == "PLR / ours"
+    wordy = {"name": "dr", "config": {"label": "Tuned / ours", "eval.suites": ["lava-val"] * 20}}
+    runs = read_plan({"teachers": ["dr", {"name": "plr", "score": l1_value_loss}, wordy], "seeds": range(4, 5)}).runs
+    assert list(runs) == ["dr-seed4", "plr,score=l1_value_loss-seed4", "Tuned___ours-seed4"]
     with pytest.raises(ued.InputError, match=r"file\.py:Name"):
         read_plan({"teachers": [{"name": "plr", "score": lambda episodes: 0}]})
+
+
+def test_a_new_label_trains_nothing_again(tmp_path):
+    stored_run(tmp_path / "dr-seed0", 1, "teacher.name=dr", "label=Old")
+    (tmp_path / "dr-seed0" / "report.html").touch()
+    (tmp_path / "dr-seed0" / "metrics.jsonl").write_text('{"steps": 100, "learned_steps": 100, "seconds": 1}\n')
+    plan = {"config": {"steps": 100}, "teachers": [{"name": "dr", "config": {"label": "New"}}], "seeds": 1}
+    result = ued.sweep(plan, out=tmp_path)
+    assert list(result.comparison.methods) == ["New"] and not (tmp_path / "logs").exists()
+    assert '<td style="text-align: left">New</td>' in result._repr_html_()
 
 
 def test_the_version_and_the_keys_of_a_teacher_or_a_space(cli):

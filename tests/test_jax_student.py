@@ -203,6 +203,9 @@ def test_a_maze_run_is_audited_and_replayed(cli, tmp_path):
     assert "Game 1 of seen" in cli("replay", "run", "--suite", "seen", "--game", 1, "--gif", "game.gif").stdout
     with pytest.raises(ued.InputError, match="other observations"):
         ued.evaluate(run, "boxworld-6", episodes=1)
+    agent = ued.load_agent(min(run.snapshots.iterdir()), greedy=True)
+    action = agent.act({"view": np.zeros((5, 5, 3)), "direction": np.eye(4)[0]})
+    assert action == agent.probabilities.argmax() and agent.action_names[2] == "forward" and agent.action_set is None
 
 
 def test_a_relational_run_reports_its_attention_and_plays_a_larger_room(tmp_path):

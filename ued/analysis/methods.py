@@ -113,6 +113,8 @@ def choose_baseline(methods: Mapping[str, Sequence[Run]], wanted: str | None) ->
     taught = [name for name, runs in methods.items() if _teacher_of(runs[0]) == (wanted or "dr")]
     if wanted is None:
         return next(iter(taught or methods))
+    # A name may also list keys that it does not need.
+    taught = taught or [name for name in methods if set(name.split()) <= set(wanted.split())]
     if len(taught) != 1:
         raise InputError(f"the baseline '{wanted}' is none of: {', '.join(methods)}")
     return taught[0]

@@ -1,6 +1,7 @@
 """What the curriculum was: every level's fingerprint, the latest levels, a gallery over time, and lines of descent."""
 
 import json
+import warnings
 from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict
@@ -11,6 +12,7 @@ import safetensors.numpy
 
 from ued.core import Result, Task
 from ued.core.abilities import SpaceAbilities, abilities_of
+from ued.core.errors import explain
 from ued.core.saved import saved_as
 from ued.core.seeds import stream
 from ued.io.atomic import write_atomically
@@ -73,12 +75,14 @@ class CurriculumLog:
                 tally = [episodes + len(result.episodes), wins + sum(episode.solved for episode in result.episodes)]
                 touch(self.recent, task.level, tally, RECENT)
 
-    def close_period(self, steps: int, explain: Callable[[Any], Mapping[str, Any]]) -> None:
+    def close_period(self, steps: int, explanation_of: Callable[[Any], Mapping[str, Any]]) -> None:
         """Put the most played of the latest levels in the gallery."""
         plays = Counter({level: episodes for level, (episodes, _) in reversed(self.recent.items()) if episodes})
         shown = [(level, *self.recent[level]) for level, _ in plays.most_common(SHOWN_PER_PERIOD)]
         if shown:
-            self.gallery.append({"steps": steps, "levels": shown, "explanations": [explain(each[0]) for each in shown]})
+            self.gallery.append(
+                {"steps": steps, "levels": shown, "explanations": [explanation_of(each[0]) for each in shown]}
+            )
         lineages = [self.lineages[level] for level in plays if level in self.lineages]
         self.ancestry = max(lineages, key=lambda lineage: lineage[-1][0], default=self.ancestry)
         self.recent = OrderedDict((level, [0, 0]) for level in self.recent)
@@ -124,10 +128,14 @@ def write_fingerprints(run: Run, fingerprints: set[int]) -> None:
 def _mean_measures(space: Any, count: int) -> dict[str, float]:
     """Of random levels, beside which the report shows the teacher's."""
     rng, measure, measured = stream(0, "random levels"), abilities_of(space).measure, defaultdict(list)
-    for _ in range(count if measure is not SpaceAbilities.measure else 0):
-        for name, value in measure(space.sample(rng)).items():
-            measured[name].append(float(value))
-    return {name: float(np.mean(values)) for name, values in measured.items()}
+    try:
+        for _ in range(count if measure is not SpaceAbilities.measure else 0):
+            for name, value in measure(space.sample(rng)).items():
+                measured[name].append(float(value))
+    except Exception as error:  # a user's teacher may never have asked its space for a level
+        warnings.warn(f"the report shows no random levels, since their space failed: {explain(error)}", stacklevel=2)
+        return {}
+    return {name: float(np.mean(values)) for name, values in measured.items() if np.isfinite(values).all()}
 
 
 def _playable(level: Any) -> Any:

@@ -20,7 +20,7 @@ from ued.core.errors import unknown
 from ued.io.paths import user_path
 
 MAX_RUNS = 10_000
-_DEEPEST_LABEL = 16
+_DEEPEST_LABEL, _LONGEST_KEYS = 16, 160
 _KEYS = ("preset", "config", "teachers", "settings", "seeds", "gpus_per_run")
 
 
@@ -62,6 +62,15 @@ def _label(value: Any, depth: int) -> str:
     if inspect.isclass(value) or inspect.isfunction(value):
         return value.__name__
     return "/".join(str(value).rstrip("/").split("/")[-depth:])
+
+
+def _as_named(teacher: Any) -> Any:
+    """Without its label, so that a new one finds the same runs. But a label stands in for too many keys."""
+    if not isinstance(teacher, Mapping) or "label" not in (own := _section(teacher, "config")):
+        return teacher
+    label = str(own.pop("label"))
+    unlabelled = {key: value for key, value in {**teacher, "config": own}.items() if key != "config" or own}
+    return unlabelled if len(_label(unlabelled, 1)) <= _LONGEST_KEYS else label.replace("/", "_")
 
 
 def _names(runs: list[list[Any]]) -> list[str]:
@@ -130,7 +139,7 @@ def _plan(data: dict[str, Any]) -> Plan:
         _check_importable(config)
         choices.append(
             [
-                str(own.get("label") or "").replace("/", "_") or teacher or config["teacher"]["name"],
+                _as_named(teacher) or config["teacher"]["name"],
                 *varied,
                 f"seed{seed}",
             ]

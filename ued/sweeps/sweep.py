@@ -13,6 +13,7 @@ from ued.analysis.comparison import Comparison, compare
 from ued.analysis.methods import ORDER_FILE
 from ued.analysis.report import write_report
 from ued.analysis.tables import FORMATS, SUFFIXES
+from ued.config.reading import dump_yaml
 from ued.core import InputError
 from ued.io.atomic import write_atomically
 from ued.io.formats import versioned
@@ -60,7 +61,9 @@ def sweep(
     runs = {name: Run(folder.path / name) for name in plan.runs}
     for name, run in runs.items():
         stored = run.config if run.config_file.exists() else {}
-        if changed := [key for key in stored if key != "workers" and differs(stored[key], plan.runs[name][key])]:
+        if changed := [
+            key for key in stored if key not in ("workers", "label") and differs(stored[key], plan.runs[name][key])
+        ]:
             raise InputError(f"{run.path} was run with another '{changed[0]}'. Choose another --out, or remove it.")
         if edited := KeptInputs(run).changed(stored):
             raise InputError(f"{edited[0]} has changed since {run.path} used it. Choose another --out.")
@@ -69,6 +72,9 @@ def sweep(
     failures = {}
     with locked(folder):
         write_atomically(folder.path / ORDER_FILE, json.dumps(versioned("sweep", {"runs": list(runs)}), indent=1))
+        for name, run in runs.items():
+            if run.config_file.exists() and run.config.get("label") != (label := plan.runs[name]["label"]):
+                write_atomically(run.config_file, dump_yaml(run.config | {"label": label}))
         if todo:
             gpus, path = plan.gpus_per_run, folder.path
             outcomes = run_on_ray(todo, path, ray, gpus) if ray else run_locally(todo, path, parallel, gpus)
