@@ -34,5 +34,5 @@ install: .venv/installed
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet -c constraints.txt torch==2.13.0
-	$(BIN)/pip install --quiet -c constraints.txt -e ".[dev,examples,ray]"
+	$(BIN)/pip install --quiet -c constraints.txt -e ".[dev,examples,ray,gymnax,jaxued,skirmish]"
 	touch $@

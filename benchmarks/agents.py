@@ -36,6 +36,10 @@ class OnePerGame(Unweighted):
             numbers = self._call(lambda given: np.asarray(given, float), action)
             if numbers.shape != (count,) or not np.isfinite(numbers).all():
                 raise InputError(f"act must return {count} numbers from -1 to 1, not {action!r}")
+        elif units := self._spec.units:
+            orders = self._call(np.asarray, action)
+            if orders.shape != (units,) or orders.dtype.kind not in "iu" or not np.isin(orders, range(count)).all():
+                raise InputError(f"act must return {units} whole numbers from 0 to {count - 1}, not {action!r}")
         elif not isinstance(action, int | np.integer) or not 0 <= action < count:
             raise InputError(f"act must return a whole number from 0 to {count - 1}, not {action!r}")
         return action
@@ -60,9 +64,9 @@ class RandomPolicy(Unweighted):
             actions[slots] = [rng.uniform(-1, 1, count) for rng in rngs]
         elif slots:
             mask = situation.observation.get("mask")
-            counts = (np.ones((len(slots), count)) if mask is None else mask[slots]).cumsum(-1)
-            uniforms = np.array([rng.random() for rng in rngs])
-            actions[slots] = (counts > uniforms[:, None] * counts[:, -1:]).argmax(-1)
+            counts = (np.ones((len(slots), *self._spec.choice_shape)) if mask is None else mask[slots]).cumsum(-1)
+            uniforms = np.array([rng.random(self._spec.action_shape) for rng in rngs])
+            actions[slots] = (counts > uniforms[..., None] * counts[..., -1:]).argmax(-1)
         return Decision(actions)
 
 

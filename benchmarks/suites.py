@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from ued.benchmarks.minihack_tasks import TASKS, task_level
+from ued.benchmarks.scenarios import SMAX_SUITES
 from ued.benchmarks.worst_cases import PLAYS
 from ued.core import InputError
 from ued.core.abilities import abilities_of
@@ -22,7 +23,7 @@ from ued.levels.minihack.des.loading import load_levels
 from ued.levels.minihack.registry import SKILLS, is_task_name, registered_task, short_name, task_ids, warn_if_unwinnable
 from ued.levels.minihack.tasks import MiniHackTasks, tasks_in
 from ued.levels.sources import space_for
-from ued.levels.traits import has_des
+from ued.levels.traits import has_des, is_generator
 from ued.levels.worlds import WorldRecipe
 from ued.nethack.actions import ActionSet
 from ued.nethack.play.calendars import DAYS
@@ -45,13 +46,17 @@ DESCRIPTIONS = {
     "racing": "Tracks that are longer, and have a tighter bend, than any in training.",
     **{f"boxworld-{boxes}": f"Solutions of {boxes} boxes. Any number from 1 to 12 is a suite." for boxes in (6, 8, 10)},
     "boxworld-pairs": "Solutions made of key-lock pairs that lie on no training level's solution.",
+    "smax": "SMAX's named scenarios with up to 11 units a side. Each is a suite too, as smax-3m is.",
+    "smax-large": "Its other three, with 20 to 30 units a side.",
+    "skirmish-large": "Random armies that are larger than any in training, up to twice as large.",
     "unseen": "New levels from the space that the run trained on.",
     "worst-case": "The solve rate on the worst 1% to 100% of 1,000 such levels, each ranked and scored on other plays.",
     "seen": "The last levels that the run learned from. Beside 'unseen', the generalisation gap.",
 }
 _SINGLE_TASKS = {f"minihack-{task.lower()}": task for task in TASKS}
-_NAMES = (*DESCRIPTIONS, *_SINGLE_TASKS, *(f"boxworld-{boxes}" for boxes in range(1, 13)))
-_COMPILED = ("maze", "racing", "boxworld")
+_NAMES = (*DESCRIPTIONS, *_SINGLE_TASKS, *(f"boxworld-{boxes}" for boxes in range(1, 13)), *SMAX_SUITES)
+_COMPILED = {"maze": "maze", "racing": "racing", "boxworld": "boxworld", "skirmish": "skirmish", "smax": "skirmish"}
+FROM_PYTHON = "python"  # the source of a suite that was passed as an object
 
 
 class Training(Protocol):
@@ -62,6 +67,9 @@ class Training(Protocol):
     def space_like(self, kind: type) -> Any: ...
 
     def recent_levels(self) -> Sequence[Any]: ...
+
+    def build(self, reference: Any) -> Any:
+        """The levels or the level space that a user names."""
 
 
 @dataclass(frozen=True)
@@ -112,21 +120,34 @@ def built_in_name(suite: Any) -> str | None:
     return None
 
 
+def names_code(suite: Any) -> bool:
+    return isinstance(suite, str) and ".py:" in suite
+
+
+def name_of_own(source: str) -> str:
+    return f"own-{source.rpartition(':')[2]}" if names_code(source) else f"files-{Path(source).stem}"
+
+
+def _is_levels_or_space(suite: Any) -> bool:
+    return names_code(suite) or not (isinstance(suite, str | os.PathLike | int | float | None) or is_generator(suite))
+
+
 def check_suite(suite: Any) -> None:
-    if not built_in_name(suite) and not space_for(suite):
+    if not (built_in_name(suite) or space_for(suite) or _is_levels_or_space(suite)):
         known = [*_NAMES, *(name + VALIDATION for name in DESCRIPTIONS)]
         hint = suggest(str(suite), [SKILLS, *task_ids().values()] if is_task_name(suite) else known)
-        raise InputError(f"unknown suite '{suite}'. {hint} Your own is a .des, .txt or .csv file, or a folder of them.")
+        own = "Your own is a .des, .txt or .csv file, a folder of them, or file.py:Name."
+        raise InputError(f"unknown suite '{suite}'. {hint} {own}")
 
 
 def domain_of(suite: Any) -> str | None:
     """The preset whose students can play the suite. Any student can play those of its own space."""
     name = (built_in_name(suite) or space_for(suite) or "").partition("-")[0]
-    return None if name in ("seen", "unseen", "worst") else name if name in _COMPILED else "dungeon"
+    return None if name in ("seen", "unseen", "worst", "") else _COMPILED.get(name, "dungeon")
 
 
 def find_suite(suite: Any, training: Training, character: str = VALKYRIE, action_set: ActionSet = "compact") -> Suite:
-    """`suite` is a name, a level file, a folder of them or a LevelGenerator."""
+    """`suite` is a name, a level file, a folder, a LevelGenerator, a list of levels, a space or file.py:Name."""
     return replace(_find(suite, training, character, action_set), action_set=action_set)
 
 
@@ -139,6 +160,8 @@ def _find(suite: Any, training: Training, character: str, action_set: ActionSet)
         return Suite(name, lambda _: FullGame(character), NetHack(), episodes, "depth", calendars, character)
     if character != VALKYRIE:
         raise InputError("only the NetHack suites take another character")
+    if _is_levels_or_space(suite):
+        return _of_the_user(suite, training)
     if domain_of(suite) in _COMPILED:
         return _testbed(suite, name, training)
     if base == "lava":
@@ -162,8 +185,25 @@ def _find(suite: Any, training: Training, character: str, action_set: ActionSet)
         return Suite(name, _in_turn(levels), None, max(100, 20 * len(levels)))
     levels = load_levels(suite)
     path = user_path(suite).absolute() if isinstance(suite, str | os.PathLike) else Path("generator")
-    episodes = len(levels) * -(-100 // len(levels))  # each level equally often
-    return Suite(f"files-{path.stem}", _in_turn(levels), None, episodes, source=str(path))
+    return Suite(name_of_own(str(path)), _in_turn(levels), None, _equally_often(levels), source=str(path))
+
+
+def _equally_often(levels: Sequence[Any]) -> int:
+    return len(levels) * -(-100 // len(levels))
+
+
+def _of_the_user(suite: Any, training: Training) -> Suite:
+    from ued.benchmarks.testbeds import world_of
+
+    source = str(user_path(suite).absolute()) if names_code(suite) else FROM_PYTHON
+    found = training.build(suite)
+    name = name_of_own(source) if names_code(suite) else "own-levels" if isinstance(found, list) else "own-space"
+    if not isinstance(found, list):
+        return replace(_of_the_space("unseen", found), name=name, source=source)
+    if not found:
+        raise InputError("this suite holds no level")
+    space = None if all(map(has_des, found)) else world_of(found, training.space_like) or training.space()
+    return Suite(name, _in_turn(found), space, _equally_often(found), abilities_of(space).headline, source=source)
 
 
 def _of_the_space(name: str, space: Any) -> Suite:
@@ -208,7 +248,7 @@ def _testbed(suite: Any, name: str, training: Training) -> Suite:
         found = testbeds.built_in(name.removesuffix(VALIDATION), first_seed, is_validation, training.space_like)
     else:
         path = user_path(suite).absolute()
-        name, source = f"files-{path.stem}", str(path)
+        name, source = name_of_own(str(path)), str(path)
         found = testbeds.from_files(str(space_for(suite)), path, training.space_like)
     return Suite(
         name,

@@ -2,20 +2,25 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ued.benchmarks import mazes, tracks
+from ued.benchmarks.scenarios import SMAX_SUITES
 from ued.core import InputError
-from ued.core.rules import Rules
+from ued.core.rules import Rules, StochasticRules
 from ued.core.seeds import stream
 from ued.levels.boxworld import BoxLevel, BoxWorld
 from ued.levels.boxworld.puzzle import capacity
-from ued.levels.maze import Maze
+from ued.levels.fullgame import FullGame, NetHack
+from ued.levels.maze import Maze, MazeLevel
 from ued.levels.maze.text import load_mazes
-from ued.levels.racing import Racing
+from ued.levels.racing import Racing, Track
 from ued.levels.racing.centre_lines import load_tracks
+from ued.levels.skirmish import Battle, Skirmish
+from ued.levels.skirmish.level import MAX_ARMY
 
 SpaceLike = Callable[[type], Any]  # the run's own space if it is of this class, and else the class's default
 
@@ -24,7 +29,7 @@ SpaceLike = Callable[[type], Any]  # the run's own space if it is of this class,
 class Testbed:
     domain: str
     level: Callable[[int], Any]  # of the game with this number
-    make_rules: Callable[[], Rules]
+    make_rules: Callable[[], Rules | StochasticRules]
     episodes: int = 256
     headline: str = "solved"
 
@@ -43,6 +48,44 @@ def _each_equally_often(domain: str, levels: list[Any], space_like: SpaceLike) -
 
 def from_files(domain: str, source: Any, space_like: SpaceLike) -> Testbed:
     return _each_equally_often(domain, (load_mazes if domain == "maze" else load_tracks)(source), space_like)
+
+
+def world_of(levels: list[Any], space_like: SpaceLike) -> Any:
+    """A space or a testbed whose world is large enough for them all. None if they are of no built-in kind."""
+    kinds = set(map(type, levels))
+    if len(kinds) > 1:
+        names = " and ".join(sorted(kind.__name__ for kind in kinds))
+        raise InputError(f"a suite's levels share one world, and this one holds {names}")
+    if kinds & {MazeLevel, Track}:
+        return _each_equally_often(levels[0].domain, levels, space_like)
+    if kinds == {BoxLevel}:
+        return BoxWorld(levels[0].size, max_length=1, margin=False)
+    if kinds == {Battle}:
+        return Testbed("skirmish", levels.__getitem__, partial(_rules_that_hold, levels))
+    return NetHack() if kinds == {FullGame} else None
+
+
+def _rules_that_hold(battles: list[Battle]) -> StochasticRules:
+    from ued.levels.skirmish.rules import rules_for
+
+    return rules_for(max(len(battle.allies) for battle in battles), max(len(battle.enemies) for battle in battles))
+
+
+def _scenarios(names: tuple[str, ...], first_seed: int) -> Testbed:
+    from ued.benchmarks.battles import scenario_battle
+
+    def level(number: int) -> Battle:
+        return scenario_battle(names[number % len(names)], first_seed + number)
+
+    episodes = 256 if len(names) == 1 else 32 * len(names)
+    return Testbed("skirmish", level, lambda: _rules_that_hold(list(map(level, range(len(names))))), episodes)
+
+
+def _larger_armies(first_seed: int, trained: Skirmish) -> Testbed:
+    if trained.max_units >= MAX_ARMY:
+        raise InputError(f"this run has met the largest armies that there are, of {MAX_ARMY} units")
+    space = Skirmish(trained.max_units + 1, min(2 * trained.max_units, MAX_ARMY))
+    return Testbed("skirmish", lambda number: space.sample(stream(first_seed + number, "armies")), space.make_rules)
 
 
 def _boxes(variant: str, first_seed: int, trained: BoxWorld) -> Testbed:
@@ -70,4 +113,8 @@ def built_in(name: str, first_seed: int, is_validation: bool, space_like: SpaceL
         space = space_like(Racing)
         rules = lambda: space.make_rules(tracks.LENGTHS[1])  # noqa: E731
         return Testbed(name, lambda number: tracks.held_out_track(first_seed + number), rules, 128, "return")
+    if name in SMAX_SUITES:
+        return _scenarios(SMAX_SUITES[name], first_seed)
+    if name == "skirmish-large":
+        return _larger_armies(first_seed, space_like(Skirmish))
     return _boxes(name.removeprefix("boxworld-"), first_seed, space_like(BoxWorld))

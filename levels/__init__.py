@@ -15,6 +15,9 @@ SPACES = {
     "minihack-tasks": "ued.levels.minihack.tasks:MiniHackTasks",
     "mix": "ued.levels.mix:Mix",
     "gymnasium": "ued.levels.seeded:GymnasiumSeeds",
+    "gymnax": "ued.levels.adapters:Gymnax",
+    "jaxued": "ued.levels.adapters:JaxUed",
+    "skirmish": "ued.levels.skirmish:Skirmish",
 }
 # By the "domain" of their JSON form.
 LEVELS = {
@@ -24,4 +27,7 @@ LEVELS = {
     "nethack": "ued.levels.fullgame:FullGame",
     "descent": "ued.levels.minihack.floors:DescentLevel",
     "minihack-task": "ued.levels.minihack.task_level:TaskLevel",
+    "skirmish": "ued.levels.skirmish:Battle",
+    "parameters": "ued.levels.adapters:Parameters",
+    "packed": "ued.levels.adapters:PackedLevel",
 }

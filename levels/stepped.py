@@ -7,18 +7,17 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from ued.core.rules import Arrays, MappedRules, Rules
+from ued.core.rules import Arrays, Rules, StochasticRules
 from ued.core.world import Step, is_idle
-from ued.io.resources import share_the_gpu
-
-share_the_gpu()
+from ued.levels.compiled import playable
+from ued.levels.sketches import sketch
 
 
 class SteppedWorld:
     """It runs on the CPU, where games repeat exactly."""
 
-    def __init__(self, rules: Rules, slots: int) -> None:
-        self.rules, self.slots, self.spec = rules, slots, rules.spec
+    def __init__(self, rules: Rules | StochasticRules, slots: int) -> None:
+        self.rules, self.slots, self.spec = playable(rules), slots, rules.spec
         self.observation = {
             key: np.zeros((slots, *shape), kind) for key, (shape, kind) in self.spec.observation.items()
         }
@@ -33,43 +32,46 @@ class SteppedWorld:
 
     def step(self, actions: np.ndarray, starts: Mapping[int, tuple[Any, int]]) -> Step:
         starting = np.zeros(self.slots, bool)
-        for slot, (level, _) in starts.items():
-            for name, array in self.rules.encode(level).items():
+        for slot, (level, seed) in starts.items():
+            for name, array in self.rules.encode(level, seed).items():
                 if name not in self._arrays:
                     self._arrays[name] = np.repeat(array[None], self.slots, axis=0)
                 self._arrays[name][slot] = array
             self._levels[slot], starting[slot] = level, True
-        if not self._arrays:
-            return Step(np.zeros(self.slots, np.float32), np.zeros(self.slots, np.int32))
         acting = self._playing & ~is_idle(actions) & ~starting
+        if not (starts or acting.any()):
+            return Step(np.zeros(self.slots, np.float32), np.zeros(self.slots, np.int32))
         taken = np.nan_to_num(actions).astype(np.float32 if self.spec.continuous else np.int32)
         with jax.default_device(jax.devices("cpu")[0]):
             if self._states is None:
-                self._states = jax.jit(jax.vmap(self.rules.reset))(self._arrays)
+                outline = jax.eval_shape(jax.vmap(self.rules.reset), self._arrays)
+                self._states = {name: jnp.asarray(np.zeros(each.shape, each.dtype)) for name, each in outline.items()}
             self._states, *outcome = self._advance(self._arrays, self._states, taken, acting, starting)
-        observation, rewards, ends = jax.device_get(outcome)
+        observation, rewards, ends, won = jax.device_get(outcome)
         for key, array in observation.items():
             self.observation[key][:] = array
         self._playing = starting | (self._playing & (ends == 0))
-        return Step(rewards, ends)
+        return Step(rewards, ends, won=frozenset(() if won is None else np.flatnonzero(won & acting).tolist()))
 
     def places(self) -> np.ndarray | None:
-        if not isinstance(self.rules, MappedRules):
+        if not self.rules.place:
             return None
         if self._states is None:
             return np.zeros((self.slots, 3), np.int16)
         return np.stack(self.rules.place(jax.device_get(self._states)), -1)
 
     def draw(self, slot: int) -> np.ndarray:
-        return self.rules.draw(self._levels[slot], {key: np.asarray(part)[slot] for key, part in self._states.items()})
+        state = {key: np.asarray(part)[slot] for key, part in self._states.items()}
+        picture = self.rules.draw(self._levels[slot], state)
+        return sketch({key: array[slot] for key, array in self.observation.items()}) if picture is None else picture
 
     def close(self) -> None:
         pass
 
     def _advance_one(self, level: Arrays, state: Arrays, action: Any, acting: Any, starting: Any) -> tuple[Any, ...]:
-        moved, reward, end = self.rules.step(level, state, action)
+        moved, reward, end, won = self.rules.step(level, state, action)
         state = jax.tree.map(
             lambda fresh, new, old: jnp.where(starting, fresh, jnp.where(acting, new, old)),
             *(self.rules.reset(level), moved, state),
         )
-        return state, self.rules.observe(level, state), reward * acting, end * acting
+        return state, self.rules.observe(level, state), jnp.where(acting, reward, 0), end * acting, won

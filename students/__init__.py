@@ -12,4 +12,6 @@ JAX_NETWORKS = {
     "lstm": "ued.students.jax.recurrent:Lstm",
     "resnet": "ued.students.jax.relational:Resnet",
     "relational": "ued.students.jax.relational:Relational",
+    "relational_units": "ued.students.jax.units:RelationalUnits",
+    "pooled_units": "ued.students.jax.units:PooledUnits",
 }

@@ -4,6 +4,8 @@ import numpy as np
 
 from ued.core import Episode, InputError
 
+_SIGNS = 4  # dimensions of a continuous action that tell its kind
+
 
 def features_of(episode: Episode) -> np.ndarray:
     if episode.features is None:
@@ -12,5 +14,10 @@ def features_of(episode: Episode) -> np.ndarray:
 
 
 def actions_of(episode: Episode) -> np.ndarray:
-    """One that was begun before a checkpoint that kept none counts as one action throughout."""
-    return np.zeros(len(episode), int) if episode.actions is None else episode.actions
+    """One whole number for each step: the signs of a continuous action, or the action of the first of several units."""
+    if episode.actions is None:  # it was begun before a checkpoint that kept none
+        return np.zeros(len(episode), int)
+    if episode.actions.dtype.kind == "f":
+        signs = episode.actions[:, :_SIGNS] > 0
+        return np.asarray(signs @ 2 ** np.arange(signs.shape[1]))
+    return episode.actions[:, 0] if episode.actions.ndim == 2 else episode.actions

@@ -19,7 +19,7 @@ class Categorical:
         return jax.random.gumbel(key, shape)
 
     @staticmethod
-    def host_noise(rng: np.random.Generator, size: int) -> np.ndarray:
+    def host_noise(rng: np.random.Generator, size: tuple[int, ...]) -> np.ndarray:
         return rng.gumbel(size=size)
 
     def sample(self, noise: Array) -> Array:
@@ -39,6 +39,19 @@ class Categorical:
         return self.entropy() / math.log(max(self._log_policy.shape[-1], 2))
 
 
+class PerUnit(Categorical):
+    """Each unit chooses for itself, and the step's action is all their choices: [..., unit]."""
+
+    def log_probability(self, actions: Array) -> Array:
+        return super().log_probability(actions).sum(-1)
+
+    def entropy(self) -> Array:
+        return super().entropy().sum(-1)
+
+    def indecision(self) -> Array:
+        return super().indecision() / self._log_policy.shape[-2]
+
+
 class Gaussian:
     """The world clips each dimension to [−1, 1]."""
 
@@ -53,7 +66,7 @@ class Gaussian:
         return jax.random.normal(key, shape)
 
     @staticmethod
-    def host_noise(rng: np.random.Generator, size: int) -> np.ndarray:
+    def host_noise(rng: np.random.Generator, size: tuple[int, ...]) -> np.ndarray:
         return rng.standard_normal(size)
 
     def sample(self, noise: Array) -> Array:
@@ -75,4 +88,4 @@ class Gaussian:
 
 
 def distribution_for(spec: Spec) -> type[Categorical] | type[Gaussian]:
-    return Gaussian if spec.continuous else Categorical
+    return Gaussian if spec.continuous else PerUnit if spec.units else Categorical

@@ -23,14 +23,17 @@ def dense(inputs: int, outputs: int, rngs: nnx.Rngs, gain: float = math.sqrt(2))
 
 
 def policy_size(spec: Spec) -> int:
-    """A logit for each action, or a mean and a log deviation for each dimension of a continuous one."""
-    return spec.actions * (2 if spec.continuous else 1)
+    """A logit for each action of each unit, or a mean and a log deviation for each dimension of a continuous one."""
+    return spec.actions * (2 if spec.continuous else max(spec.units, 1))
 
 
 def image_key(spec: Spec, network: str) -> str:
-    images = [key for key, (shape, _) in spec.observation.items() if len(shape) == 3]
+    images = [key for key, (shape, _) in spec.observation.items() if len(shape) == 3 and key != "pairs"]
     if len(images) != 1:
-        raise InputError(f"the network {network} needs one picture, and this world shows {list(spec.observation)}")
+        hint = ". For units there is relational_units." * bool(spec.units)
+        raise InputError(
+            f"the network {network} needs one picture, and this world shows {list(spec.observation)}{hint}"
+        )
     return images[0]
 
 

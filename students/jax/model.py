@@ -67,6 +67,8 @@ class Model:
     ) -> tuple[Categorical | Gaussian, Array, Array]:
         """Inputs are [time, slot, ...]. The network predicts values in units of the world's `return_scale`."""
         outputs, values, memory = self.network(weights)(observation, memory, first)
+        if self.spec.units:
+            outputs = outputs.reshape(*first.shape, *self.spec.choice_shape)
         if "mask" in observation and not self.spec.continuous:
             outputs = jax.numpy.where(observation["mask"], outputs, IMPOSSIBLE)
         return self.distribution(outputs), values * self.spec.return_scale, memory

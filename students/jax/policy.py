@@ -39,9 +39,9 @@ class JaxPolicy:
     def _step(self, situation: Situation) -> tuple[Decision, np.ndarray, np.ndarray | None]:
         model, first = self._model, situation.first[None].copy()
         inputs = {key: situation.observation[key][None].copy() for key in model.keys}
-        noise = np.zeros((*first.shape, model.spec.actions), np.float32)
+        noise = np.zeros((*first.shape, *model.spec.choice_shape), np.float32)
         for slot, rng in situation.rngs.items():
-            noise[0, slot] = model.distribution.host_noise(rng, model.spec.actions)
+            noise[0, slot] = model.distribution.host_noise(rng, model.spec.choice_shape)
         outputs, self._memory = self._decide(self._weights, inputs, self._memory, first, noise)
         decision, likeliest, probabilities = jax.tree.map(lambda column: column[0], jax.device_get(outputs))
         return Decision(*decision), likeliest, probabilities

@@ -1,5 +1,6 @@
 """A whole rollout as one compiled function, in which each slot plays its level again and again."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import jax
@@ -7,7 +8,7 @@ import jax.numpy as jnp
 from jax import Array
 
 from ued.core import End
-from ued.core.rules import Arrays, MappedRules, Rules
+from ued.core.rules import Arrays, PlayableRules
 from ued.core.world import RUNNING
 from ued.students.jax.model import Model, Weights
 
@@ -30,6 +31,7 @@ class Trace(NamedTuple):
     values: Any
     entropies: Any
     places: Any = None
+    won: Any = None  # although it timed out
 
 
 class Experience(NamedTuple):
@@ -42,14 +44,19 @@ class Experience(NamedTuple):
     memories: Any
 
 
-def _restart(rules: Rules, levels: Arrays, state: Arrays, wanted: Array) -> Arrays:
-    def one(level: Arrays, state: Arrays, wanted: Array) -> Arrays:
-        return jax.tree.map(lambda fresh, old: jnp.where(wanted, fresh, old), rules.reset(level), state)
-
-    return jax.vmap(one)(levels, state, wanted)
+def _where(wanted: Array, fresh: Arrays, old: Arrays) -> Arrays:
+    return jax.vmap(lambda one, *states: jax.tree.map(partial(jnp.where, one), *states))(wanted, fresh, old)
 
 
-def new_games(rules: Rules, model: Model, levels: Arrays) -> Games:
+def _restart(rules: PlayableRules, levels: Arrays, state: Arrays, wanted: Array) -> Arrays:
+    def restarted() -> Arrays:
+        return _where(wanted, jax.vmap(rules.restart)(levels, state), state)
+
+    # A random start, such as a whole generated map, can cost many steps.
+    return jax.lax.cond(wanted.any(), restarted, lambda: state) if rules.is_random else restarted()
+
+
+def new_games(rules: PlayableRules, model: Model, levels: Arrays) -> Games:
     states = jax.eval_shape(jax.vmap(rules.reset), levels)
     slots = len(next(iter(levels.values())))
     blank = {key: jnp.zeros(state.shape, state.dtype) for key, state in states.items()}
@@ -57,7 +64,7 @@ def new_games(rules: Rules, model: Model, levels: Arrays) -> Games:
 
 
 def roll_out(
-    rules: Rules,
+    rules: PlayableRules,
     model: Model,
     shape: tuple[int, int],
     weights: Weights,
@@ -77,12 +84,12 @@ def roll_out(
     def tick(games: Games, noise: Array) -> tuple[Games, Any]:
         observation, policy, values, memory = look(games)
         actions = policy.sample(noise[None])
-        state, rewards, ends = jax.vmap(rules.step)(levels, games.state, actions[0])
+        state, rewards, ends, won = jax.vmap(rules.step)(levels, games.state, actions[0])
         acted = seated & ~games.timed_out
         ends = jnp.where(acted, ends, RUNNING).astype(jnp.int32)  # a weak type would compile the next call anew
         over = ~acted | (ends == End.SOLVED) | (ends == End.DIED)
-        places = jnp.stack(rules.place(games.state), -1).astype(jnp.int16) if isinstance(rules, MappedRules) else None
-        trace = Trace(acted, rewards * acted, ends, values[0], policy.indecision()[0], places)
+        places = jnp.stack(rules.place(games.state), -1).astype(jnp.int16) if rules.place else None
+        trace = Trace(acted, rewards * acted, ends, values[0], policy.indecision()[0], places, won)
         seen, taken, likelihood = jax.tree.map(lambda x: x[0], (observation, actions, policy.log_probability(actions)))
         following = Games(_restart(rules, levels, state, over), memory, over, ends == End.TIMED_OUT)
         return following, (trace, (seen, games.first, taken, likelihood))
@@ -91,10 +98,9 @@ def roll_out(
         following, steps = jax.lax.scan(tick, games, noise)
         return following, (steps, games.memory)
 
-    games = Games(
-        _restart(rules, levels, games.state, fresh), games.memory, games.first | fresh, games.timed_out & ~fresh
-    )
-    noise = model.distribution.noise(jax.random.key(seed), (*shape, len(fresh), rules.spec.actions))
+    state = _where(fresh, jax.vmap(rules.reset)(levels), games.state)
+    games = Games(state, games.memory, games.first | fresh, games.timed_out & ~fresh)
+    noise = model.distribution.noise(jax.random.key(seed), (*shape, len(fresh), *rules.spec.choice_shape))
     games, (steps, memories) = jax.lax.scan(sequence, games, noise)
     trace, experience = jax.tree.map(lambda x: x.reshape(-1, *x.shape[2:]), steps)
     trace = trace._replace(values=jnp.concatenate([trace.values, look(games)[2]]))

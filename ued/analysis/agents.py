@@ -24,7 +24,7 @@ _SCRIPTS = {
     "scripted": "ued.benchmarks.scripted:Scripted",
     "scripted-items": "ued.benchmarks.scripted_items:ScriptedItems",
 }
-REFERENCE_AGENTS = ("random", *_SCRIPTS)
+REFERENCE_AGENTS = ("random", "smax-script", *_SCRIPTS)
 
 
 @dataclass(frozen=True)
@@ -79,6 +79,10 @@ def find_agent(agent: Any, network: Any = None, greedy: bool = False) -> Agent:
 def _agent_without_weights(agent: Any, name: str | None) -> Agent:
     if name == "random":
         return Agent(Player(lambda spec, _: RandomPolicy(spec)), None)
+    if name == "smax-script":
+        from ued.benchmarks.battles import SmaxScript
+
+        return Agent(Player(SmaxScript), None)
     if name in _SCRIPTS:
         agent = _SCRIPTS[name]
     if isinstance(agent, str) and ":" in agent:

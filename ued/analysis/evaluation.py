@@ -35,8 +35,9 @@ def evaluate(
     """Play an agent on a held-out suite. Returns `games` and their `summary`.
 
     `agent` is a run folder, a shipped or reference agent's name, "file.py:Class" or a class. `suite` is a name, a level
-    file, a folder of them or a LevelGenerator. A run's custom `network` and `levels` are loaded only if they are named
-    here. `actions` is "compact", "keyboard" or "items", and `verbs` are those of "items" that stay unmasked. Both are
+    file, a folder of them, a LevelGenerator, a list of levels, a level space, or "file.py:Name" of one of the last two.
+    A run's custom `network` and `levels` are loaded only if they are named here.
+    `actions` is "compact", "keyboard" or "items", and `verbs` are those of "items" that stay unmasked. Both are
     by default the agent's own. Earlier `rules` repeat old results. A `greedy` student takes its likeliest action.
     With `snapshots`, the result also holds the `steps` and the `summary` of each of the run's, under that key.
     """

@@ -1,5 +1,6 @@
 """The frames of a replayed game, each with the action that came next and what the student made of it."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -13,7 +14,7 @@ from ued.analysis.loaded_agent import LoadedAgent, names_of_actions
 from ued.analysis.playing import game_seed, read_actions
 from ued.analysis.replay import Recording
 from ued.core import End, InputError, UedError
-from ued.core.world import DrawnWorld, no_actions
+from ued.core.world import DrawnWorld, World, no_actions
 from ued.nethack.observe.pictures import as_image, window_of
 from ued.nethack.record import Status
 
@@ -53,7 +54,7 @@ def frames(recording: Recording) -> Iterator[Frame]:
         step, total = world.step(no_actions(world.spec, 1), {0: start}), 0.0
         actions = read_actions(game["actions"], world.spec)
         for number, action in enumerate(actions):
-            frame = replace(_frame(world, number, total), action=_name_of(action, names))
+            frame = replace(_frame(world, number, total), action=_name_of(_of_the_living(action, world), names))
             yield _appraised(frame, student, world, names) if student else frame
             step = world.step(action[None], {})
             total += step.rewards[0]
@@ -62,15 +63,25 @@ def frames(recording: Recording) -> Iterator[Frame]:
         yield _frame(world, len(actions), total)
 
 
+def _of_the_living(action: np.ndarray, world: World) -> np.ndarray:
+    """A unit that is dead, or was never there, has only one action."""
+    if world.spec.units and "mask" in world.observation:
+        return np.asarray(action[world.observation["mask"][0].sum(-1) > 1])
+    return action
+
+
 def _name_of(action: np.ndarray, names: Sequence[str]) -> str:
     if not action.ndim:
         return names[int(action)]
+    if action.dtype.kind != "f":
+        orders = Counter(names[each] for each in action.tolist())
+        return ", ".join(f"{count} {name}" for name, count in orders.most_common(_LIKELIEST))
     return ", ".join(f"{name} {number:+.2f}" for name, number in zip(names, action.clip(-1, 1), strict=True))
 
 
 def _appraised(frame: Frame, student: LoadedAgent, world: Any, names: Sequence[str]) -> Frame:
     student.act({key: array[0] for key, array in world.observation.items()})
-    odds = np.zeros(0) if student.probabilities is None else student.probabilities
+    odds = np.zeros(0) if student.probabilities is None or world.spec.units else student.probabilities
     likeliest = [(names[at], float(odds[at])) for at in np.argsort(-odds)[:_LIKELIEST] if odds[at] >= _UNLIKELY]
     return replace(frame, value=student.value, likeliest=likeliest)
 

@@ -50,7 +50,7 @@ class LoadedAgent:
         self.value = self.probabilities = None
 
     def act(self, observation: Mapping[str, Any]) -> Any:
-        """The number of an action, or an array if they are continuous."""
+        """The number of an action, or an array if they are continuous or there is one for each unit."""
         situation = Situation(self._batch_of(observation), np.array([self._is_first]), np.zeros(1, int), {0: self._rng})
         self._is_first = False
         if isinstance(self._policy, Appraiser):
@@ -58,7 +58,7 @@ class LoadedAgent:
             self.value, self.probabilities = float(values[0]), None if probabilities is None else probabilities[0]
         else:
             actions = self._policy.decide(situation).actions
-        return actions[0] if self._spec.continuous else int(actions[0])
+        return actions[0] if self._spec.action_shape else int(actions[0])
 
     def _batch_of(self, observation: Mapping[str, Any]) -> dict[str, np.ndarray]:
         kinds, given = self._spec.observation, observation if isinstance(observation, Mapping) else {}

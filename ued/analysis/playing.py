@@ -38,16 +38,17 @@ _DECIMALS = 3  # of a continuous action as it is played, so that the stored game
 
 def write_actions(actions: np.ndarray) -> str:
     """One letter each, or the numbers of continuous ones."""
-    if actions.ndim == 2:
+    if actions.dtype.kind == "f":
         return " ".join(f"{number:.{_DECIMALS}f}" for number in actions.flat)
-    return "".join(chr(_FIRST_ACTION + action) for action in actions.tolist())
+    return "".join(chr(_FIRST_ACTION + action) for action in actions.ravel().tolist())
 
 
 def read_actions(text: str, spec: Spec) -> np.ndarray:
     try:
         if spec.continuous:
             return np.array(text.split(), float).reshape(-1, spec.actions)
-        return np.array([range(spec.actions).index(ord(letter) - _FIRST_ACTION) for letter in text])
+        actions = [range(spec.actions).index(ord(letter) - _FIRST_ACTION) for letter in text]
+        return np.reshape(actions, (-1, *spec.action_shape))
     except ValueError:
         raise InputError("the stored game holds an unknown action") from None
 
@@ -74,7 +75,7 @@ class _Repeatable:
         observation = {key: self._padded(array) for key, array in situation.observation.items()}
         padded = Situation(observation, self._padded(situation.first), self._padded(situation.students), situation.rngs)
         actions = self._policy.decide(padded).actions[: self._slots]
-        return Decision(actions.astype(float).round(_DECIMALS) if actions.ndim == 2 else actions)
+        return Decision(actions.astype(float).round(_DECIMALS) if actions.dtype.kind == "f" else actions)
 
 
 def play_suite(

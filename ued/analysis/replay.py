@@ -7,7 +7,7 @@ from typing import Any
 
 from ued.analysis.agents import Agent, find_agent, home_of, run_of
 from ued.analysis.playing import play_games
-from ued.benchmarks.suites import MAX_EPISODES, Suite, built_in_name, find_suite
+from ued.benchmarks.suites import FROM_PYTHON, MAX_EPISODES, Suite, built_in_name, find_suite, name_of_own, names_code
 from ued.benchmarks.summary import Game
 from ued.core import InputError
 from ued.core.rule_versions import FIRST_RULES, LATEST_RULES, under_rules
@@ -41,7 +41,7 @@ def _read_evaluation(path: Path) -> dict[str, Any]:
 
 def _may_be(evaluation: dict[str, Any], name: str) -> bool:
     """Whether it is of the suite with this name or path. Files may have moved, and their content then decides."""
-    return evaluation["suite"] == (name if built_in_name(name) else f"files-{Path(name).stem}")
+    return evaluation["suite"] == (name if built_in_name(name) else name_of_own(name))
 
 
 def _student_of(run: Run, network: Any) -> Agent | None:
@@ -74,6 +74,10 @@ def find_game(
     if suite is None:
         first = next((e for e in stored if e["suite"] == "nethack"), stored[0] if stored else {"suite": "nethack"})
         suite = first.get("source") or first["suite"]
+        if names_code(suite):
+            raise InputError(f"these games' levels come from custom code. If you trust it, pass --suite {suite}")
+        if suite == FROM_PYTHON:
+            raise InputError("these games' levels were passed from Python. To replay some, name them as file.py:Name.")
     if is_file:
         character, calendar = stored[0]["character"], calendar or stored[0]["calendar"]
     calendar = check_calendar(calendar or "plain")

@@ -78,7 +78,9 @@ def evaluate(
             help="A run folder, a snapshot, pretrained[-descent], random, scripted[-items] or file.py:Class."
         ),
     ],
-    suite: Annotated[str, typer.Option(help="A name from `ued list`, a level file, or a folder of them.")] = "nethack",
+    suite: Annotated[
+        str, typer.Option(help="A name from `ued list`, a level file or folder, or file.py:Name.")
+    ] = "nethack",
     episodes: Annotated[int | None, typer.Option(help="By default, the suite's own number.")] = None,
     calendar: Calendar = None,
     character: Character = VALKYRIE,

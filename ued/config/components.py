@@ -19,6 +19,9 @@ from ued.io.paths import user_path
 from ued.levels.minihack.registry import is_task_name
 from ued.levels.sources import SUFFIXES, space_for
 
+# In `levels.env`. Gymnasium has its own meaning for "module:Id".
+_MARKS_OF_CODE: dict[str | None, str] = {"gymnasium": ".py:", "gymnax": ":", "jaxued": ":"}
+
 
 @dataclass(frozen=True)
 class Component:
@@ -52,6 +55,10 @@ def is_instance(kind: Kind, target: Any) -> bool:
 def as_section(value: Any) -> dict[str, Any]:
     """`teacher: plr` is short for `teacher: {name: plr}`."""
     return dict(value) if isinstance(value, Mapping) else {"name": value}
+
+
+def _text_of(value: Any) -> str:
+    return value if isinstance(value, str) else ""
 
 
 def _names_tasks(reference: Any) -> bool:
@@ -97,7 +104,7 @@ def component(kind: Kind, value: Any, section: str) -> Component:
                 raise InputError(f"{section}.{key} must be a list with at least one entry")
             parts = [build(entry, f"{section}.{key}[{index}]") for index, entry in enumerate(everything[key])]
             nested[key], described[key] = [part for part, _ in parts], [settings for _, settings in parts]
-    if kind.built_in_name(reference) == "gymnasium" and ".py:" in str(given.get("env")):
+    if (mark := _MARKS_OF_CODE.get(kind.built_in_name(reference))) and mark in _text_of(given.get("env")):
         nested["env"], described["env"] = load(given["env"]), describe(kind, given["env"])
     if kind.built_in_name(reference) in SUFFIXES and kind is SPACE and "path" in given:
         described["path"] = _absolute(given["path"])

@@ -132,7 +132,7 @@ class Config:
     def backend(self) -> str:
         compiled = abilities_of(self.make_space.target).make_rules is not None
         if self.student.backend == "jax" and not compiled:
-            raise InputError("student.backend=jax needs a compiled world, such as maze, racing or boxworld")
+            raise InputError("student.backend=jax needs a compiled world, such as maze, gymnax or skirmish")
         return "jax" if compiled and self.student.backend != "torch" else "torch"
 
     @cached_property

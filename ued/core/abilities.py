@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ued.core.choices import Choose
-from ued.core.rules import Rules
+from ued.core.rules import Rules, StochasticRules
 from ued.core.world import World
 
 
@@ -24,7 +24,8 @@ class SpaceAbilities:
     held_out: Callable[[int], Any] | None = None  # the level of the suite `unseen` that has this seed
     headline: str = "solved"  # the figure to quote for its levels
     make_world: Callable[[int], World] | None = None  # a world of its own with this many slots,
-    make_rules: Callable[[], Rules] | None = None  # or one that is compiled in JAX
+    make_rules: Callable[[], Rules | StochasticRules] | None = None  # or one that is compiled in JAX
+    spread_world: Callable[[int, int], World] | None = None  # `make_world`, with its slots shared among workers
     plays_nethack: bool = False  # its levels are games of NetHack's own dungeon
     domain: str = "gymnasium"  # with a world of its own: the preset whose suites its students can play
 

@@ -59,7 +59,7 @@ class Chunk:
             memories=np.zeros((shape.rows // shape.sequence + 1, shape.slots, memory_size), np.float32),
             acted=np.zeros(steps, bool),
             turns=np.zeros(steps, np.int64),
-            actions=np.zeros((*steps, spec.actions)) if spec.continuous else np.zeros(steps, np.int64),
+            actions=np.zeros((*steps, *spec.action_shape), np.float64 if spec.continuous else np.int64),
             log_probabilities=np.zeros(steps, np.float32),
             entropies=np.zeros(steps, np.float32),
             rewards=np.zeros(steps, np.float32),

@@ -36,7 +36,7 @@ class Episode:
     gamma: float = 0.99
     gae_lambda: float = 0.95
     won: bool = False  # although it timed out, as a pole that is still upright has
-    actions: np.ndarray | None = added_later(None)  # [time]
+    actions: np.ndarray | None = added_later(None)  # [time], or [time, dimension or unit]
     places: np.ndarray | None = added_later(None)  # [time, 3] column, row and depth before each action, on a map
     features: np.ndarray | None = added_later(None)  # [time, size] the last hidden layer, if the task asked
     observations: Mapping[str, np.ndarray] | None = added_later(None)  # [time, ...] what the network read, likewise

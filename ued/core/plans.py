@@ -35,7 +35,7 @@ class Play:
         self.seed, self.parts, self.steps = seed, [], 0
 
     def column(self, name: str) -> np.ndarray:
-        return np.concatenate([part[name] for part in self.parts])
+        return self.parts[0][name] if len(self.parts) == 1 else np.concatenate([part[name] for part in self.parts])
 
     def finish(self, end: End, final_value: float, gamma: float, gae_lambda: float, won: bool = False) -> None:
         rewards, values, entropies = (self.column(name).astype(np.float64) for name in ("reward", "value", "entropy"))

@@ -24,15 +24,28 @@ class Spec:
     glyph_tables: Callable[[], Mapping[str, np.ndarray]] | None = None  # in NetHack, what is known of each glyph
     places: tuple[int, ...] = ()  # the sizes of the groups of rows in "items". The last actions each choose a row.
     action_names: tuple[str, ...] = ()  # for people, outside NetHack
+    units: int = 0  # if any, each takes one of the actions at every step, and "mask" has a row for each
+
+    @property
+    def action_shape(self) -> tuple[int, ...]:
+        """Of what one slot does in one step."""
+        return (self.actions,) if self.continuous else (self.units,) if self.units else ()
+
+    @property
+    def choice_shape(self) -> tuple[int, ...]:
+        """Of its mask, its probabilities or the noise that samples it."""
+        return (self.units, self.actions) if self.units else (self.actions,)
 
 
 def no_actions(spec: Spec, slots: int) -> np.ndarray:
     """Actions that leave every slot idle. For continuous ones, NaN stands for IDLE."""
-    return np.full((slots, spec.actions), np.nan) if spec.continuous else np.full(slots, IDLE)
+    return np.full((slots, *spec.action_shape), np.nan if spec.continuous else IDLE)
 
 
 def is_idle(actions: np.ndarray) -> np.ndarray:
-    return np.isnan(actions).any(1) if actions.ndim == 2 else actions == IDLE
+    if actions.ndim == 1:
+        return actions == IDLE
+    return np.isnan(actions).any(1) if actions.dtype.kind == "f" else (actions == IDLE).all(1)
 
 
 @dataclass(frozen=True)

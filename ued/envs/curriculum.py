@@ -22,8 +22,8 @@ from ued.core.errors import unknown
 from ued.core.plans import Plan
 from ued.core.ranges import MAX_GAMES
 from ued.core.seeds import stream, training_seed
-from ued.core.world import IDLE, RUNNING, DrawnWorld
-from ued.envs.spaces import box_of
+from ued.core.world import RUNNING, DrawnWorld, no_actions
+from ued.envs.spaces import action_space_of, box_of
 from ued.io.state import load_state, save_state
 from ued.rollouts.queued import QueuedSlots
 from ued.rollouts.scheduler import TaskScheduler
@@ -62,15 +62,13 @@ class CurriculumVectorEnv(VectorEnv):
         self._space = make_space(config)
         self._world = config.world_recipe(self._space).open(num_envs, config.workers)
         self.closed = False
-        if self._world.spec.continuous:
-            raise InputError("these environments take discrete actions, and this world's are continuous")
         shown = self._world.spec.observation
         self._keys = list(observation_keys or shown)
         for key in set(self._keys) - set(shown):
             self.close()
             raise unknown("observation", key, shown)
         self.single_observation_space = spaces.Dict({key: box_of(key, *shown[key]) for key in self._keys})
-        self.single_action_space = spaces.Discrete(self._world.spec.actions)
+        self.single_action_space = action_space_of(self._world.spec)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
         self._values, self._entropies = np.full((2, num_envs), np.nan)
@@ -130,11 +128,14 @@ class CurriculumVectorEnv(VectorEnv):
     def step(self, actions: Any) -> tuple[Arrays, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
         if not self._begun:
             raise gymnasium.error.ResetNeeded("call reset() before step()")
-        actions = np.asarray(actions)
+        actions, idle = np.asarray(actions), no_actions(self._world.spec, self.num_envs)
+        if self._world.spec.continuous:
+            actions = actions.astype(np.float32).clip(-1, 1)
         if not self.action_space.contains(actions):
             raise InputError(f"actions must be in {self.action_space}, and are {actions!r}")
         self._finish_step()
-        actions = np.where(self._ends == RUNNING, actions.astype(np.int64), IDLE)
+        actions = actions.astype(idle.dtype)
+        actions[self._ends != RUNNING] = idle[self._ends != RUNNING]
         self._start_episodes(np.ones(self.num_envs, bool))
         rewards = self._act(actions)
         terminated = (self._ends == End.SOLVED) | (self._ends == End.DIED)
@@ -257,7 +258,9 @@ class CurriculumEnv(gymnasium.Env):
     def step(self, action: Any) -> tuple[Arrays, float, bool, bool, dict[str, Any]]:
         if not self._playing:
             raise gymnasium.error.ResetNeeded("no episode is in play: call reset()")
-        observations, rewards, terminated, truncated, infos = self._vector.step(np.reshape(action, 1))
+        observations, rewards, terminated, truncated, infos = self._vector.step(
+            np.reshape(action, self._vector.action_space.shape or -1)
+        )
         self._playing = not (terminated[0] or truncated[0])
         observation, info = self._only(observations, infos)
         return observation, float(rewards[0]), bool(terminated[0]), bool(truncated[0]), info

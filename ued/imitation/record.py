@@ -88,8 +88,9 @@ def record(
 
 
 def _keys_to_store(spec: Spec, wanted: Sequence[str] | None) -> list[str]:
-    if spec.continuous:
-        raise InputError("only games with discrete actions are recorded, and this world's are continuous")
+    if spec.action_shape:
+        kind = "are continuous" if spec.continuous else "are one for each unit"
+        raise InputError(f"only games with discrete actions are recorded, and this world's {kind}")
     for key in set(wanted or ()) - set(spec.observation):
         raise unknown("observation", key, spec.observation)
     return [key for key in spec.observation if key == "mask" or key in (wanted or spec.observation)]

@@ -51,22 +51,26 @@ class RepeatingSlots:
     def record(self, chunk: Chunk) -> list[Assignment]:
         complete = []
         for slot, assignment in sorted(self._placed.items()):
-            times, columns = np.flatnonzero(chunk.acted[:, slot]), episode_columns(chunk, assignment.task)
-            for rows in np.split(times, np.flatnonzero(chunk.ends[times, slot]) + 1):
-                if len(rows):
-                    assignment.plays[-1].extend({name: column[rows, slot] for name, column in columns.items()})
-                    self._finish_if_ended(assignment, chunk, rows[-1], slot)
+            times = np.flatnonzero(chunk.acted[:, slot])
+            columns = {name: column[times, slot] for name, column in episode_columns(chunk, assignment.task).items()}
+            begin = 0
+            for turn, last in enumerate(np.flatnonzero(chunk.ends[times, slot]).tolist()):
+                assignment.plays[-1].extend({name: column[begin : last + 1] for name, column in columns.items()})
+                self._finish(assignment, chunk, times[last], slot, won=(slot, turn) in chunk.won)
+                begin = last + 1
             if assignment.is_complete:
                 complete.append(self._placed.pop(slot))
+            elif begin < len(times):
+                assignment.plays[-1].extend({name: column[begin:] for name, column in columns.items()})
         return complete
 
-    def _finish_if_ended(self, assignment: Assignment, chunk: Chunk, time: int, slot: int) -> None:
-        if end := chunk.ends[time, slot]:
-            # Only a time-out has a row for its final state.
-            final_value = float(chunk.values[time + 1, slot, 0]) if end == End.TIMED_OUT else 0.0
-            assignment.plays[-1].finish(End(end), final_value, *self._discounts)
-            assignment.finished += 1
-            assignment.next_play()
+    def _finish(self, assignment: Assignment, chunk: Chunk, time: int, slot: int, won: bool) -> None:
+        end = End(chunk.ends[time, slot])
+        # Only a time-out has a row for its final state.
+        final_value = float(chunk.values[time + 1, slot, 0]) if end == End.TIMED_OUT else 0.0
+        assignment.plays[-1].finish(end, final_value, *self._discounts, won)
+        assignment.finished += 1
+        assignment.next_play()
 
     def state_dict(self) -> dict[str, Any]:
         return {"waiting": self._waiting, "placed": self._placed}

@@ -7,18 +7,29 @@ from typing import Any
 import jax
 import numpy as np
 
-from ued.core.chunks import Chunk, ChunkShape, Weights
+from ued.core.chunks import Chunk, ChunkShape, Place, Weights
 from ued.core.plans import Plan
-from ued.core.rules import Rules
+from ued.core.rules import PlayableRules
 from ued.core.stopwatch import Stopwatch
 from ued.students.jax.model import Model, placed
-from ued.students.jax.rollout import Games, new_games, roll_out
+from ued.students.jax.rollout import Games, Trace, new_games, roll_out
+
+
+def _won_at_the_limit(trace: Trace) -> set[Place]:
+    """An episode's turn is the number of those that ended before it in its slot."""
+    if trace.won is None:
+        return set()
+    times, slots = np.nonzero(trace.won & trace.acted)
+    turns = np.cumsum(trace.ends != 0, 0)[times, slots] - 1 if len(times) else times
+    return set(zip(slots.tolist(), turns.tolist(), strict=True))
 
 
 class ScanCollector:
     """Each slot repeats the level of its one play. What only the update needs stays on the device."""
 
-    def __init__(self, rules: Rules, model: Model, shape: ChunkShape, rng: np.random.Generator, device: Any) -> None:
+    def __init__(
+        self, rules: PlayableRules, model: Model, shape: ChunkShape, rng: np.random.Generator, device: Any
+    ) -> None:
         self.spec, self.set_aside = rules.spec, list[dict[str, Any]]()
         self._rules, self._model, self._rng, self._device = rules, model, rng, device
         self.roll_out = jax.jit(partial(roll_out, rules, model, (shape.rows // shape.sequence, shape.sequence)))
@@ -46,7 +57,7 @@ class ScanCollector:
         watch.charge("games")  # with their inference, which cannot be timed apart
         return Chunk(
             **experience._replace(actions=np.asarray(experience.actions))._asdict(),
-            **trace._replace(values=trace.values[..., None])._asdict(),
+            **trace._replace(values=trace.values[..., None], won=_won_at_the_limit(trace))._asdict(),
             turns=np.zeros(trace.acted.shape, np.int64),
             seconds=watch.take(),
         )
@@ -54,7 +65,8 @@ class ScanCollector:
     def _encode(self, plan: Plan, fresh: np.ndarray) -> dict[str, np.ndarray]:
         levels = self._levels.setdefault(plan.batch, {})
         for slot in np.flatnonzero(fresh).tolist():
-            for name, array in self._rules.encode(plan.plays[slot][0].task.level).items():
+            play = plan.plays[slot][0]
+            for name, array in self._rules.encode(play.task.level, play.seed).items():
                 if name not in levels:
                     levels[name] = np.repeat(array[None], len(fresh), axis=0)
                 levels[name][slot] = array

@@ -93,7 +93,7 @@ class CurriculumLog:
         write_fingerprints(run, self.fingerprints | set(map(fingerprint, in_play)))
         abilities = abilities_of(space)
         with Trial() as trial:
-            pictures = LevelPictures(trial if abilities.plays_minihack else None)
+            pictures = LevelPictures(trial if abilities.plays_minihack else None, space)
 
             def measures(level: Any) -> dict[str, Any]:
                 return {"measures": {name: float(value) for name, value in abilities.measure(level).items()}}

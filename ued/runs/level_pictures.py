@@ -3,12 +3,14 @@
 A mark's `box` is (left, top, right, bottom), in cells of `glyphs` or in pixels of `png`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ued.core import LevelError
+from ued.core.abilities import abilities_of
 from ued.levels.pictures import as_png
 from ued.levels.traits import HasCells, floors_of, has_picture, name_of, picture_of, unmixed
 
@@ -27,11 +29,19 @@ def _changes(before: np.ndarray, after: np.ndarray) -> list[Box]:
     return [(across.start, down.start, across.stop, down.stop) for down, across in patches]
 
 
-class LevelPictures:
-    """`trial` reveals MiniHack's levels, and is None for those of any other world."""
+def _first_pictures(space: Any) -> Callable[[Any], np.ndarray | None]:
+    if not (make_rules := abilities_of(space).make_rules):
+        return lambda level: None
+    from ued.levels.compiled import first_picture, playable
 
-    def __init__(self, trial: Any) -> None:
-        self._trial = trial
+    return partial(first_picture, playable(make_rules()))
+
+
+class LevelPictures:
+    """`trial` reveals MiniHack's levels, and is None for any others. `space` draws those that have no picture."""
+
+    def __init__(self, trial: Any, space: Any = None) -> None:
+        self._trial, self._first_picture = trial, _first_pictures(space)
         self._revealed: dict[Any, np.ndarray] = {}
 
     def with_surprises(self, level: Any, surprises: Sequence[Sequence[Any]]) -> Picture:
@@ -69,7 +79,7 @@ class LevelPictures:
     def _drawing(self, floor: Any) -> np.ndarray | None:
         """Glyphs or pixels."""
         if not self._trial:
-            return picture_of(floor) if has_picture(floor) else None
+            return picture_of(floor) if has_picture(floor) else self._first_picture(floor)
         try:
             if floor not in self._revealed:
                 self._revealed[floor] = self._trial.reveal(floor)

@@ -27,13 +27,16 @@ from ued.students.networks import takes_any_size
 
 def describe_spec(spec: Spec, keys: Sequence[str]) -> dict[str, Any]:
     shown = {key: [list(spec.observation[key][0]), spec.observation[key][1]] for key in keys if key in spec.observation}
-    return {"observation": shown, "actions": spec.actions}
+    kind = {"units": spec.units} if spec.units else {}
+    return {"observation": shown, "actions": spec.actions, **kind}
 
 
 def _any_size(described: dict[str, Any]) -> dict[str, Any]:
-    return described | {
-        "observation": {key: [shape[2:], kind] for key, (shape, kind) in described["observation"].items()}
-    }
+    """Without the height and width of a picture, or the numbers of units and of their targets."""
+    shown = described["observation"]
+    if "units" in described:
+        return {key: [shape[-1:] * (kind != "bool"), kind] for key, (shape, kind) in shown.items()}
+    return described | {"observation": {key: [shape[2:], kind] for key, (shape, kind) in shown.items()}}
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,9 @@
 """What a finished run trained on, read back from its folder without running any code that the folder names."""
 
+import inspect
 import os
 import warnings
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,7 @@ from ued.config.components import code_named_in, component
 from ued.config.plugins import SPACE, load
 from ued.config.reading import read_yaml
 from ued.core import InputError
+from ued.core.errors import explain
 from ued.levels import LEVELS
 from ued.levels.minihack.des import DesLevel
 from ued.nethack.start import Hero
@@ -57,6 +60,18 @@ class TrainedLevels:
         is_compiled = has_config and SPACE.built_in_name(self._run.config["levels"]["name"]) in LEVELS
         space = self.space() if self._levels is not None or is_compiled else self._space
         return space if isinstance(space, kind) else kind()
+
+    def build(self, reference: Any) -> Any:
+        """A list of levels or a level space, from either, from a section of a config, or from "file.py:Name"."""
+        found = load(reference) if isinstance(reference, str) else reference
+        if inspect.isfunction(found):
+            try:
+                found = found()
+            except Exception as error:
+                raise InputError(f"the suite {reference} failed: {explain(error)}") from error
+        if isinstance(found, Iterable) and not isinstance(found, str | Mapping):
+            return list(found)
+        return component(SPACE, found, "suite")()
 
     def recent_levels(self) -> list[Any]:
         if not (stored := self._run.curriculum.get("recent")):

@@ -157,15 +157,22 @@ def _find_suites(config: Config, run: Run, space: Any) -> tuple[dict[str, Suite 
     return suites, _suite_for(config.eval.curve_suite, run, space, config) if config.eval.curve_points else None
 
 
-def _suite_for(name: str, run: Run, space: Any, config: Config) -> Suite:
+def _domain_of_space(space: Any) -> str:
     abilities = abilities_of(space)
-    domain = "dungeon" if abilities.plays_games else abilities.domain
-    if domain_of(name) not in (None, domain):
-        raise InputError(
-            f"a student of this level space cannot play '{name}', which is another world. "
-            f"Start from the preset '{domain}', or set eval.suites=unseen eval.curve_suite=unseen-val."
-        )
+    return "dungeon" if abilities.plays_games else abilities.domain
+
+
+def _suite_for(name: str, run: Run, space: Any, config: Config) -> Suite:
+    def refuse_other_than_its_own(domain: str | None) -> None:
+        if domain not in (None, own := _domain_of_space(space)):
+            raise InputError(
+                f"a student of this level space cannot play '{name}', which is another world. "
+                f"Start from the preset '{own}', or set eval.suites=unseen eval.curve_suite=unseen-val."
+            )
+
+    refuse_other_than_its_own(domain_of(name))
     suite = find_suite(name, TrainedLevels(run, space=space), action_set=config.actions)
+    refuse_other_than_its_own(_domain_of_space(suite.space))  # that of a user's code shows only now
     return replace(suite, verbs=check_verbs_of(config.actions, config.verbs))
 
 

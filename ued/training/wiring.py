@@ -116,12 +116,13 @@ def _served_policy(network: dict[str, Any], action_set: ActionSet, settings: Ppo
 def _jax_loop(config: Config, tasks: TeacherTasks, space: Any, initial: Weights | None) -> TrainingLoop:
     import jax
 
+    from ued.levels.compiled import playable
     from ued.rollouts.scan import ScanCollector
     from ued.students.jax.learner import JaxLearner
     from ued.students.jax.model import Model
     from ued.students.jax.ppo import Ppo, Student
 
-    settings, device, rules = config.student, pick_device(config), space.make_rules()
+    settings, device, rules = config.student, pick_device(config), playable(space.make_rules())
     with jax.default_device(device):
         model = Model(config.make_network, rules.spec)
     ppo, rng = Ppo(model, settings), stream(config.seed, "games")

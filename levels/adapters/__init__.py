@@ -1,0 +1,6 @@
+"""Other packages' JAX environments as level spaces. Each package is an extra."""
+
+from ued.levels.adapters.gymnax_space import Gymnax, Parameters
+from ued.levels.adapters.jaxued_space import JaxUed, PackedLevel
+
+__all__ = ["Gymnax", "JaxUed", "PackedLevel", "Parameters"]

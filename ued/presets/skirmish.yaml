@@ -1,0 +1,21 @@
+# Unit control on JaxMARL's SMAX, with a relational network: about ten minutes on two cores.
+steps: 3M
+levels:
+  name: skirmish
+teacher:
+  name: dr
+student:
+  network: relational_units
+  slots: 64
+  rollout: 32
+  sequence: 1
+  minibatch: 256
+  epochs: 2
+  learning_rate: 3e-3
+  gamma: 0.99
+  gae_lambda: 0.9
+  entropy: 0.005
+eval:
+  suites: [smax, skirmish-large]
+  curve_suite: unseen-val
+  curve_episodes: 128
