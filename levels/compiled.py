@@ -118,7 +118,9 @@ class _Keyed:
         kinds, structure = jax.tree.flatten(self._outline_for(level))
         leaves = [state[str(index)] for index in range(len(kinds))]
         pairs = zip(leaves, kinds, strict=True)
-        return structure.unflatten([jax.random.wrap_key_data(leaf) if _is_key(kind) else leaf for leaf, kind in pairs])
+        return jax.tree.unflatten(
+            structure, [jax.random.wrap_key_data(leaf) if _is_key(kind) else leaf for leaf, kind in pairs]
+        )
 
     def _outline_for(self, level: Arrays) -> Any:
         """A leaf that starts as the whole number 0 may become a fraction, so it has the wider of its two types."""

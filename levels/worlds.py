@@ -41,6 +41,8 @@ class WorldRecipe:
             raise InputError(
                 f"actions={self.action_set} is for MiniHack and NetHack, and this world has its own actions"
             )
+        if abilities.spread_world and min(slots, workers) > 1:
+            return abilities.spread_world(slots, workers)
         if abilities.make_world:
             return abilities.make_world(slots)
         if abilities.make_rules:

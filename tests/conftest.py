@@ -29,7 +29,18 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 # Longest first, so that the two test processes end together.
-LONG_FILES = ("sweeps", "survival", "jax_student", "training", "benchmarks", "stored_runs", "docs", "teachers")
+LONG_FILES = (
+    "sweeps",
+    "survival",
+    "jax_student",
+    "skirmish",
+    "stochastic_worlds",
+    "training",
+    "benchmarks",
+    "stored_runs",
+    "docs",
+    "teachers",
+)
 LONG_FILES += ("gpu_path", "actors", "descent", "minihack_tasks", "install", "gymnasium", "results", "examples")
 
 

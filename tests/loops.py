@@ -1,9 +1,11 @@
 """Small teachers, worlds and plans with which to drive the real loop."""
 
 from contextlib import closing
+from functools import cache
+from unittest.mock import patch
 
 import numpy as np
-from helpers import noise
+from helpers import QUICK_START, noise
 
 import ued
 from ued.config import load_config
@@ -102,3 +104,36 @@ def tiny_policy():
     from ued.students.torch.small import Small
 
     return TorchPolicy(lambda: MaskedNetwork(Small(SPEC, 20, 6)), torch.device("cpu"))
+
+
+@cache
+def compiled(keys):
+    """Compiling is slow, so the tests of one JAX world share a loop's functions."""
+    config = load_config(*keys)
+    space = config.make_space()
+    return space, make_loop(config, None, space)
+
+
+def sharing_compiled(keys, teacher):
+    space, first = compiled(keys)
+    ppo = first.learner.ppo
+    with (
+        patch("ued.students.jax.model.Model", return_value=ppo.model),
+        patch("ued.students.jax.ppo.Ppo", return_value=ppo),
+    ):
+        loop = make_loop(load_config(*keys), teacher, space)
+    loop.collector.roll_out = first.collector.roll_out
+    return loop
+
+
+def assert_trains(keys, teacher):
+    """In a JAX world, and with no new compilation."""
+    space, first = compiled(keys)
+    config = load_config(keys[0], f"teacher.name={teacher}", *QUICK_START.get(teacher, ()))
+    loop = sharing_compiled(keys, config.make_teacher(space, stream(0, "teacher")))
+    before, results = loop.weights(), []
+    while loop.steps < 40_000 and not (len(results) > 24 and any(r.task.learn and not r.task.student for r in results)):
+        results += loop.run_round(40_000).results
+    assert loop.steps < 40_000 and all(len(result.episodes) >= result.task.episodes for result in results)
+    assert any((before[name] != after).any() for name, after in loop.weights().items())
+    assert first.collector.roll_out._cache_size() == first.learner.ppo.update._cache_size() == 1

@@ -1,13 +1,18 @@
 """Other people's learners on our teachers, and our student on other people's environments."""
 
 import gc
+import sys
 from contextlib import closing
 from functools import partial
+from types import ModuleType
 
 import gymnasium
 import numpy as np
 import pytest
+from gymnasium import spaces
+from gymnasium.envs.registration import EnvSpec
 from gymnasium.utils.env_checker import check_env, data_equivalence
+from gymnasium.wrappers import TransformAction
 from helpers import hall
 
 import ued
@@ -119,7 +124,7 @@ def test_unsuitable_environments_are_refused():
             return self.env.reset()
 
     for env, message in (
-        ("Pendulum-v1", "discrete actions"),
+        (lambda: TransformAction(gymnasium.make("CartPole-v1"), sum, spaces.MultiBinary(2)), "Discrete or Box actions"),
         ("CartPol-v1", "CartPol"),
         (lambda: Unseeded(gymnasium.make("CartPole-v1")), "ignores its seed"),
     ):
@@ -179,3 +184,98 @@ def test_stable_baselines_takes_the_crop():
 
     with CurriculumEnv("lava", ["crop", "vitals", "mask"], teacher="dr") as env:
         assert PPO("MultiInputPolicy", env, n_steps=8, batch_size=8, n_epochs=1).learn(8).num_timesteps == 8
+
+
+LAMP = """
+import os
+import gymnasium
+import numpy as np
+
+class Lamp(gymnasium.Env):
+    '''The picture's left or right half is lit, and the action's first number should lean that way.'''
+
+    action_space = gymnasium.spaces.Box(np.float32([10, -np.inf]), np.float32([20, np.inf]))
+
+    def __init__(self, side, log=os.devnull):
+        self.side, self.log = side, log
+        picture = gymnasium.spaces.Box(0, 255, (2, side, side), np.uint8)
+        self.observation_space = gymnasium.spaces.Dict({"view": picture, "time": gymnasium.spaces.Discrete(4)})
+
+    def look(self):
+        self.lit, view = self.np_random.integers(2), np.zeros((2, self.side, self.side), np.uint8)
+        np.split(view, 2, -1)[self.lit][:] = 255
+        return {"view": view, "time": self.time}
+
+    def reset(self, seed=None, options=None):
+        super().reset(seed=seed)
+        self.time = 0
+        return self.look(), {}
+
+    def step(self, action):
+        assert self.action_space.contains(action)
+        self.time, reward = self.time + 1, (action[0] - 15) / 5 * (2 * self.lit - 1)
+        return self.look(), reward, self.time == 3, False, {}
+
+    def close(self):
+        with open(self.log, "a") as log:
+            print(os.getpid(), file=log)
+
+def make(**options):
+    return Lamp(**options)
+"""
+
+
+def test_continuous_actions_are_learned_from_pictures_in_workers_as_in_one_process(tmp_path):
+    (tmp_path / "lamp.py").write_text(LAMP)
+    log = tmp_path / "closed.log"
+    levels = {"env": f"{tmp_path}/lamp.py:make", "options": {"side": 12, "log": str(log)}, "pictures": True}
+    keys = "gymnasium", "steps=2000", "teacher.name=dr", "student.rollout=16", "student.minibatch=64"
+    keys += "student.network_options={width: 16, memory_size: 4}", "student.learning_rate=5e-3", "student.gamma=0.3"
+    keys += ("eval={episodes: 20, curve_points: 0, random: false}",)
+    alone = ued.train(*keys, levels=levels, workers=1, out=tmp_path / "alone")
+    assert len(set(log.read_text().split())) == 1
+    ued.train(*keys, levels=levels, workers=2, out=tmp_path / "spread", callback=lambda row: row["steps"] < 500)
+    assert len(set(log.read_text().split())) == 3
+    spread = ued.resume(tmp_path / "spread")
+    assert spread.student_file.read_bytes() == alone.student_file.read_bytes()
+    assert spread.evaluations == alone.evaluations and alone.evaluations["unseen"]["summary"]["return"] > 2
+    agent = ued.load_agent(alone, levels=alone.config_file, greedy=True)
+    assert (
+        agent.act({"picture_view": np.full((12, 12, 2), 255) * (np.arange(12) < 6)[:, None], "flat": np.eye(4)[0]})[0]
+        < 0
+    )
+
+
+def test_an_environment_that_no_worker_can_make_is_stepped_here(monkeypatch):
+    module = ModuleType("made_up")
+    module.make = lambda: gymnasium.make("CartPole-v1").unwrapped
+    monkeypatch.setitem(sys.modules, "made_up", module)
+    monkeypatch.setitem(gymnasium.registry, "MadeUp-v0", EnvSpec("MadeUp-v0", "made_up:make"))
+    with pytest.warns(UserWarning, match="stepped in the main process.*made_up"):
+        world = GymnasiumSeeds("MadeUp-v0").spread_world(2, 2)
+    world.step(np.full(2, -1), {0: (1, 1), 1: (2, 2)})
+    assert world.step(np.zeros(2, int), {}).rewards.tolist() == [1, 1]
+
+
+def test_the_torch_gaussian_is_the_jax_students():
+    import torch
+
+    from ued.core.world import Spec
+    from ued.students.jax.distributions import Gaussian
+    from ued.students.torch.gaussian import GaussianNetwork
+
+    outputs, actions = np.float32([[0.3, -0.2, 0.5, -2.0]]), np.float32([[0.1, 0.4]])
+    network = GaussianNetwork(lambda *_: (torch.tensor(outputs), torch.ones(1), torch.zeros(0)), Spec({}, 2, True, 10))
+    (policy, values, _), expected = network({}, torch.zeros(0), torch.ones(1)), Gaussian(outputs)
+    assert values.item() == 10 and network.entropy(policy).item() == pytest.approx(expected.entropy().item(), rel=1e-5)
+    found = network.log_probability(policy, torch.tensor(actions)).item()
+    assert found == pytest.approx(expected.log_probability(actions).item(), rel=1e-5)
+    sampled = network.sample(policy, torch.tensor([[0.5, 0.841345]], dtype=torch.float64))[0, :2]
+    assert sampled.tolist() == pytest.approx(expected.sample(np.float32([0, 1]))[0].tolist(), abs=1e-4)
+
+
+def test_another_learner_is_given_continuous_actions():
+    with CurriculumEnv("gymnasium", levels={"env": "Pendulum-v1", "options": {"g": 0}}, teacher="dr") as env:
+        before = env.reset(seed=0)[0]["flat"][2]
+        assert env.action_space == spaces.Box(-1, 1, (1,))
+        assert env.step([0.5])[0]["flat"][2] - before == pytest.approx(3 * 1 * 0.05, abs=1e-5)  # a torque of 1 of 2

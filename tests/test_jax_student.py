@@ -2,22 +2,19 @@ import json
 import os
 import subprocess
 import sys
-from functools import cache, partial
-from unittest.mock import patch
+from functools import partial
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
 from flax import nnx
-from helpers import QUICK_START, ROOT
-from loops import Fixed, open_loop
+from helpers import ROOT
+from loops import Fixed, assert_trains, compiled, open_loop, sharing_compiled
 
 import ued
 from ued.analysis.audit import judge
-from ued.config import load_config
 from ued.core.chunks import Chunk, ChunkShape
-from ued.core.seeds import stream
 from ued.core.world import Spec
 from ued.levels.maze import Maze
 from ued.levels.maze.text import parse_mazes
@@ -31,7 +28,6 @@ from ued.students.jax.relational import Relational, Resnet
 from ued.students.jax.rollout import Experience, Trace
 from ued.students.settings import PpoSettings
 from ued.teachers import TEACHERS
-from ued.training.wiring import make_loop
 
 CUSTOM = f"{ROOT}/examples/frontier_teacher.py:Frontier"
 TINY = {
@@ -42,25 +38,12 @@ TINY = {
 SHAPE = ("student.slots=8", "student.rollout=32", "student.minibatch=128", "student.epochs=1")
 
 
-@cache
-def compiled(preset):
-    """Compiling is slow, so the tests of one world share a loop's functions."""
-    config = load_config(preset, *TINY[preset], *SHAPE)
-    space = config.make_space()
-    return space, make_loop(config, None, space)
+def keys_of(preset):
+    return preset, *TINY[preset], *SHAPE
 
 
 def loop_for(preset, teacher):
-    space, first = compiled(preset)
-    config = load_config(preset, *TINY[preset], *SHAPE)
-    ppo = first.learner.ppo
-    with (
-        patch("ued.students.jax.model.Model", return_value=ppo.model),
-        patch(f"{Ppo.__module__}.Ppo", return_value=ppo),
-    ):
-        loop = make_loop(config, teacher, space)
-    loop.collector.roll_out = first.collector.roll_out
-    return loop
+    return sharing_compiled(keys_of(preset), teacher)
 
 
 @pytest.mark.parametrize(
@@ -74,15 +57,7 @@ def loop_for(preset, teacher):
     ids=lambda value: value.rpartition(":")[2],
 )
 def test_teachers_train_without_recompiling(preset, teacher):
-    space, first = compiled(preset)
-    config = load_config(preset, f"teacher.name={teacher}", *QUICK_START.get(teacher, ()))
-    loop = loop_for(preset, config.make_teacher(space, stream(0, "teacher")))
-    before, results = loop.weights(), []
-    while loop.steps < 40_000 and not (len(results) > 24 and any(r.task.learn and not r.task.student for r in results)):
-        results += loop.run_round(40_000).results
-    assert loop.steps < 40_000 and all(len(result.episodes) >= result.task.episodes for result in results)
-    assert any((before[name] != after).any() for name, after in loop.weights().items())
-    assert first.collector.roll_out._cache_size() == first.learner.ppo.update._cache_size() == 1
+    assert_trains(keys_of(preset), teacher)
 
 
 def test_a_rollout_that_only_measures_has_no_update_and_crosses_to_the_host_once(monkeypatch):
@@ -116,7 +91,7 @@ def test_each_episode_belongs_to_its_own_level_and_a_rare_task_is_not_left_waiti
 
 @pytest.mark.parametrize(("preset", "rounds", "gain"), [("maze", 400, 0.2), ("racing", 300, 300)])
 def test_the_student_learns(preset, rounds, gain):
-    level = compiled(preset)[0].simplest(np.random.default_rng(1))
+    level = compiled(keys_of(preset))[0].simplest(np.random.default_rng(1))
     loop = loop_for(preset, teacher := Fixed(ued.Task(level)))
     for _ in range(rounds):
         loop.run_round(10**9)
@@ -312,7 +287,7 @@ def test_a_continuous_game_is_stored_and_replays(tmp_path):
     [
         (["levels.name=maze"], "Start from the preset 'maze'"),
         (["lava", "student.backend=jax"], "needs a compiled world"),
-        (["racing", "student.backend=torch", "student.network_options.memory_size=8"], "needs discrete actions"),
+        (["gymnasium", "levels.env=Pendulum-v1", "student.bonus=rnd", "workers=1"], "need discrete actions"),
         (["racing", "student.network=lstm"], "needs one picture"),
         (["boxworld", "levels.max_length=9"], "at most 5 boxes"),
         (["maze", "device=cuda:7"], "JAX finds no such GPU"),

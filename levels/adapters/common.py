@@ -6,12 +6,11 @@ from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
-import numpy as np
 from jax import Array
 
 from ued.core import InputError
 from ued.core.rules import Arrays, StochasticRules
-from ued.core.world import Spec
+from ued.core.world import Spec, return_scale_for
 
 _GAMES, _STEPS, _DISCOUNT = 16, 256, 0.99  # of the random play that shows the size of a return
 
@@ -46,16 +45,18 @@ def spec_of(observation: Any, action_space: Any) -> Spec:
 
 
 def own_action(action: Array, spec: Spec, make_space: Callable[[], Any]) -> Array:
-    """A continuous one is stretched from [−1, 1] to its bounds."""
+    """A continuous one is stretched from [−1, 1] to its bounds, where it has both."""
     if not spec.continuous:
         return action
     space = make_space()
     share = (action.clip(-1, 1).reshape(space.shape) + 1) / 2
-    return space.low + share * (space.high - space.low)
+    is_bounded = jnp.isfinite(space.high - space.low)
+    low, high = jnp.where(is_bounded, space.low, -1), jnp.where(is_bounded, space.high, 1)
+    return low + share * (high - low)
 
 
 def size_of_returns(rules: StochasticRules, level: Arrays) -> float:
-    """The power of ten below the discounted rewards of random play, and at least 1. It is the unit of values."""
+    """From random play on this level."""
     spec = rules.spec
 
     def tick(carry: tuple[Any, Array], key: Array) -> tuple[tuple[Any, Array], Array]:
@@ -73,4 +74,4 @@ def size_of_returns(rules: StochasticRules, level: Arrays) -> float:
 
     with jax.default_device(jax.devices("cpu")[0]):
         mean = jax.jit(lambda: jax.lax.map(game, jax.random.split(jax.random.key(0), _GAMES)).mean())()
-    return float(10 ** np.floor(np.log10(max(1.0, float(mean)))))
+    return return_scale_for(float(mean))

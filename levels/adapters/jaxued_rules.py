@@ -13,6 +13,8 @@ from ued.core import InputError, LevelError
 from ued.core.rules import Arrays, StochasticRules, Transition
 from ued.levels.adapters.common import Game, named_arrays, own_action, size_of_returns, spec_of
 
+vars(jax).setdefault("tree_map", jax.tree.map)  # JaxUED 0.0.1 calls it throughout, and JAX has dropped it
+
 
 class Parts(NamedTuple):
     env: Any
@@ -105,4 +107,4 @@ class JaxUedRules(StochasticRules):
         }
 
     def _own(self, level: Arrays) -> Any:
-        return self._structure.unflatten([level[str(index)] for index in range(len(self._outline))])
+        return jax.tree.unflatten(self._structure, [level[str(index)] for index in range(len(self._outline))])

@@ -94,7 +94,8 @@ class SkirmishRules(StochasticRules):
         for index in np.flatnonzero(field.unit_alive).tolist():
             kind, target = field.unit_types[index], targets[index]
             health, aim = field.unit_health[index] / most_health[kind], tuple(places[target]) if target >= 0 else None
-            figures.append(Figure(KINDS[kind], *places[index], index >= self._allies, health, aim))
+            x, y = places[index]
+            figures.append(Figure(KINDS[kind], x, y, index >= self._allies, health, aim))
         return draw_field(figures)
 
     def _entities(self, field: Any) -> Array:

@@ -29,8 +29,10 @@ def seeded(rng: np.random.Generator) -> Iterator[None]:
 
 
 def build_network(make_network: MakeNetwork, spec: Spec, weights: Weights | None = None) -> Any:
-    if spec.continuous:
-        raise InputError("the torch student needs discrete actions. Set student.backend=jax.")
+    if spec.units:
+        raise InputError(
+            "the torch student takes one action a step, and cannot command units. Set student.backend=jax."
+        )
     network = make_network(spec)
     check_network(network, spec)
     if weights is not None:
@@ -43,7 +45,7 @@ def frozen_policy(make_network: MakeNetwork, spec: Spec) -> TorchPolicy:
 
     def make_masked() -> MaskedNetwork:
         with seeded(stream(0, "policy")):
-            return MaskedNetwork(build_network(make_network, spec)).eval()
+            return masked_for(build_network(make_network, spec), spec, PpoSettings()).eval()
 
     return TorchPolicy(make_masked, torch.device("cpu"))
 
@@ -53,6 +55,6 @@ def acting_policy(make_network: MakeNetwork, spec: Spec, settings: PpoSettings, 
 
     def make_masked() -> MaskedNetwork:
         with seeded(stream(0, "policy")):
-            return masked_for(build_network(make_network, spec), settings)
+            return masked_for(build_network(make_network, spec), spec, settings)
 
     return TorchPolicy(make_masked, device, bool(settings.capture))

@@ -57,6 +57,27 @@ class TextLine(nn.Module):
         return bags.unflatten(0, message.shape[:2])
 
 
+class Shrink(nn.Module):
+    """4×4 convolutions of stride 2, until a picture [..., row, column, channel] is a few cells across."""
+
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        super().__init__()
+        rows, columns, channels = shape
+        self.layers = nn.ModuleList()
+        while min(rows, columns) > 6:
+            wider = min(16 * 2 ** len(self.layers), 64)
+            self.layers.append(layer := nn.Conv2d(channels, wider, 4, stride=2, padding=1))
+            nn.init.kaiming_normal_(layer.weight, nonlinearity="relu")
+            rows, columns, channels = rows // 2, columns // 2, wider
+        self.size = rows * columns * channels
+
+    def forward(self, pictures: Tensor) -> Tensor:
+        features = scaled(pictures).flatten(0, -4).permute(0, 3, 1, 2)
+        for layer in self.layers:
+            features = layer(features).relu()
+        return features.reshape(*pictures.shape[:-3], -1)
+
+
 class Lstm(nn.Module):
     """Its memory is the hidden state and then the cell. torch's own cannot begin an episode within a sequence."""
 

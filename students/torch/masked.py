@@ -1,5 +1,6 @@
 """A network as the learner and the policy both run it."""
 
+import math
 from collections.abc import Mapping
 from contextlib import nullcontext
 from typing import Any
@@ -24,6 +25,8 @@ def _in_float32(head: Any, inputs: tuple[Tensor, ...], _: Tensor) -> Tensor:
 
 class MaskedNetwork(nn.Module):
     """A network under the mask, at a precision, and with a second value head if a bonus needs one."""
+
+    action_shape: tuple[int, ...] = ()
 
     def __init__(self, network: Any, precision: str = "float32", values_bonus: bool = False) -> None:
         super().__init__()
@@ -74,6 +77,30 @@ class MaskedNetwork(nn.Module):
         logits, values = logits.float(), values.float()[..., None]
         if self.bonus_value is not None:
             values = torch.cat([values, self.bonus_value(self._features.pop().float()).reshape(values.shape)], -1)
+        return *self._finish(logits, values, observation), memory.float()
+
+    def _finish(self, logits: Tensor, values: Tensor, observation: Mapping[str, Tensor]) -> tuple[Tensor, Tensor]:
         if "mask" in observation:
             logits = logits.masked_fill(~observation["mask"], IMPOSSIBLE)
-        return logits.log_softmax(-1), values, memory.float()
+        return logits.log_softmax(-1), values
+
+    # The rest read the first output of `forward`.
+
+    def sample(self, policy: Tensor, uniforms: Tensor) -> Tensor:
+        """[slot, ...]: an action, its log probability, and the entropy as a fraction of its maximum."""
+        cumulative = policy.exp().cumsum(-1, dtype=torch.float64)
+        # At most the total is asked for, so the count stops at an action that is possible.
+        actions = (cumulative[:, :-1] <= uniforms[:, None] * cumulative[:, -1:]).sum(-1, keepdim=True)
+        indecision = self.entropy(policy)[:, None] / math.log(max(policy.shape[-1], 2))
+        return torch.cat([actions.float(), policy.gather(-1, actions), indecision], -1)
+
+    def log_probability(self, policy: Tensor, actions: Tensor) -> Tensor:
+        return policy.gather(-1, actions[..., None]).squeeze(-1)
+
+    def entropy(self, policy: Tensor) -> Tensor:
+        return -(policy.exp() * policy).sum(-1)
+
+    def likeliest(self, policy: Tensor) -> tuple[np.ndarray, np.ndarray | None]:
+        """The action, and the probability of each."""
+        probabilities = policy.exp().cpu().numpy()
+        return probabilities.argmax(-1), probabilities

@@ -1,6 +1,5 @@
 """Torch networks as a policy. A step is one upload, one graph and one download, sampling included."""
 
-import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -18,16 +17,6 @@ from ued.students.torch.packing import PackedArrays
 _FIRST, _STUDENTS, _UNIFORMS = "/first", "/students", "/uniforms"  # packed beside the observation
 
 
-def sample(log_policy: Tensor, uniforms: Tensor) -> Tensor:
-    """[slot, 3]: an action, its log probability, and the entropy as a fraction of its maximum."""
-    policy = log_policy.exp()
-    cumulative = policy.cumsum(-1, dtype=torch.float64)
-    # At most the total is asked for, so the count stops at an action that is possible.
-    actions = (cumulative[:, :-1] <= uniforms[:, None] * cumulative[:, -1:]).sum(-1, keepdim=True)
-    entropies = -(policy * log_policy).sum(-1, keepdim=True) / math.log(max(policy.shape[-1], 2))
-    return torch.cat([actions.float(), log_policy.gather(-1, actions), entropies], -1)
-
-
 class TorchPolicy:
     """Each episode's own stream does the sampling, so torch's random state plays no part. It serves one batch size."""
 
@@ -36,6 +25,7 @@ class TorchPolicy:
         self._networks = [make_network().to(device)]  # one for each student
         self.memory_size = self._networks[0].network.memory_size
         self.value_heads = self._networks[0].value_heads
+        self._action_shape = self._networks[0].action_shape
         self._loaded: Sequence[Weights] = ()
         self._inputs: PackedArrays | None = None
         self._memory, self._log_policy = torch.zeros(0), torch.zeros(0)
@@ -57,14 +47,15 @@ class TorchPolicy:
         return self._memory.cpu().numpy().copy()
 
     def decide(self, situation: Situation) -> Decision:
-        uniforms = np.zeros(len(situation.first))
-        uniforms[list(situation.rngs)] = [rng.random() for rng in situation.rngs.values()]
+        uniforms = np.zeros((len(situation.first), *self._action_shape))
+        for slot, rng in situation.rngs.items():
+            uniforms[slot] = rng.random(self._action_shape or None)
         return self.infer(situation.observation, situation.first, situation.students, uniforms)
 
     def appraise(self, situation: Situation) -> Appraisal:
         decision = self.decide(situation)
-        probabilities = self._log_policy.exp().cpu().numpy()
-        return Appraisal(decision.actions, probabilities.argmax(-1), np.asarray(decision.values)[:, 0], probabilities)
+        likeliest, probabilities = self._networks[0].likeliest(self._log_policy)
+        return Appraisal(decision.actions, likeliest, np.asarray(decision.values)[:, 0], probabilities)
 
     def infer(
         self, observation: Observation, first: np.ndarray, students: np.ndarray, uniforms: np.ndarray
@@ -78,7 +69,9 @@ class TorchPolicy:
         self._inputs.upload()
         with threads(1):  # the games need the other cores
             outputs = self._step().cpu().numpy().copy()
-        return Decision(outputs[:, 0].astype(np.int64), outputs[:, 1], outputs[:, 3:], outputs[:, 2])
+        (size,) = self._action_shape or (1,)
+        actions = outputs[:, :size].astype(np.float64) if self._action_shape else outputs[:, 0].astype(np.int64)
+        return Decision(actions, outputs[:, size], outputs[:, size + 2 :], outputs[:, size + 1])
 
     @torch.inference_mode()
     def _act(self) -> Tensor:
@@ -92,7 +85,7 @@ class TorchPolicy:
             log_policy, values, memory = (torch.where(students == student, own, others) for own, others in pairs)
         self._memory.copy_(memory)
         self._log_policy = log_policy[0]
-        return torch.cat([sample(log_policy[0], uniforms), values[0]], -1)
+        return torch.cat([self._networks[0].sample(log_policy[0], uniforms), values[0]], -1)
 
     @torch.inference_mode()
     def attention(self, observation: Observation, slot: int) -> tuple[np.ndarray, np.ndarray, int]:

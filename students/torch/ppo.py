@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ued.core import InputError
 from ued.core.chunks import Chunk
 from ued.core.world import Spec
 from ued.students.advantages import rollout_advantages
@@ -15,14 +16,20 @@ from ued.students.torch.bonuses import Curiosity
 from ued.students.torch.captured_update import CapturedUpdate
 from ued.students.torch.devices import threads, upload
 from ued.students.torch.direct import DirectGradient, numpy_threads, suits_direct_gradient
+from ued.students.torch.gaussian import GaussianNetwork
 from ued.students.torch.masked import MaskedNetwork
 from ued.students.torch.muon import optimiser_for
 from ued.students.torch.reference import ReferencePolicy, divergence
 from ued.students.torch.sequences import Sequences, take
 
 
-def masked_for(network: Any, settings: PpoSettings) -> MaskedNetwork:
-    masked = MaskedNetwork(network, settings.precision, values_bonus=settings.bonus != "none")
+def masked_for(network: Any, spec: Spec, settings: PpoSettings) -> MaskedNetwork:
+    if not spec.continuous:
+        masked = MaskedNetwork(network, settings.precision, values_bonus=settings.bonus != "none")
+    elif settings.bonus != "none" or settings.drift_penalty or settings.log_barrier:
+        raise InputError("student.bonus, drift_penalty and log_barrier need discrete actions")
+    else:
+        masked = GaussianNetwork(network, spec, settings.precision)
     if settings.compile:
         masked.compile()
     return masked
@@ -36,7 +43,7 @@ class Ppo:
         self._return_scale = spec.return_scale
         self.reference = ReferencePolicy(network, settings, device) if settings.drift_penalty else None
         self.curiosity = Curiosity(spec, settings, device) if settings.bonus != "none" else None
-        self.masked = masked_for(network, settings).to(device)
+        self.masked = masked_for(network, spec, settings).to(device)
         self.optimiser = optimiser_for(self.masked, settings)
         keys = [*self.masked.keys(spec.observation), *(self.curiosity.keys if self.curiosity else ())]
         self.keys = list(dict.fromkeys(keys))  # the observations that a chunk must hold
@@ -120,7 +127,7 @@ class Ppo:
         observation = {key: take(stored, rows) for key, stored in sequences.observations.items()}
         log_policy, values, _ = self.masked(observation, sequences.memories[chosen], batch["first"])
         weights = batch["learn"] / batch["learn"].sum()
-        log_ratio = log_policy.gather(-1, batch["action"][..., None]).squeeze(-1) - batch["log_probability"]
+        log_ratio = self.masked.log_probability(log_policy, batch["action"]) - batch["log_probability"]
         log_ratio = log_ratio.masked_fill(~batch["learn"], 0)
         ratio, advantage = log_ratio.exp(), batch["advantage"]
         gain = torch.minimum(ratio * advantage, ratio.clamp(1 - settings.clip, 1 + settings.clip) * advantage)
@@ -128,7 +135,7 @@ class Ppo:
         losses = {
             "policy_loss": -(weights * gain).sum(),
             "value_loss": (weights * errors[..., 0]).sum() / self._return_scale**2,
-            "entropy": -(weights * (log_policy.exp() * log_policy).sum(-1)).sum(),
+            "entropy": (weights * self.masked.entropy(log_policy)).sum(),
             "kl": (weights * (ratio - 1 - log_ratio)).sum(),
         }
         loss = (

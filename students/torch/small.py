@@ -8,10 +8,10 @@ from torch import Tensor, nn
 
 from ued.core import InputError
 from ued.core.ranges import Width
-from ued.core.world import Spec
+from ued.core.world import PICTURE, Spec
 from ued.students.compiled.layout import DIRECTION_WIDTH, ITEM_KINDS, SPECIES, SYMBOLS, pool_scale
 from ued.students.torch.embeddings import look_up
-from ued.students.torch.layers import MinGru, TextLine, linear, scaled
+from ued.students.torch.layers import MinGru, Shrink, TextLine, linear, scaled
 
 
 class _Directions(nn.Module):
@@ -68,19 +68,24 @@ class Small(nn.Module):
         self.memory_size = memory_size
         self._moves = None if list(spec.moves) == sorted(spec.moves) else spec.moves
         self.directions = None
+        pictures = [name for name in shapes if name.startswith(PICTURE) and len(shapes[name]) == 3]
+        self._pictures, self.shrink = pictures, nn.ModuleList(Shrink(shapes[name]) for name in pictures)
         if {"crop", "vitals", "directions", "neighbours"} <= shapes.keys():
             self._flat = ["crop", "vitals"]
             self.keys = [*self._flat, "directions", "neighbours"]
             self.directions = _Directions(shapes["directions"][-1], width)
         else:
-            self.keys = self._flat = [name for name in shapes if name != "mask"]
+            self._flat = [name for name in shapes if name not in ("mask", *pictures)]
+            self.keys = [*self._flat, *pictures]
         inputs = sum(math.prod(shapes[name]) for name in self._flat) + (8 * DIRECTION_WIDTH if self.directions else 0)
+        inputs += sum(shrink.size for shrink in self.shrink)  # type: ignore[misc]
         self.items = _Items(shapes["items"][-1], spec.places, width) if spec.places else None
         self.keys = [*self.keys, *["items", "item_kinds"] * bool(spec.places)]
         self.encode = linear(inputs + len(spec.places) * DIRECTION_WIDTH, width)
         self.memory = MinGru(width, memory_size)
         self.combine = linear(width + memory_size, width)
-        self.policy, self.value = linear(width, spec.actions - sum(spec.places), gain=0.01), linear(width, 1, gain=0.1)
+        outputs = 2 * spec.actions if spec.continuous else spec.actions - sum(spec.places)
+        self.policy, self.value = linear(width, outputs, gain=0.01), linear(width, 1, gain=0.1)
         if message and "message" not in shapes:
             raise InputError("student.network_options.message is set, but this world has no message line")
         self.message = TextLine(width) if message else None
@@ -91,6 +96,7 @@ class Small(nn.Module):
     ) -> tuple[Tensor, Tensor, Tensor]:
         """Inputs are [time, slot, ...]; `first` marks an episode's first step. Returns logits, values and memory."""
         parts = [scaled(observation[name]).reshape(*first.shape, -1) for name in self._flat]
+        parts += [shrink(observation[name]) for name, shrink in zip(self._pictures, self.shrink, strict=True)]
         if self.directions:
             directions = self.directions(scaled(observation["directions"]), observation["neighbours"])
             parts.append(directions.flatten(2))

@@ -52,10 +52,10 @@ class Play:
         )
 
 
-def action_noise(noise_seed: int, steps_played: int = 0) -> np.random.Generator:
-    """An episode's own stream, so that no action depends on the slot or the process. A student draws once a step."""
+def action_noise(noise_seed: int, drawn: int = 0) -> np.random.Generator:
+    """An episode's own stream, so no action depends on the slot or the process. An action draws once a number."""
     rng = stream(noise_seed, "agent")
-    rng.random(steps_played)
+    rng.random(drawn)
     return rng
 
 

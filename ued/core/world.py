@@ -8,6 +8,7 @@ import numpy as np
 
 IDLE = -1  # the action of a slot that is not playing
 RUNNING = 0  # in `Step.ends`, where any other value is an `End`
+PICTURE = "picture"  # begins the name of an observation that the small torch network reads with convolutions
 
 Observation = Mapping[str, np.ndarray]
 
@@ -35,6 +36,11 @@ class Spec:
     def choice_shape(self) -> tuple[int, ...]:
         """Of its mask, its probabilities or the noise that samples it."""
         return (self.units, self.actions) if self.units else (self.actions,)
+
+
+def return_scale_for(random_return: float) -> float:
+    """From the discounted sum of the sizes of random play's rewards. A power of ten, which rounding seldom moves."""
+    return float(10 ** np.floor(np.log10(max(1.0, random_return))))
 
 
 def no_actions(spec: Spec, slots: int) -> np.ndarray:

@@ -1,4 +1,4 @@
-# Any seedable Gymnasium environment with discrete actions: set levels.env.
+# Any seedable Gymnasium environment: set levels.env.
 steps: 100k
 levels:
   name: gymnasium

@@ -53,7 +53,7 @@ class Shard:
         """A game cannot be saved, but its level, seed and actions bring it back."""
         self._note_refusals(self.world.step(self._no_actions(), self._next_starts(slots)).refused)
         restored = {slot: self.plays[slot].column("action") for slot in slots if slot in self.plays}
-        script = np.tile(self._no_actions(), (max(map(len, restored.values()), default=0), 1))
+        script = np.repeat(self._no_actions()[None], max(map(len, restored.values()), default=0), axis=0)
         for slot, actions in restored.items():
             script[: len(actions), slot] = actions
             self.first[slot] = False

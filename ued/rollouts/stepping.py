@@ -1,5 +1,6 @@
 """The collector for any world and any policy: it steps them in turn, in this process."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -81,7 +82,7 @@ class SteppingCollector:
 
     def _rng(self, play: Play) -> np.random.Generator:
         if play not in self._rngs:
-            self._rngs[play] = action_noise(play.noise_seed, play.steps)
+            self._rngs[play] = action_noise(play.noise_seed, play.steps * math.prod(self.spec.action_shape))
         return self._rngs[play]
 
     def _store(self, decision: Decision, chunk: Chunk, time: int, part: slice) -> None:
