@@ -53,3 +53,8 @@ def test_optuna_prunes_a_trial(run_example, tmp_path, monkeypatch):
     assert "1 of 2 trials were pruned" in run_example("optuna_search.py", tmp_path, 2, *TINY, *small)
     whole, pruned = (ued.Run(tmp_path / f"trial-{number}") for number in range(2))
     assert pruned.metrics[-1]["steps"] < 1500 <= whole.metrics[-1]["steps"] and not whole.evaluations
+
+
+def test_plr_on_craftax(run_example, tmp_path):
+    pytest.importorskip("craftax", reason="it takes minutes to compile, so its extra is not among the tests'")
+    assert "Return in unseen worlds" in run_example("craftax_plr.py", tmp_path / "run", "steps=4k", "eval.episodes=2")

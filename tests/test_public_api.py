@@ -17,6 +17,11 @@ from ued.config.plugins import NETWORK_KINDS, SCORE, SPACE, TEACHER, find
 
 MODULES = ("ued", "ued.envs", "ued.testing")
 DATA = (
+    "ued.core.rules.StochasticRules",
+    "ued.core.rules.Transition",
+    "ued.core.world.Spec",
+    "ued.levels.skirmish.Battle",
+    "ued.levels.skirmish.Unit",
     "ued.levels.minihack.floors.DescentLevel",
     "ued.levels.minihack.floors.Floor",
     "ued.levels.minihack.level.GridLevel",

@@ -19,7 +19,14 @@ from ued.students.jax.model import Model
 from ued.students.jax.units import PooledUnits, RelationalUnits
 from ued.teachers import TEACHERS
 
-TINY = ("skirmish", "levels.max_units=2", "student.slots=8", "student.minibatch=256", "student.epochs=1")
+TINY = (
+    "skirmish",
+    "levels.min_units=1",
+    "levels.max_units=2",
+    "student.slots=8",
+    "student.minibatch=256",
+    "student.epochs=1",
+)
 
 
 def test_a_battle_is_smaxs_own_even_in_a_larger_world():
@@ -71,7 +78,7 @@ def test_the_held_out_armies_are_smaxs_and_no_level_has_them():
 
 
 def test_an_edit_adds_removes_changes_or_moves_one_unit():
-    space, rng, edits = Skirmish(), np.random.default_rng(0), set()
+    space, rng, edits = Skirmish(1, 5), np.random.default_rng(0), set()
     level = space.simplest(rng)
     for _ in range(300):
         before, level = level, space.mutate(level, rng)
@@ -124,7 +131,7 @@ def test_the_control_has_as_many_weights():
     relational, pooled = (
         sum(map(np.prod, model_for(kind, 2, 2).shapes.values())) for kind in (RelationalUnits, PooledUnits)
     )
-    assert relational == pytest.approx(pooled, rel=0.005)
+    assert relational == pytest.approx(pooled, rel=0.01)
 
 
 @pytest.mark.parametrize("teacher", TEACHERS)
@@ -135,7 +142,7 @@ def test_every_teacher_trains(teacher):
 def test_a_run_reports_its_attention_and_replays_and_the_script_beats_chance(cli, tmp_path):
     cli("train", *TINY, "steps=1", "eval={suites: [seen], episodes: 8, curve_points: 0}", "--out", "run")
     run = ued.Run(tmp_path / "run")
-    assert run.report_file.read_text().count('alt="An attention map"') == 4
+    assert run.report_file.read_text().count('alt="An attention map"') == 8
     shown = json.loads(run.attention_file.read_text())["examples"][0]["maps"][0]
     assert sum(share for *_, share in shown["received"]) == pytest.approx(1, abs=0.01)
     assert "Game 1 of seen" in cli("replay", "run", "--game", 1, "--gif", "game.gif").stdout

@@ -49,7 +49,7 @@ class Skirmish:
 
     domain = "skirmish"
 
-    def __init__(self, min_units: ArmySize = 1, max_units: ArmySize = 5) -> None:
+    def __init__(self, min_units: ArmySize = 2, max_units: ArmySize = 5) -> None:
         """Each side has from `min_units` to `max_units`."""
         require("jaxmarl", "skirmish")
         if min_units > max_units:
@@ -67,7 +67,7 @@ class Skirmish:
         while True:
             size = choose("allies", range(self.min_units, self.max_units + 1))
             allies = self._kinds("allied", size, rng, choose)
-            number = int(np.clip(size + choose("more enemies", (-1, 0, 1), (1, 2, 1)), self.min_units, self.max_units))
+            number = int(np.clip(size + choose("more enemies", (-1, 0, 1), (1, 6, 1)), self.min_units, self.max_units))
             is_mirror = choose("mirror", (False, True))
             enemies = (allies * 2)[:number] if is_mirror else self._kinds("enemy", number, rng, choose)
             battle = self._deploy(allies, enemies, choose("distance", _DISTANCES), choose("spread", _SPREADS), rng)

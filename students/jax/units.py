@@ -1,6 +1,7 @@
 """Networks that command units. They read a set of entities, so their weights suit armies of any size.
 
-The first `spec.units` entities are the student's. Each has actions of its own, and then one for each other entity.
+The first `spec.units` entities are the student's. Each has actions of its own, which begin with north, east, south and
+west, and then one for each other entity. A pair's first two features are the way from one to the other.
 """
 
 import math
@@ -21,6 +22,11 @@ _POINTER = 8  # the width in which a unit's wish is matched with a target
 _MAP_COLUMNS = 20
 
 
+def _bearings(weights: Array, pairs: Array) -> Array:
+    """[item, entity, head, feature]: how each stands to those that it gathers from."""
+    return (weights.transpose(0, 2, 1, 3)[..., None] * pairs[:, :, None]).sum(3)
+
+
 class _Block(nnx.Module):
     """Each entity gathers from all, by weights [item, head, one, another] that a subclass sets."""
 
@@ -32,8 +38,8 @@ class _Block(nnx.Module):
     def gather(self, entities: Array, messages: Array, pairs: Array, weights: Array) -> Array:
         items, count, _ = entities.shape
         heard = jnp.einsum("ihaj,ijhf->iahf", weights, messages.reshape(items, count, self.heads, -1))
-        bearings = (weights.transpose(0, 2, 1, 3)[..., None] * pairs[:, :, None]).sum(3)
-        inputs = jnp.concatenate([entities, heard.reshape(items, count, -1), bearings.reshape(items, count, -1)], -1)
+        parts = entities, heard, _bearings(weights, pairs)
+        inputs = jnp.concatenate([part.reshape(items, count, -1) for part in parts], -1)
         return self.normalise(entities + self.output(jax.nn.relu(self.hidden(inputs))))
 
 
@@ -77,19 +83,24 @@ class _Commander(nnx.Module):
         (count, features), pair_size = spec.observation["entities"][0], spec.observation["pairs"][0][-1]
         self.units, self.blocks = spec.units, blocks
         self.embed, self.block = dense(features, width, rngs), kind(width, heads, pair_size, rngs)
-        self.own_actions = dense(width, spec.actions - (count - spec.units), rngs, gain=0.01)
+        own_actions = spec.actions - (count - spec.units)
+        self.own_actions, self.pull = dense(width, own_actions, rngs, gain=0.01), dense(width, heads, rngs, gain=0.1)
         self.wish = dense(width, _POINTER + pair_size + 1, rngs, gain=0.05)
         self.target = dense(width, _POINTER, rngs, gain=1)
         self.critic, self.value = dense(2 * width, 2 * width, rngs), dense(2 * width, 1, rngs, gain=0.1)
 
     def __call__(self, observation: Observation, memory: Array, first: Array) -> tuple[Array, Array, Array]:
         entities, pairs, present = _items(observation)
-        entities, _ = self._relate(entities, pairs, present)
+        entities, maps = self._relate(entities, pairs, present)
         own, others = jnp.split(entities, [self.units], 1)
         for_target, for_pair, eagerness = jnp.split(self.wish(own), [_POINTER, _POINTER + pairs.shape[-1]], -1)
         attacks = (for_target[:, :, None] * self.target(others)[:, None]).sum(-1) + eagerness
         attacks += (for_pair[:, :, None] * pairs[:, : self.units, self.units :]).sum(-1)
+        # A unit is drawn to what a head looks at, or driven from it, so what it learns in one direction holds in all.
+        ways = _bearings(maps[-1], pairs)[:, : self.units, :, :2]
+        east, north = jnp.unstack((self.pull(own)[..., None] * ways).sum(2), axis=-1)
         logits = jnp.concatenate([self.own_actions(own), attacks], -1)
+        logits += jnp.pad(jnp.stack([north, east, -north, -east], -1), ((0, 0), (0, 0), (0, logits.shape[-1] - 4)))
         sides = [side.sum(1) / 4 for side in jnp.split(entities * present[..., None], [self.units], 1)]
         values = self.value(jax.nn.relu(self.critic(jnp.concatenate(sides, -1))))
         return logits.reshape(*first.shape, *logits.shape[1:]), values.reshape(first.shape), memory
@@ -110,7 +121,7 @@ def _items(observation: Observation) -> list[Array]:
 class RelationalUnits(_Commander):
     """Self-attention among units, with one block used several times, and a pointer from each to its target."""
 
-    def __init__(self, spec: Spec, rngs: nnx.Rngs, width: Width = 32, blocks: Depth = 1, heads: Depth = 2) -> None:
+    def __init__(self, spec: Spec, rngs: nnx.Rngs, width: Width = 32, blocks: Depth = 1, heads: Depth = 4) -> None:
         self._build(spec, rngs, _Attention, width, blocks, heads)
 
     def attention(self, observation: Observation) -> tuple[Array, Array, int]:
@@ -124,5 +135,5 @@ class RelationalUnits(_Commander):
 class PooledUnits(_Commander):
     """The control of `relational_units`: as many weights, and the mean of each side in place of attention."""
 
-    def __init__(self, spec: Spec, rngs: nnx.Rngs, width: Width = 32, blocks: Depth = 1, heads: Depth = 2) -> None:
+    def __init__(self, spec: Spec, rngs: nnx.Rngs, width: Width = 32, blocks: Depth = 1, heads: Depth = 4) -> None:
         self._build(spec, rngs, _Pooling, width, blocks, heads)

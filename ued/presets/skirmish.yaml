@@ -1,5 +1,5 @@
 # Unit control on JaxMARL's SMAX, with a relational network: about ten minutes on two cores.
-steps: 3M
+steps: 5M
 levels:
   name: skirmish
 teacher:
@@ -10,12 +10,12 @@ student:
   rollout: 32
   sequence: 1
   minibatch: 256
-  epochs: 2
-  learning_rate: 3e-3
+  epochs: 1
+  learning_rate: 4e-3
   gamma: 0.99
-  gae_lambda: 0.9
-  entropy: 0.005
+  gae_lambda: 0.85
+  entropy: 0.003
 eval:
-  suites: [smax, skirmish-large]
+  suites: [smax-3m, smax, skirmish-large]
   curve_suite: unseen-val
   curve_episodes: 128

@@ -1,0 +1,11 @@
+# Chooses the teacher of skirmish.yaml, on the validation games and at a quarter of its budget.
+preset: skirmish
+config:
+  steps: 1.25M
+  eval: {suites: [smax-val], curve_points: 0, random: false}
+teachers:
+  - sfl
+  - {name: plr, score: pvl, capacity: 1000}
+  - {name: accel, score: pvl, capacity: 1000, start: sample}
+  - credit
+seeds: 1
