@@ -13,6 +13,10 @@ from ued.levels.compiled import playable
 from ued.levels.sketches import sketch
 
 
+def _where(wanted: Any, new: Arrays, old: Arrays) -> Arrays:
+    return {name: jax.vmap(jnp.where)(wanted, new[name], array).astype(array.dtype) for name, array in old.items()}
+
+
 class SteppedWorld:
     """It runs on the CPU, where games repeat exactly."""
 
@@ -25,7 +29,7 @@ class SteppedWorld:
         self._arrays: dict[str, np.ndarray] = {}
         self._states: Any = None
         self._playing = np.zeros(slots, bool)
-        self._advance = jax.jit(jax.vmap(self._advance_one))
+        self._advance = jax.jit(self._advance_all)
 
     def prepare(self, levels: Sequence[Any]) -> None:
         pass
@@ -68,10 +72,10 @@ class SteppedWorld:
     def close(self) -> None:
         pass
 
-    def _advance_one(self, level: Arrays, state: Arrays, action: Any, acting: Any, starting: Any) -> tuple[Any, ...]:
-        moved, reward, end, won = self.rules.step(level, state, action)
-        state = jax.tree.map(
-            lambda fresh, new, old: jnp.where(starting, fresh, jnp.where(acting, new, old)),
-            *(self.rules.reset(level), moved, state),
+    def _advance_all(self, levels: Arrays, states: Arrays, actions: Any, acting: Any, starting: Any) -> tuple[Any, ...]:
+        moved, rewards, ends, won = jax.vmap(self.rules.step)(levels, states, actions)
+        states = _where(acting, moved, states)
+        states = jax.lax.cond(
+            starting.any(), lambda: _where(starting, jax.vmap(self.rules.reset)(levels), states), lambda: states
         )
-        return state, self.rules.observe(level, state), jnp.where(acting, reward, 0), end * acting, won
+        return states, jax.vmap(self.rules.observe)(levels, states), jnp.where(acting, rewards, 0), ends * acting, won

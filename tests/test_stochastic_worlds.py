@@ -140,7 +140,8 @@ def test_an_adapted_gymnax_environment_gives_its_own_trajectory(name, keys):
     for game in range(2):
         ours, (seen, theirs) = rules.reset(key := jax.random.key(game), arrays), env.reset(key, params)
         for key in jax.random.split(key, 1000):  # noqa: B020
-            np.testing.assert_allclose(rules.observe(arrays, ours)["observation"], seen, atol=1e-4)
+            shown = rules.observe(arrays, ours)["observation"]
+            np.testing.assert_allclose(shown if seen.ndim else shown.argmax(), seen, atol=1e-4)
             action = rng.uniform(-1, 1, 1) if rules.spec.continuous else rng.integers(rules.spec.actions)
             ours, reward, *stops, _ = step(key, arrays, ours, action)
             seen, theirs, expected, *expected_stops, _ = env.step(key, theirs, action * (1 + bool(keys)), params)

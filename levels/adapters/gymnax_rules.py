@@ -9,6 +9,7 @@ import gymnax
 import jax
 import jax.numpy as jnp
 import numpy as np
+from gymnax.environments import spaces
 from jax import Array
 
 from ued.core import InputError, LevelError
@@ -45,6 +46,8 @@ class GymnaxRules(StochasticRules):
         self._params = self.env.default_params.replace(**fixed)
         twin = gymnasium.registry.get(self.env.name)
         self._solved_return = twin.reward_threshold if twin and solved_return is None else solved_return
+        shown = self.env.observation_space(self._params)
+        self._categories = shown.n if isinstance(shown, spaces.Discrete) else 0
         level = self.encode(Parameters(tuple(varied.items())) if varied else 0)
         try:
             first = jax.eval_shape(self.reset, jax.random.key(0), level)
@@ -72,7 +75,7 @@ class GymnaxRules(StochasticRules):
 
     def reset(self, key: Array, level: Arrays) -> Game:
         observation, state = self.env.reset_env(key, self._params.replace(**level))
-        return Game(state, observation)
+        return Game(state, self._legible(observation))
 
     def step(self, key: Array, level: Arrays, state: Game, action: Array) -> Transition:
         params = self._params.replace(**level)
@@ -82,9 +85,12 @@ class GymnaxRules(StochasticRules):
             jax.random.split(key)[0], state.state, action, params
         )
         reward = jnp.reshape(reward, ())
-        game = Game(after, observation, state.total_reward + reward, state.steps + 1)
+        game = Game(after, self._legible(observation), state.total_reward + reward, state.steps + 1)
         won = False if self._solved_return is None else game.total_reward >= self._solved_return
         return Transition(game, reward, jnp.reshape(terminated, ()), self.env.is_truncated(after, params), won)
 
     def observe(self, level: Arrays, state: Game) -> Arrays:
         return named_arrays(state.observation)
+
+    def _legible(self, observation: Any) -> Any:
+        return jax.nn.one_hot(observation, self._categories).ravel() if self._categories else observation

@@ -19,7 +19,7 @@ vars(jax).setdefault("tree_map", jax.tree.map)  # JaxUED 0.0.1 calls it througho
 class Parts(NamedTuple):
     env: Any
     generate: Callable[[Array], Any]
-    mutate: Callable[[Array, Any, int], Any]  # of a key, a level and a number of edits
+    mutate: Callable[[Array, Any, int], Any] | None  # of a key, a level and a number of edits
     draw: Callable[[Any], Any] | None = None  # of a state
 
 
@@ -48,6 +48,7 @@ class JaxUedRules(StochasticRules):
                 "levels.env must return (environment, generator, mutator), and may add a fourth that draws"
             )
         self.env, generate, mutate, self._draw = Parts(*parts)
+        mutate = mutate or (lambda key, level, edits: generate(key))
         self._params, self._solved_return = self.env.default_params, solved_return
         self._outline, self._structure = jax.tree.flatten(jax.eval_shape(generate, jax.random.key(0)))
         self._generate = jax.jit(lambda words: generate(jax.random.wrap_key_data(words)))

@@ -12,6 +12,8 @@ from ued.core.rules import Arrays, PlayableRules
 from ued.core.world import RUNNING
 from ued.students.jax.model import Model, Weights
 
+_GROUPS = 16  # in which all slots would restart
+
 
 class Games(NamedTuple):
     """What carries over to the next rollout, for each slot."""
@@ -49,11 +51,18 @@ def _where(wanted: Array, fresh: Arrays, old: Arrays) -> Arrays:
 
 
 def _restart(rules: PlayableRules, levels: Arrays, state: Arrays, wanted: Array) -> Arrays:
-    def restarted() -> Arrays:
+    if not rules.is_random:
         return _where(wanted, jax.vmap(rules.restart)(levels, state), state)
 
-    # A random start, such as a whole generated map, can cost many steps.
-    return jax.lax.cond(wanted.any(), restarted, lambda: state) if rules.is_random else restarted()
+    # A random start, such as a whole generated map, can cost many steps. So only slots that need one get it.
+    def restart_a_few(carry: tuple[Arrays, Array]) -> tuple[Arrays, Array]:
+        state, waiting = carry
+        (slots,) = jnp.nonzero(waiting, size=max(1, len(waiting) // _GROUPS), fill_value=len(waiting))
+        fresh = jax.vmap(rules.restart)(*jax.tree.map(lambda array: array[slots], (levels, state)))
+        state = jax.tree.map(lambda old, new: old.at[slots].set(new, mode="drop"), state, fresh)
+        return state, waiting.at[slots].set(False, mode="drop")
+
+    return jax.lax.while_loop(lambda carry: carry[1].any(), restart_a_few, (state, wanted))[0]
 
 
 def new_games(rules: PlayableRules, model: Model, levels: Arrays) -> Games:
