@@ -30,9 +30,11 @@ lint: install
 
 install: .venv/installed
 
-# torch goes first, so that a CPU build of the tested version is kept where one is on offer.
+# pip uses one core, so several first unpack the tested versions, and the last lines make up for any that failed.
+# torch goes before the rest, so that a CPU build of the tested version is kept where one is on offer.
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
+	-grep == constraints.txt | grep -v setuptools | xargs -P 4 -n 21 $(BIN)/pip install --quiet --no-deps
 	$(BIN)/pip install --quiet -c constraints.txt torch==2.13.0
 	$(BIN)/pip install --quiet -c constraints.txt -e ".[dev,examples,ray,gymnax,jaxued,skirmish]"
 	touch $@

@@ -26,7 +26,7 @@ def printable(text: str, width: int) -> str:
     return textwrap.fill(text.encode(errors="replace").decode(), width)
 
 
-def _as_percent(share: float, _: int) -> str:
+def _as_percent(share: float, _: float) -> str:
     return f"{round(100 * share, 6) + 0:g}%"
 
 
