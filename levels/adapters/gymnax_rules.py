@@ -16,7 +16,7 @@ from ued.core import InputError, LevelError
 from ued.core.errors import explain, unknown
 from ued.core.rules import Arrays, StochasticRules, Transition
 from ued.levels.adapters.common import Game, named_arrays, own_action, size_of_returns, spec_of
-from ued.levels.adapters.gymnax_space import Parameters
+from ued.levels.adapters.parameters import Parameters
 
 
 def _make(env: str | Callable[..., Any], options: Mapping[str, Any]) -> Any:

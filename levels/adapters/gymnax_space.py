@@ -1,7 +1,6 @@
 """Any gymnax environment as a level space, whose levels are seeds or values of its parameters."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -11,25 +10,13 @@ from ued.core import InputError
 from ued.core.choices import Choose, as_the_space_would
 from ued.core.ranges import Positive
 from ued.core.rules import StochasticRules
-from ued.core.saved import saved_as
 from ued.core.seeds import stream
 from ued.io.extras import require
-from ued.levels.formats import JsonLevel
+from ued.levels.adapters.parameters import Parameters
 from ued.levels.seeded import FIRST_SEED, LAST_SEED
 
 _BANDS, _FINE_STEPS = 8, 1024  # of a range, for a teacher that weighs or designs its parts
 _EDIT = 0.1  # of a range: the deviation of one edit
-
-
-@saved_as("parameters")
-@dataclass(frozen=True)
-class Parameters(JsonLevel):
-    values: tuple[tuple[str, float], ...]
-
-    domain = "parameters"
-
-    def __str__(self) -> str:
-        return "\n".join(f"{name} = {value:.4g}" for name, value in self.values)
 
 
 class Gymnax:

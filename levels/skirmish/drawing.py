@@ -6,10 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, ImageDraw
 
-from ued.levels.skirmish.level import FIELD, KINDS
-
 _PIXELS, _RADIUS = 12, 8
-_LETTERS = dict(zip(KINDS, "mMsZzh", strict=True))  # SMAX's own
+_LETTERS = {"marine": "m", "marauder": "M", "stalker": "s", "zealot": "Z", "zergling": "z", "hydralisk": "h"}
 _GROUND, _ALLY, _ENEMY, _HEALTH = "#22262b", "#56b4e9", "#e69f00", "#7ddc8c"
 
 
@@ -22,18 +20,17 @@ class Figure(NamedTuple):
     target: tuple[float, float] | None = None  # where it is shooting
 
 
-def _pixel(x: float, y: float) -> tuple[float, float]:
-    return x * _PIXELS, (FIELD - y) * _PIXELS
+def draw_field(figures: Sequence[Figure], side: int) -> np.ndarray:
+    def pixel(x: float, y: float) -> tuple[float, float]:
+        return x * _PIXELS, (side - y) * _PIXELS
 
-
-def draw_field(figures: Sequence[Figure]) -> np.ndarray:
-    picture = Image.new("RGB", (FIELD * _PIXELS,) * 2, _GROUND)
+    picture = Image.new("RGB", (side * _PIXELS,) * 2, _GROUND)
     pen = ImageDraw.Draw(picture)
     for figure in figures:
         if figure.target:
-            pen.line([_pixel(figure.x, figure.y), _pixel(*figure.target)], _ENEMY if figure.is_enemy else _ALLY)
+            pen.line([pixel(figure.x, figure.y), pixel(*figure.target)], _ENEMY if figure.is_enemy else _ALLY)
     for figure in figures:
-        x, y = _pixel(figure.x, figure.y)
+        x, y = pixel(figure.x, figure.y)
         left, top = x - _RADIUS, y - _RADIUS
         pen.ellipse((left, top, x + _RADIUS, y + _RADIUS), _ENEMY if figure.is_enemy else _ALLY, _GROUND)
         pen.text((x, y), _LETTERS[figure.kind], "black", anchor="mm", font_size=12)

@@ -56,7 +56,7 @@ class Battle(JsonLevel):
         from ued.levels.skirmish.drawing import Figure, draw_field
 
         sides = enumerate((self.allies, self.enemies))
-        return draw_field([Figure(*unit, is_enemy=bool(side)) for side, army in sides for unit in army])
+        return draw_field([Figure(*unit, is_enemy=bool(side)) for side, army in sides for unit in army], FIELD)
 
     def __str__(self) -> str:
         counts = (Counter(unit.kind for unit in army) for army in (self.allies, self.enemies))

@@ -96,7 +96,7 @@ class SkirmishRules(StochasticRules):
             health, aim = field.unit_health[index] / most_health[kind], tuple(places[target]) if target >= 0 else None
             x, y = places[index]
             figures.append(Figure(KINDS[kind], x, y, index >= self._allies, health, aim))
-        return draw_field(figures)
+        return draw_field(figures, FIELD)
 
     def _entities(self, field: Any) -> Array:
         env, kinds = self.env, field.unit_types
