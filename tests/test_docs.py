@@ -45,6 +45,8 @@ def shrunk(tmp_path, monkeypatch):
         small = merge(data, SMALL | ({} if torch.cuda.is_available() else {"device": "cpu"}))
         if "capacity" in parse(data).make_teacher.settings:
             small["teacher"]["capacity"] = 4
+        if small["levels"]["name"] == "lava":
+            small["levels"] = small["levels"] | {"max_steps": 5}  # so that episodes end, and there are curves to plot
         return parse(small)
 
     def last_run(source):

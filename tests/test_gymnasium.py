@@ -111,7 +111,7 @@ def test_forgetting_the_values_is_not_silent():
 @pytest.mark.parametrize("teacher", [["teacher.name=plr"], ["teacher.name=sfl", "teacher.candidates=20"]], ids=str)
 def test_our_student_learns_cartpole_from_its_seeds(tmp_path, teacher):
     small = ("steps=30k", "eval.episodes=20", "eval.curve_points=0", "levels.max_steps=60", "levels.solved_return=60")
-    run = ued.train("gymnasium", *small, *teacher, out=tmp_path / "run")
+    run = ued.train("gymnasium", *small, *teacher, workers=1, out=tmp_path / "run")
     result = run.evaluations["unseen"]
     assert result["summary"]["return"] > 2 * result["random"]["return"]
     assert result["summary"]["solved"] > 0.5 and result["random"]["solved"] < 0.2  # a fallen pole pays 1, and is no win

@@ -49,7 +49,7 @@ class TorchPolicy:
     def decide(self, situation: Situation) -> Decision:
         uniforms = np.zeros((len(situation.first), *self._action_shape))
         for slot, rng in situation.rngs.items():
-            uniforms[slot] = rng.random(self._action_shape or None)
+            uniforms[slot] = rng.random(*self._action_shape)
         return self.infer(situation.observation, situation.first, situation.students, uniforms)
 
     def appraise(self, situation: Situation) -> Appraisal:
