@@ -143,6 +143,7 @@ def test_a_run_reports_its_attention_and_replays_and_the_script_beats_chance(cli
     cli("train", *TINY, "steps=1", "eval={suites: [seen], episodes: 8, curve_points: 0}", "--out", "run")
     run = ued.Run(tmp_path / "run")
     assert run.report_file.read_text().count('alt="An attention map"') == 8
+    assert run.report_file.read_text().count('alt="A replay" src="data:image/gif;base64,R0lGOD') == 4
     shown = json.loads(run.attention_file.read_text())["examples"][0]["maps"][0]
     assert sum(share for *_, share in shown["received"]) == pytest.approx(1, abs=0.01)
     assert "Game 1 of seen" in cli("replay", "run", "--game", 1, "--gif", "game.gif").stdout

@@ -63,5 +63,6 @@ def write_attention(run: Run, player: Player, space: Any, config: Config) -> Non
                 {"block": block + 1, "head": head + 1} | _describe(weights[block, head], cells)
                 for block, head in np.ndindex(weights.shape[:2])
             ]
-            examples.append({"png": as_png(pictures[slot]), "columns": int(columns), "maps": maps})
+            close_up = {"close_up": True} if world.spec.units else {}
+            examples.append({"png": as_png(pictures[slot]), "columns": int(columns), "maps": maps, **close_up})
     write_atomically(run.attention_file, json.dumps(versioned("attention", {"examples": examples})))

@@ -75,7 +75,7 @@ def _name_of(action: np.ndarray, names: Sequence[str]) -> str:
         return names[int(action)]
     if action.dtype.kind != "f":
         orders = Counter(names[each] for each in action.tolist())
-        return ", ".join(f"{count} {name}" for name, count in orders.most_common(_LIKELIEST))
+        return ", ".join(f"{name} ({count})" for name, count in orders.most_common(_LIKELIEST))
     return ", ".join(f"{name} {number:+.2f}" for name, number in zip(names, action.clip(-1, 1), strict=True))
 
 

@@ -56,11 +56,15 @@ def attention(example: Mapping[str, Any], shown: Mapping[str, Any]) -> str:
         for shade, width in (("black", 3), ("white", 1.4)):
             axes.add_patch(Circle((x, y), 0.6 * np.sqrt(share / received[:, 2].max()), fill=False, ec=shade, lw=width))
     for x, y, to_x, to_y, weight in shown["links"]:
-        style = {"arrowstyle": "-|>", "color": "#d55e00", "lw": 0.6 + 2.5 * weight, "shrinkA": 0, "shrinkB": 0}
+        style = {"arrowstyle": "-|>", "color": "#ff3dbb", "lw": 0.6 + 2.5 * weight, "shrinkA": 0, "shrinkB": 0}
         axes.annotate("", (to_x, to_y), (x, y), arrowprops=style)
     if example["columns"] > 40:  # a dungeon's map is mostly dark
         (left, top), (right, bottom) = received[:, :2].min(0) - 3, received[:, :2].max(0) + 3
         axes.set(xlim=(left, right), ylim=(bottom, top))
+    if example.get("close_up"):  # and a battlefield is mostly empty
+        places = received[received[:, 2] > 0, :2]
+        (x, y), reach = (places.min(0) + places.max(0)) / 2, np.ptp(places, axis=0).max() / 2 + 1.2
+        axes.set(xlim=(x - reach, x + reach), ylim=(y + reach, y - reach))
     axes.set_axis_off()
     data = io.BytesIO()
     figure.savefig(data, format="png", dpi=90, facecolor="black")

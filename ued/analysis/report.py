@@ -101,6 +101,7 @@ def _method(name: str, runs: list[Run], histories: list[History]) -> dict[str, A
         "random_measures": random_measures,
         "curriculum": curriculum,
         "attention": read_side_file("attention", run.attention_file).get("examples", ()),
+        "replays": read_side_file("replays", run.replays_file).get("games", ()),
         "audit": (describe_audit(audit), audit_tables(audit)) if audit else None,
         "wide_levels": any(len(level["glyphs"][0]) > 40 for level in shown if "glyphs" in level),
     }

@@ -19,6 +19,7 @@ VERSIONS = {
     "metrics": 1,
     "provenance": 1,
     "recording": 1,
+    "replays": 1,
     "set-aside": 1,
     "student": 1,
     "sweep": 1,

@@ -33,7 +33,7 @@ class Run:
         self.curriculum_file = self.path / "curriculum.json"
         self.fingerprints_file = self.path / "fingerprints.safetensors"
         self.report_file = self.path / "report.html"  # written last, so it marks a finished run
-        self.attention_file = self.path / "attention.json"
+        self.attention_file, self.replays_file = self.path / "attention.json", self.path / "replays.json"
         self.audit_file = self.path / "audit.json"
         self.initial_file = self.path / "initial.safetensors"
         self.provenance_file = self.path / "provenance.json"

@@ -102,6 +102,7 @@ def _execute(
     """`written` is the config with the user's own paths, where `config` may name the run's copies."""
     from ued.analysis.attention import write_attention
     from ued.analysis.report import write_report
+    from ued.analysis.showcase import write_replays
     from ued.runs.provenance import record_start
     from ued.training.trainer import Trainer
 
@@ -137,6 +138,8 @@ def _execute(
         loop.close()
         if shows_attention(config.make_network.target):
             write_attention(run, trainer.student().player(config.student.network), space, config)
+        if loop.spec.units:
+            write_replays(run, trainer.student().player(config.student.network), space, config.seed)
         for name, suite in suites.items():
             if loop.steps >= config.steps and (suite or run.curriculum.get("recent")):
                 _evaluate(config, run, suite or _suite_for(name, run, space, config), progress)
