@@ -1,7 +1,8 @@
-# Chooses the teacher of skirmish.yaml, on the validation games and at a quarter of its budget.
+# Chooses the teacher of skirmish.yaml, on the validation games, with fewer steps and SMAX's own reward.
 preset: skirmish
 config:
   steps: 1.25M
+  levels: {health_bonus: 0}
   eval: {suites: [smax-val], curve_points: 0, random: false}
 teachers:
   - sfl

@@ -35,7 +35,7 @@ def test_a_battle_is_smaxs_own_even_in_a_larger_world():
     from ued.levels.skirmish import rules, smax
 
     assert (sys.stdout, sys.stderr) == streams
-    env, ours = smax.HeuristicEnemySMAX(scenario=smax.map_name_to_scenario("3m")), rules.rules_for(3, 4)
+    env, ours = smax.HeuristicEnemySMAX(scenario=smax.map_name_to_scenario("3m")), rules.rules_for(3, 4, 0.5)
     start = jax.jit(lambda key: smax.GameState(env._env.reset(key)[1], env.get_enemy_policy_initial_state(key)))
     theirs = jax.jit(
         lambda key, state, orders: env.step_env(key, state, dict(zip(env.agents, orders, strict=True)))[1:4]
@@ -52,6 +52,7 @@ def test_a_battle_is_smaxs_own_even_in_a_larger_world():
             expected, rewards, dones = theirs(jax.random.split(key)[0], expected, orders)
             np.testing.assert_allclose(state.state.unit_positions[:6], expected.state.unit_positions, atol=1e-4)
             assert state.state.unit_health[:6].tolist() == expected.state.unit_health.tolist()
+            reward -= won * 0.5 * expected.state.unit_health[:3].sum() / (3 * 45)
             assert abs(reward - rewards["ally_0"]) < 1e-5 and terminated | truncated == dones["__all__"]
             total += float(reward)
             if dones["__all__"]:

@@ -39,7 +39,8 @@ def field_state(env: Any, kinds: Array, places: Array, health: Array) -> Any:
 class SkirmishRules(StochasticRules):
     """The student sees the whole field: its own units and then the enemy's, and how each stands to each."""
 
-    def __init__(self, allies: int, enemies: int) -> None:
+    def __init__(self, allies: int, enemies: int, health_bonus: float = 0) -> None:
+        self._health_bonus = health_bonus
         self.env = smax.HeuristicEnemySMAX(num_allies=allies, num_enemies=enemies)
         self._allies, self._enemies, count = allies, enemies, allies + enemies
         names = (*MOVES, *(f"attack {enemy + 1}" for enemy in range(enemies)))
@@ -76,7 +77,9 @@ class SkirmishRules(StochasticRules):
         # It pays for damage as a share of the whole army, in which it counts the units that were never there.
         damage = (rewards[self.env.agents[0]] - won) * self._enemies / level["health"][self._allies :].sum()
         terminated = ~(allies_live & enemies_live)
-        return Transition(state, damage + won, terminated, dones["__all__"] & ~terminated, won)
+        health = (state.state.unit_health / self.env.unit_type_health[level["kinds"]])[: self._allies]
+        bonus = self._health_bonus * health.sum() / level["health"][: self._allies].sum()
+        return Transition(state, damage + won * (1 + bonus), terminated, dones["__all__"] & ~terminated, won)
 
     def observe(self, level: Arrays, state: Any) -> Arrays:
         field, allowed = state.state, self.env.get_avail_actions(state)

@@ -9,6 +9,7 @@ from annotated_types import Ge, Le
 
 from ued.core import InputError
 from ued.core.choices import Choose, as_the_space_would
+from ued.core.ranges import NonNegative
 from ued.core.rules import StochasticRules
 from ued.io.extras import require
 from ued.levels.skirmish.level import FIELD, KINDS, MAX_ARMY, Army, Battle, Unit
@@ -49,12 +50,12 @@ class Skirmish:
 
     domain = "skirmish"
 
-    def __init__(self, min_units: ArmySize = 2, max_units: ArmySize = 5) -> None:
-        """Each side has from `min_units` to `max_units`."""
+    def __init__(self, min_units: ArmySize = 2, max_units: ArmySize = 5, health_bonus: NonNegative = 0) -> None:
+        """Each side has from `min_units` to `max_units`. A win also pays `health_bonus` times the health left."""
         require("jaxmarl", "skirmish")
         if min_units > max_units:
             raise InputError(f"levels.min_units={min_units} is above levels.max_units={max_units}")
-        self.min_units, self.max_units = min_units, max_units
+        self.min_units, self.max_units, self.health_bonus = min_units, max_units, health_bonus
         # A designer picks each side's size and its units' kinds, the distance, the spread and one of many layouts.
         army = (max_units - min_units + 1, *[len(KINDS)] * max_units)
         self.design_choices = (*army, *army, len(_DISTANCES), len(_SPREADS), _LAYOUTS)
@@ -107,7 +108,7 @@ class Skirmish:
     def make_rules(self) -> StochasticRules:
         from ued.levels.skirmish.rules import rules_for
 
-        return rules_for(self.max_units, self.max_units)
+        return rules_for(self.max_units, self.max_units, self.health_bonus)
 
     @staticmethod
     def _kinds(side: str, size: int, rng: np.random.Generator, choose: Choose) -> list[str]:

@@ -1,7 +1,8 @@
-# Unit control on JaxMARL's SMAX, with a relational network: about ten minutes on two cores.
-steps: 5M
+# Unit control on JaxMARL's SMAX, with a relational network: under ten minutes on two cores.
+steps: 3M
 levels:
   name: skirmish
+  health_bonus: 2
 teacher:
   name: dr
 student:
