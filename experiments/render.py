@@ -34,7 +34,11 @@ def figures_of(name: str) -> Any:
 def runs(name: str, suite: str, method: str) -> np.ndarray:
     """[run, 1], from a sweep's comparison.csv. `method` is the only name there that holds all of these words."""
     (row,) = (row for row in rows_of(name) if row["suite"] == suite and {*method.split()} <= {*row["method"].split()})
-    return np.array(row["per_run"].split(), float)[:, None]
+    return column(row["per_run"].split())
+
+
+def column(scores: list[Any]) -> np.ndarray:
+    return np.array(scores, float)[:, None]
 
 
 def number(scores: np.ndarray) -> str:
@@ -67,7 +71,7 @@ def as_it_is(name: str) -> str:
 def rendered(page: Path) -> str:
     loader, undefined = jinja2.FileSystemLoader(HERE), jinja2.StrictUndefined
     environment = jinja2.Environment(loader=loader, trim_blocks=True, lstrip_blocks=True, undefined=undefined)
-    helpers = rows_of, figures_of, runs, number, percent, share, chance, as_it_is
+    helpers = rows_of, figures_of, runs, column, number, percent, share, chance, as_it_is
     environment.globals |= {helper.__name__: helper for helper in helpers}
     macros = vars(environment.get_template("tables.md.jinja").module)
     text = page.read_text(encoding="utf-8")
