@@ -17,6 +17,9 @@ LOSSES = ("policy_loss", "value_loss", "entropy", "kl")
 # would become a full-sized gradient.
 LEAST_DEVIATION = 0.05
 IMPOSSIBLE = -1e9  # the logit of a masked action: not minus infinity, which would make the entropy NaN
+MUON_MOMENTUM = 0.9
+MUON_STEP = 0.2  # the usual root mean square of Adam's, so that one rate suits both (Liu et al., 2025)
+MUON_NARROWEST = 32  # a layer with fewer inputs or outputs is a head, which Adam steps
 
 
 @dataclass(frozen=True)

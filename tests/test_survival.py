@@ -96,7 +96,7 @@ def test_every_teacher_resumes_exactly(tmp_path, monkeypatch, teacher):
 
 
 def test_the_jax_student_resumes_exactly(tmp_path, monkeypatch):
-    config = (*MAZE, "teacher.name=repaired", "teacher.capacity=4")
+    config = (*MAZE, "teacher.name=repaired", "teacher.capacity=4", "student.optimiser=muon")
     whole = ued.train(*config, out=tmp_path / "whole")
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         signal_after(patch, 1500, signal.SIGINT)

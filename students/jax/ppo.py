@@ -1,5 +1,6 @@
 """Recurrent PPO (Schulman et al., 2017) in JAX. Each function is compiled once, and serves every student of a run."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import jax
@@ -12,7 +13,7 @@ from ued.core import End
 from ued.core.world import RUNNING
 from ued.students.jax.model import Model, Weights
 from ued.students.jax.rollout import Experience, Trace
-from ued.students.settings import LEAST_DEVIATION, PpoSettings
+from ued.students.settings import LEAST_DEVIATION, MUON_MOMENTUM, MUON_NARROWEST, MUON_STEP, PpoSettings
 
 
 class Student(NamedTuple):
@@ -33,11 +34,25 @@ def advantages(trace: Trace, gamma: float, gae_lambda: float) -> Array:
     return jax.lax.scan(earlier, jnp.zeros_like(errors[0]), (errors, decay), reverse=True)[1]
 
 
+def uphill(shapes: Mapping[str, tuple[int, ...]], settings: PpoSettings) -> optax.GradientTransformation:
+    """The optimiser's step at a learning rate of 1, which is to be taken from the weights."""
+    if settings.optimiser == "adam":
+        return optax.scale_by_adam(eps=1e-5)
+    hidden_layers = {
+        name: optax.contrib.MuonDimensionNumbers() if len(shape) == 2 and min(shape) >= MUON_NARROWEST else None
+        for name, shape in shapes.items()
+    }
+    muon = optax.contrib.muon(
+        1.0, beta=MUON_MOMENTUM, consistent_rms=MUON_STEP, muon_weight_dimension_numbers=hidden_layers
+    )
+    return optax.chain(muon, optax.scale(-1))
+
+
 class Ppo:
     def __init__(self, model: Model, settings: PpoSettings) -> None:
         self.model, self.settings = model, settings
         self._optimiser = optax.chain(
-            optax.clip_by_global_norm(settings.max_gradient_norm), optax.scale_by_adam(eps=1e-5)
+            optax.clip_by_global_norm(settings.max_gradient_norm), uphill(model.shapes, settings)
         )
         parts = settings.rollout // settings.sequence
         self.update, self._first_moments = jax.jit(self._update), jax.jit(self._optimiser.init)
@@ -82,7 +97,7 @@ class Ppo:
         def gradient_step(student: Student, chosen: Array) -> tuple[Student, Array]:
             batch = jax.tree.map(lambda column: column[:, chosen], data)
             gradients, losses = jax.grad(self._loss, has_aux=True)(student.weights, batch, memories[chosen])
-            changes, moments = self._optimiser.update(gradients, student.moments)
+            changes, moments = self._optimiser.update(gradients, student.moments, student.weights)
             weights = jax.tree.map(lambda weight, change: weight - learning_rate * change, student.weights, changes)
             return Student(weights, moments), losses
 

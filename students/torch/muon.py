@@ -10,13 +10,10 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from ued.students.settings import PpoSettings
+from ued.students.settings import MUON_MOMENTUM, MUON_NARROWEST, MUON_STEP, PpoSettings
 from ued.students.torch.adam import Adam
 
-_MOMENTUM = 0.9
 _POLYNOMIAL, _ITERATIONS = (3.4445, -4.7750, 2.0315), 5  # of Newton and Schulz, with the paper's coefficients
-_ADAM_STEP = 0.2  # its usual root mean square, so that one rate suits both (Liu et al., 2025)
-_NARROWEST = 32  # a layer with fewer inputs or outputs is a head
 
 
 def orthogonalised(matrix: Tensor) -> Tensor:
@@ -41,7 +38,7 @@ class Muon:
 
     def __init__(self, network: nn.Module, rate: float) -> None:
         layers = [layer for layer in network.modules() if isinstance(layer, nn.Linear)]
-        self._matrices = [layer.weight for layer in layers if min(layer.weight.shape) >= _NARROWEST]
+        self._matrices = [layer.weight for layer in layers if min(layer.weight.shape) >= MUON_NARROWEST]
         self._momenta = [torch.zeros_like(matrix) for matrix in self._matrices]
         hidden = set(map(id, self._matrices))
         self._adam = Adam((each for each in network.parameters() if id(each) not in hidden), rate)
@@ -68,9 +65,9 @@ class Muon:
     def _step_matrices(self) -> None:
         for matrix, momentum in zip(self._matrices, self._momenta, strict=True):
             if matrix.grad is not None:
-                momentum.lerp_(matrix.grad, 1 - _MOMENTUM)
-                direction = orthogonalised(matrix.grad.lerp(momentum, _MOMENTUM))
-                matrix.addcmul_(direction, self._rate, value=-_ADAM_STEP * math.sqrt(max(matrix.shape)))
+                momentum.lerp_(matrix.grad, 1 - MUON_MOMENTUM)
+                direction = orthogonalised(matrix.grad.lerp(momentum, MUON_MOMENTUM))
+                matrix.addcmul_(direction, self._rate, value=-MUON_STEP * math.sqrt(max(matrix.shape)))
 
     def state_dict(self) -> dict[str, Any]:
         return {"adam": self._adam.state_dict(), "momenta": self._momenta}

@@ -29,7 +29,7 @@ from ued.students.headers import is_pretrained
 from ued.students.settings import MAX_CHUNK, PpoSettings
 
 _NOT_FOR_CLONING = ("bonus", "drift_penalty", "log_barrier")
-_TORCH_ONLY = ("optimiser", "groups", "precision", "compile", "capture", *_NOT_FOR_CLONING)
+_TORCH_ONLY = ("groups", "precision", "compile", "capture", *_NOT_FOR_CLONING)
 
 
 @dataclass(frozen=True)

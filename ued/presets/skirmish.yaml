@@ -12,7 +12,8 @@ student:
   sequence: 1
   minibatch: 256
   epochs: 1
-  learning_rate: 4e-3
+  optimiser: muon
+  learning_rate: 5e-3
   gamma: 0.99
   gae_lambda: 0.85
   entropy: 0.003
