@@ -4,7 +4,7 @@ levels:
   name: skirmish
   health_bonus: 2
 teacher:
-  name: dr
+  name: sfl
 student:
   network: relational_units
   slots: 64
