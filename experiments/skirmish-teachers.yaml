@@ -1,8 +1,9 @@
-# Chooses the teacher of skirmish.yaml, on the validation games, with fewer steps and SMAX's own reward.
+# Chooses the teacher of skirmish.yaml, on the validation games, with fewer steps, Adam and SMAX's own reward.
 preset: skirmish
 config:
   steps: 1.25M
   levels: {health_bonus: 0}
+  student: {optimiser: adam, learning_rate: 4e-3}
   eval: {suites: [smax-val], curve_points: 0, random: false}
 teachers:
   - sfl
