@@ -302,7 +302,6 @@ def test_what_cannot_work_together_is_refused(tmp_path, keys, message):
 
 def test_the_torch_student_plays_a_maze_too(tmp_path):
     space = Maze(3, walls=0, max_steps=10)
-    run = ued.train(
-        "maze", "student.backend=torch", "eval.episodes=0", *SHAPE, levels=space, steps=500, out=tmp_path / "r"
-    )
+    keys = "maze", "teacher.name=plr", "student.backend=torch", "eval.episodes=0", *SHAPE
+    run = ued.train(*keys, levels=space, steps=500, out=tmp_path / "r")
     assert run.metrics[-1]["learned_steps"] >= 500 and any(row.get("solve_rate") for row in run.metrics)

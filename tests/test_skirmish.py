@@ -21,6 +21,7 @@ from ued.teachers import TEACHERS
 
 TINY = (
     "skirmish",
+    "teacher.name=dr",
     "levels.min_units=1",
     "levels.max_units=2",
     "student.slots=8",

@@ -82,7 +82,8 @@ class StoredStudent:
     def check_fits(self, spec: Spec, any_size: bool = False) -> None:
         if not self.fits(spec, any_size):
             raise InputError(
-                f"this student was trained on {', '.join(self.trained_on)}, with other observations or actions"
+                f"this student was trained on {', '.join(self.trained_on)}, with other observations or actions. "
+                "Name a suite or levels of that world."
             )
 
     def player(self, network: Any = None) -> Player:
