@@ -144,3 +144,11 @@ def test_a_stray_byte_spoils_only_itself_and_damaged_text_is_refused():
     assert decode("caf\u00e9 ".encode() + b"\xe9") == "caf\u00e9 \u00e9"
     with pytest.raises(InputError, match="damaged at byte"):
         decode("steps: 1".encode("utf-16")[:-1])
+
+
+def test_a_label_is_any_one_line():
+    for label in ("PLR\N{NO-BREAK SPACE}v2", "\N{MAN}\N{ZERO WIDTH JOINER}\N{ARTIST PALETTE}"):
+        assert load_config("lava", label=label).label == label
+    for label in ("two\nlines", "two\N{LINE SEPARATOR}lines", "\x1b[31m"):
+        with pytest.raises(InputError, match="one line"):
+            load_config("lava", label=label)

@@ -1,5 +1,6 @@
 """Every config key, with its type and range. docs/config.md describes them."""
 
+import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
 from functools import cache, cached_property
@@ -28,6 +29,7 @@ from ued.nethack.verbs import check_verbs_of
 from ued.students.headers import is_pretrained
 from ued.students.settings import MAX_CHUNK, PpoSettings
 
+_CONTROLS_AND_BREAKS = ("Cc", "Cs", "Zl", "Zp")  # Persian and emoji need joiners, which are not "printable"
 _NOT_FOR_CLONING = ("bonus", "drift_penalty", "log_barrier")
 _TORCH_ONLY = ("groups", "precision", "compile", "capture", *_NOT_FOR_CLONING)
 
@@ -83,7 +85,7 @@ class Config:
             first = error.errors()[0]
             raise InputError(f"{'.'.join(map(str, first['loc']))}={first['input']!r}: {first['msg'].lower()}") from None
         config._check_student()
-        if config.label and not config.label.isprintable():
+        if config.label and any(unicodedata.category(letter) in _CONTROLS_AND_BREAKS for letter in config.label):
             raise InputError(f"label={config.label!r}: it must be one line of text")
         check_calendar(config.calendar)
         check_verbs_of(config.actions, config.verbs)
