@@ -41,6 +41,8 @@ DESCRIPTIONS = {
     SKILLS: "MiniHack's River, LavaCross, Wand of Death, Quest, KeyRoom and locked MultiRoom tasks.",
     "trials": "The levels of the space `trials` that need a skill, each skill in turn.",
     "lava": "Solvable fields, rivers and labyrinths of lava, 9×9.",
+    **{f"lava-{tiles}": f"ACCEL's 7×7 grid with {tiles} tiles of lava." for tiles in (0, 10, 20)},
+    "lava-crossing": "That grid with one river and one ford, as in LavaCrossing S9N1.",
     "maze": "Rooms, crossings, labyrinths, corridors and perfect mazes, from 13×13 to 21×21.",
     "maze-standard": "JaxUED's eight mazes, if the package jaxued is installed.",
     "racing": "Tracks that are longer, and have a tighter bend, than any in training.",
@@ -164,10 +166,8 @@ def _find(suite: Any, training: Training, character: str, action_set: ActionSet)
         return _of_the_user(suite, training)
     if domain_of(suite) in _COMPILED:
         return _testbed(suite, name, training)
-    if base == "lava":
-        from ued.benchmarks.lava import lava_level
-
-        return Suite(name, lava_level, None, episodes=300)
+    if base.startswith("lava"):
+        return _lava(name, base.partition("-")[2])
     if base == "trials":
         from ued.levels.minihack import trials
 
@@ -186,6 +186,14 @@ def _find(suite: Any, training: Training, character: str, action_set: ActionSet)
     levels = load_levels(suite)
     path = user_path(suite).absolute() if isinstance(suite, str | os.PathLike) else Path("generator")
     return Suite(name_of_own(str(path)), _in_turn(levels), None, _equally_often(levels), source=str(path))
+
+
+def _lava(name: str, variant: str) -> Suite:
+    from ued.benchmarks import lava
+
+    if variant.isdigit():
+        return Suite(name, functools.partial(lava.tiled_level, int(variant)), None, episodes=100)
+    return Suite(name, lava.crossing_level, None, episodes=100) if variant else Suite(name, lava.lava_level, None, 300)
 
 
 def _equally_often(levels: Sequence[Any]) -> int:

@@ -5,6 +5,7 @@ SPACES = {
     "descent": "ued.levels.minihack.descent:Descent",
     "trials": "ued.levels.minihack.trials:Trials",
     "lava": "ued.levels.minihack.grids:Lava",
+    "lava-grid": "ued.levels.minihack.grids:LavaGrid",
     "minihack-maze": "ued.levels.minihack.grids:Maze",
     "skills": "ued.levels.minihack.skills:Skills",
     "maze": "ued.levels.maze:Maze",

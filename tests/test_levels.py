@@ -10,13 +10,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from nle import nethack
 
+import ued
 from ued import InputError, LevelError
-from ued.benchmarks.lava import lava_level
+from ued.benchmarks.lava import crossing_level, lava_level, tiled_level
 from ued.benchmarks.speed import stock_minihack
 from ued.config.components import component
 from ued.config.plugins import SPACE
 from ued.levels.minihack.dungeon import Dungeon
-from ued.levels.minihack.grids import Lava, Maze
+from ued.levels.minihack.grids import Lava, LavaGrid, Maze
 from ued.levels.minihack.level import GridLevel
 from ued.levels.minihack.measures import measure
 from ued.levels.minihack.skills import Skills
@@ -126,6 +127,22 @@ def test_most_random_lava_levels_are_deadly_and_edits_add_and_remove_lava():
     assert np.mean([level.path_length is None for level in levels]) > 0.6
     assert {measure(space.mutate(level, rng))["danger"] - measure(level)["danger"] for level in levels} == {-1, 0, 1}
     assert all(lava_level(seed).path_length >= 7 for seed in range(30))
+
+
+def test_accels_lava_grid_and_its_tests_have_the_papers_tiles():
+    def tiles(level):
+        assert (level.width, len(level.rows)) == (9, 9)  # with the wall
+        return "".join(level.rows).count("L")
+
+    space, rng = LavaGrid(), np.random.default_rng(0)
+    assert {tiles(space.sample(rng)) for _ in range(300)} == set(range(21))
+    assert [{tiles(tiled_level(count, seed)) for seed in range(20)} for count in (0, 10, 20)] == [{0}, {10}, {20}]
+    crossings = {crossing_level(seed) for seed in range(400)}
+    assert len(crossings) == 2 * 3 * 7  # ways, lines and fords
+    assert all((tiles(level), level.start, level.stairs) == (6, (1, 1), (7, 7)) for level in crossings)
+    assert all(level.path_length for level in crossings)
+    with pytest.raises(ued.InputError, match="holds at most 7"):
+        LavaGrid(size=3)
 
 
 @pytest.mark.parametrize(

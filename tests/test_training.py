@@ -9,6 +9,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import ued
 from ued.rollouts.actor.collector import ActorCollector
 from ued.runs.folder import locked
+from ued.students.torch.learner import TorchLearner
 from ued.teachers import TEACHERS
 from ued.training.loop import TrainingLoop
 from ued.training.trainer import Trainer
@@ -53,6 +54,28 @@ def test_robust_plr_leaves_the_weights_untouched_on_new_levels(tmp_path):
     untrained, robust, plain = map(weights, runs.values())
     assert robust == untrained != plain
     assert runs["robust_plr", 1000].metrics[-1]["learned_steps"] == 0
+
+
+def test_a_budget_of_learned_steps_leaves_measuring_free(tmp_path, monkeypatch):
+    config = ("lava", *TINY, "steps=600", "budget=learned", "teacher.name=robust_plr", "teacher.capacity=10")
+    rates, update = [], TorchLearner.update
+    monkeypatch.setattr(TorchLearner, "update", lambda *given: rates.append(given[-1]) or update(*given))
+    run = ued.train(*config, "teacher.replay_probability=0.3", out=tmp_path / "run")
+    *_, before, last = run.metrics
+    assert before["learned_steps"] < 600 <= last["learned_steps"] < last["steps"] / 1.5
+    assert 0.7 < max(rates) < 1  # the learning rate is annealed over the steps that count
+    assert max(row["steps"] for row in ued.compare(run).curves()) == 600
+    assert ued.resume(run).metrics == run.metrics
+    with pytest.raises(ued.InputError, match="'budget' cannot change"):
+        ued.resume(run, budget="played")
+
+    played = ued.train("lava", *TINY, "steps=600", "teacher.name=dr", out=tmp_path / "played")
+    with pytest.warns(UserWarning, match="three seeds"), pytest.warns(UserWarning, match="600 learned and 600 steps"):
+        ued.compare(run, played)
+
+    monkeypatch.setattr("ued.training.trainer.FREE_STEPS", 500)
+    with pytest.raises(ued.InputError, match="learned from only 0 of"):
+        ued.train(*config, "teacher.replay_probability=0", out=tmp_path / "endless")
 
 
 class PowerCut(Exception):

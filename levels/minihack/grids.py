@@ -1,4 +1,4 @@
-"""Two spaces of one square room with obstacles: `lava` and `minihack-maze`. Neither promises a solvable level."""
+"""Spaces of one square room with obstacles: `lava`, `lava-grid` and `minihack-maze`. None promises a solvable level."""
 
 from collections.abc import Sequence
 from typing import Annotated
@@ -7,7 +7,7 @@ import numpy as np
 from annotated_types import Ge, Le
 
 from ued.core import InputError
-from ued.core.ranges import Count, Probability
+from ued.core.ranges import Count, Probability, Whole
 from ued.levels.minihack.draft import Draft, between, pick
 from ued.levels.minihack.level import MAX_HEIGHT, Cell, GridLevel
 from ued.levels.minihack.measures import measure
@@ -91,6 +91,24 @@ class Lava(_Obstacles):
         for index in np.flatnonzero(rng.random(len(self.cells)) < rng.uniform(*self.densities)):
             draft[self.cells[index]] = LAVA
         return self._with_ends(draft, rng, self.cells)
+
+
+class LavaGrid(_Obstacles):
+    """The lava grid of ACCEL's paper: a small room with a number of lava tiles."""
+
+    def __init__(self, size: Size = 7, min_tiles: Whole = 0, max_tiles: Whole = 20, max_steps: Count = 100) -> None:
+        if min_tiles > max_tiles:
+            raise InputError(f"levels.min_tiles={min_tiles} is above levels.max_tiles={max_tiles}")
+        if max_tiles > size**2 - 2:
+            raise InputError(f"levels.max_tiles={max_tiles}, but a room of size {size} holds at most {size**2 - 2}")
+        super().__init__(LAVA, size, max_steps)
+        self.tiles = min_tiles, max_tiles
+
+    def sample(self, rng: np.random.Generator) -> GridLevel:
+        draft = Draft.one_room(self.size, self.size)
+        for index in rng.choice(len(self.cells), between(rng, *self.tiles), replace=False):
+            draft[self.cells[index]] = LAVA
+        return self._with_ends(draft, rng, draft.cells(FLOOR))
 
 
 class Maze(_Obstacles):

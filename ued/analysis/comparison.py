@@ -21,7 +21,7 @@ from ued.core import InputError
 from ued.core.errors import unknown
 from ued.core.rule_versions import FIRST_RULES
 from ued.io.notebooks import html_table
-from ued.runs.folder import Run, is_same_suite
+from ued.runs.folder import Run, counted_steps, is_same_suite
 
 _PROTOCOL = ("calendar", "character", "rules")
 INTERVALS = ("t", "bootstrap")
@@ -213,13 +213,15 @@ def _unequal_training(methods: dict[str, list[Run]]) -> list[str]:
     problems, budgets = [], set()
     for method, runs in methods.items():
         seeds = [run.config["seed"] for run in runs]
-        budgets.add(budget := runs[0].config["steps"])
+        budget, counted = runs[0].config["steps"], counted_steps(runs[0])
+        budgets.add((budget, counted))
         if len(set(seeds)) < len(seeds):
             problems.append(f"{method} has the same seed twice, so its runs are not independent")
-        if stopped := [run.path.name for run in runs if (run.metrics or [{"steps": 0}])[-1]["steps"] < budget]:
+        if stopped := [run.path.name for run in runs if (run.metrics or [{counted: 0}])[-1][counted] < budget]:
             problems.append(f"{', '.join(stopped)} stopped before the budget of {budget:,} steps")
     if len(methods) > 1 and (few := sum(len(runs) < 3 for runs in methods.values())):
         problems.append(f"{few} of the {len(methods)} methods have fewer than three seeds, too few to compare")
     if len(budgets) > 1:
-        problems.append(f"the budgets differ: {' and '.join(f'{budget:,}' for budget in sorted(budgets))} steps")
+        sizes = [f"{budget:,}" + " learned" * (counted != "steps") for budget, counted in sorted(budgets)]
+        problems.append(f"the budgets differ: {' and '.join(sizes)} steps")
     return problems

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ued.analysis.figures import is_share
 from ued.benchmarks.intervals import t_half_width
-from ued.runs.folder import Run
+from ued.runs.folder import Run, counted_steps
 
 _MOST_POINTS = 25
 _SPREAD = "_ci95"
@@ -36,25 +36,39 @@ class Curve:
 
 
 class History:
-    """All that a run measured as it went: its log, and its snapshots on the suites where they were evaluated."""
+    """All that a run measured as it went: its log, and its snapshots on the suites where they were evaluated.
+
+    Its steps are those that its budget counts.
+    """
 
     def __init__(self, run: Run) -> None:
         self.budget: int = run.config["steps"]
         self.series: dict[str, list[Point]] = {}
-        for row in run.metrics:
+        rows, counted = run.metrics, counted_steps(run)
+        for row in rows:
             for name, value in row.items():
                 if name not in _NOT_FIGURES and not name.endswith(_SPREAD) and _is_number(value):
-                    self.series.setdefault(name, []).append(Point(row["steps"], value, row.get(name + _SPREAD)))
+                    self.series.setdefault(name, []).append(Point(row[counted], value, row.get(name + _SPREAD)))
         self.suites = [name for name in self.series if name.partition("/")[0].endswith("-val")]
         self.suites += [name for name in self.series if name.startswith("files-") and name not in self.suites]
         for suite, evaluation in run.evaluations.items():
             if snapshots := evaluation.get("snapshots"):
                 metric = evaluation["headline"]
                 self.series[name := f"{suite}/{metric}"] = [
-                    Point(each["steps"], each["summary"][metric], each["summary"].get(metric + _SPREAD))
+                    Point(
+                        _counted_at(each["steps"], rows, counted),
+                        each["summary"][metric],
+                        each["summary"].get(metric + _SPREAD),
+                    )
                     for each in snapshots
                 ]
                 self.suites = list(dict.fromkeys([name, *self.suites]))
+
+
+def _counted_at(played: int, rows: Sequence[Mapping[str, Any]], counted: str) -> int:
+    if counted == "steps":
+        return played
+    return round(np.interp(played, [0, *(row["steps"] for row in rows)], [0, *(row[counted] for row in rows)]))
 
 
 def _is_number(value: object) -> bool:

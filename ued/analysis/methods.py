@@ -48,6 +48,7 @@ def _settings(config: Mapping[str, Any]) -> Settings:
     defaults: Settings = {
         "student": vars(StudentConfig()),
         "reward": vars(Reward()),
+        "budget": "played",
         "actions": "compact",
         "demonstrations": [],
         "rules": FIRST_RULES,

@@ -18,6 +18,7 @@ from ued.core.abilities import abilities_of
 from ued.core.context import Context, offering
 from ued.core.errors import unknown
 from ued.core.ranges import MAX_GAMES, MAX_PROCESSES, Count, Whole
+from ued.core.rounds import Budget
 from ued.core.rule_versions import FIRST_RULES, LATEST_RULES, under_rules
 from ued.core.seeds import stream
 from ued.io.paths import user_path
@@ -63,6 +64,7 @@ class Config:
     label: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)] | None = None
     seed: Annotated[int, Ge(0), Lt(2**63)] = 0
     steps: Count = 1_000_000
+    budget: Budget = "played"
     workers: Annotated[int, Ge(1), Le(MAX_PROCESSES)] = 2
     device: Annotated[str, StringConstraints(pattern=r"^(auto|cpu|cuda(:\d+)?)$")] = "auto"
     calendar: str = "plain"

@@ -19,7 +19,7 @@ class Context:
 
     def __init__(self, budget: int = 1) -> None:
         self.budget = budget  # steps in the whole run
-        self.steps = 0  # played so far
+        self.steps = 0  # of those, so far
         self._values_of: ValuesOf | None = None
         self._prefix = "teacher/"
         self._logged: list[tuple[str, float]] = []

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 import numpy as np
 
 from ued.core.tasks import Result
 from ued.core.world import Spec
 
+Budget = Literal["played", "learned"]  # which steps count
 Callback = Callable[[dict[str, Any]], Any]  # is given each row of metrics, and returns False to stop the run
 
 
@@ -28,6 +29,10 @@ class Rounds(Protocol):
     keys: list[str]  # the observations that the network reads
     steps: int  # every step played
     learned_steps: int
+
+    @property
+    def spent(self) -> int:
+        """The steps that count against the budget."""
 
     @property
     def refused(self) -> int: ...

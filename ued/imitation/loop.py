@@ -53,6 +53,10 @@ class ImitationLoop:
         if source.spec["actions"] != wanted["actions"]:
             raise InputError(f"{source.folder} has {source.spec['actions']} actions, not {wanted['actions']}")
 
+    @property
+    def spent(self) -> int:
+        return self.steps
+
     def run_round(self, budget: int) -> Round:
         watch, parts = Stopwatch(), list[dict[str, np.ndarray]]()
         while len(parts) < len(self._pieces) and sum(len(part["action"]) for part in parts) < _ROUND_STEPS:

@@ -143,3 +143,8 @@ def locked(run: Run) -> Iterator[None]:
         yield
     finally:
         os.close(descriptor)
+
+
+def counted_steps(run: Run) -> str:
+    """The name of the figure in its metrics that its budget limits."""
+    return "learned_steps" if run.config.get("budget") == "learned" else "steps"

@@ -72,7 +72,7 @@ def resume(
 ) -> Run:
     """Continue a run from its last checkpoint. Plug-ins that were passed as objects must be passed again."""
     run = Run(folder)
-    stored, inputs = {"rules": FIRST_RULES} | run.config, KeptInputs(run)
+    stored, inputs = {"rules": FIRST_RULES, "budget": "played"} | run.config, KeptInputs(run)
     stand_ins = inputs.stand_ins(stored)
     for name in inputs.changed(stored):
         outcome = "its own copy" if name in stand_ins else "the new text, and keeps both"
@@ -131,7 +131,7 @@ def _execute(
                 initial.save(run.initial_file)
             trainer.save()
         record_start(run, loop.steps, device)
-        if loop.steps < config.steps:
+        if loop.spent < config.steps:
             for stale in (run.report_file, run.audit_file, *run.path.glob("eval/*.json")):
                 stale.unlink(missing_ok=True)  # they describe the student before the run was extended
         trainer.train(curve_suite, progress, callback)
@@ -141,7 +141,7 @@ def _execute(
         if loop.spec.units:
             write_replays(run, trainer.student().player(config.student.network), space, config.seed)
         for name, suite in suites.items():
-            if loop.steps >= config.steps and (suite or run.curriculum.get("recent")):
+            if loop.spent >= config.steps and (suite or run.curriculum.get("recent")):
                 _evaluate(config, run, suite or _suite_for(name, run, space, config), progress)
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", ".* stopped before the budget")  # as its callback asked

@@ -9,7 +9,7 @@ import numpy as np
 from ued.core.chunks import Collector, Learner, Weights
 from ued.core.context import Context, LogsItself, attach_student, take_logged
 from ued.core.plans import Plan
-from ued.core.rounds import Round
+from ued.core.rounds import Budget, Round
 from ued.core.stopwatch import Stopwatch
 from ued.rollouts.first_values import FirstValues
 from ued.rollouts.scheduler import TaskScheduler
@@ -23,12 +23,19 @@ class TrainingLoop:
     """
 
     def __init__(
-        self, tasks: TeacherTasks, scheduler: TaskScheduler, collector: Collector, learner: Learner, lag: int
+        self,
+        tasks: TeacherTasks,
+        scheduler: TaskScheduler,
+        collector: Collector,
+        learner: Learner,
+        lag: int,
+        budget: Budget = "played",
     ) -> None:
         self.tasks, self.scheduler, self.collector, self.learner, self._lag = tasks, scheduler, collector, learner, lag
         self.teacher, self.spec, self.keys = tasks.teacher, collector.spec, list(learner.keys)
         self.steps = 0  # every step played
         self.learned_steps = 0
+        self._counts_learned = budget == "learned"
         self._under_way: tuple[Sequence[Weights], Plan] | None = None
         self._watch = Stopwatch()
         self._context = Context()
@@ -45,7 +52,10 @@ class TrainingLoop:
         chunk, self._under_way = self.collector.collect(), None
         self._watch.charge("collecting")
 
-        self._context.steps = self.steps + int(chunk.acted.sum())
+        progress = self.spent / budget
+        self.steps += int(chunk.acted.sum())
+        self.learned_steps += sum(int(chunk.steps_to_learn(plan, student).sum()) for student in range(plan.students))
+        self._context.steps = self.spent
         if any(play.task.features for plays in plan.plays for play in plays):
             chunk = replace(chunk, features=self.learner.features(chunk))
         finished = self.scheduler.record(plan, chunk)
@@ -58,9 +68,7 @@ class TrainingLoop:
             self.teacher.log_to(self._context)
         self._watch.charge("teacher")
 
-        losses = self.learner.update(plan, chunk, self.steps / budget)
-        self.steps = self._context.steps
-        self.learned_steps += sum(int(chunk.steps_to_learn(plan, student).sum()) for student in range(plan.students))
+        losses = self.learner.update(plan, chunk, progress)
         self._watch.charge("update")
         results = [assignment.result() for assignment in finished if assignment.refusal is None]
         return Round(results, losses, self._watch.take() | chunk.seconds, take_logged(self._context))
@@ -73,6 +81,10 @@ class TrainingLoop:
         self.collector.submit(*self._under_way)
         self._watch.charge("submitting")
         return self._under_way
+
+    @property
+    def spent(self) -> int:
+        return self.learned_steps if self._counts_learned else self.steps
 
     @property
     def refused(self) -> int:
@@ -111,7 +123,7 @@ class TrainingLoop:
         self.collector.load_state_dict(state["collector"])
         self.learner.load_state_dict(state["learner"])
         self.steps, self.learned_steps = state["steps"], state["learned_steps"]
-        self._context.steps = self.steps
+        self._context.steps = self.spent
         if self.steps:
             take_logged(self._context)  # what the teacher's constructor logged is in the first row already
         self._under_way = state["under_way"]

@@ -31,6 +31,8 @@ from ued.runs.training_sources import TrainingSources
 from ued.students.settings import check_finite
 
 ROWS = 200  # of metrics, at most
+# A budget of learned steps may never be spent. A run ends once it has played this many, and so many for each learned.
+FREE_STEPS, PLAYED_FOR_EACH_LEARNED = 20_000_000, 100
 
 
 class Trainer:
@@ -41,6 +43,7 @@ class Trainer:
         self.curriculum.fingerprints |= sources.fingerprints
         self._seconds, self._logged = 0.0, (0, 0.0)  # and the steps and seconds at the last row
         self._unlogged: int | None = None  # the steps before the last round, until that round has been written up
+        self._spent_before = 0  # the last round
         self._is_saved = False
         self._restorable = nameless_code_in(loop.teacher, "teacher")
         self._measure = abilities_of(space).measure
@@ -69,6 +72,7 @@ class Trainer:
             "seconds": self._seconds,
             "logged": self._logged,
             "unlogged": self._unlogged,
+            "spent_before": self._spent_before,
         }
 
     def restore(self) -> None:
@@ -79,6 +83,7 @@ class Trainer:
         self._means, self.curriculum = state["means"], state["curriculum"]
         self._last_plays = state.get("last_plays", self._last_plays)
         self._seconds, self._logged, self._unlogged = state["seconds"], state["logged"], state["unlogged"]
+        self._spent_before = state.get("spent_before", self._unlogged or 0)
         for snapshot in self.run.snapshots.glob("*.safetensors"):
             if snapshot.stem > f"{self.loop.steps:012d}":
                 snapshot.unlink()
@@ -106,8 +111,9 @@ class Trainer:
         config, loop = self.config, self.loop
         log = MetricsLog(self.run, loop.steps if self._unlogged is None else self._unlogged)
         with self._stop, closing(log), Display(config.steps, "steps", progress) as display:
-            while self._unlogged is not None or loop.steps < config.steps:
+            while self._unlogged is not None or loop.spent < config.steps:
                 if self._unlogged is None:
+                    self._check_that_it_can_end()
                     self._play_round()
                 row = self._write_up(log, display, curve_suite)
                 self._stop_if_asked()
@@ -123,6 +129,14 @@ class Trainer:
             )
         self.curriculum.write(self.run, self.space, loop.levels_in_play())
 
+    def _check_that_it_can_end(self) -> None:
+        if self.loop.steps > FREE_STEPS + PLAYED_FOR_EACH_LEARNED * self.loop.spent:
+            self.save()
+            raise InputError(
+                f"budget=learned, but the student has learned from only {self.loop.spent:,} of {self.loop.steps:,} "
+                "steps. The teacher must give more tasks with learn=True."
+            )
+
     def _goes_on(self, callback: Callback, row: dict[str, Any]) -> bool:
         try:
             answer = callback(row)
@@ -133,6 +147,7 @@ class Trainer:
 
     def _play_round(self) -> None:
         before, began, set_aside = self.loop.steps, time.perf_counter(), len(self.loop.set_aside)
+        self._spent_before = self.loop.spent
         this_round = self.loop.run_round(self.config.steps)
         played = time.perf_counter()
         # A compiled world repeats a level for a whole rollout. Counting each repeat would favour the easiest.
@@ -143,7 +158,7 @@ class Trainer:
             self._means.add({name: value})
         self.curriculum.add(results)
         self._last_plays.add(results)
-        if self._passed(before, PERIODS):
+        if self._passed(PERIODS):
             self.curriculum.close_period(self.loop.steps, partial(self._last_plays.explain, self.loop.teacher))
         if len(self.loop.set_aside) > set_aside:
             games = versioned("set-aside", {"games": self.loop.set_aside})
@@ -156,8 +171,8 @@ class Trainer:
         """Returns the row that it logged, which is empty if none was due."""
         config, loop, before = self.config, self.loop, self._unlogged or 0
         row: dict[str, Any] = {}
-        validate = curve_suite and self._passed(before, config.eval.curve_points)
-        if validate or self._passed(before, ROWS):
+        validate = curve_suite and self._passed(config.eval.curve_points)
+        if validate or self._passed(ROWS):
             curve = self._validate(curve_suite) if curve_suite and validate else {}
             row = {
                 "steps": loop.steps,
@@ -171,8 +186,8 @@ class Trainer:
             }
             self._logged = loop.steps, self._seconds
             log.write(row)
-            display.show(loop.steps, describe_row(row))
-        if self._passed(before, config.snapshots):
+            display.show(loop.spent, describe_row(row))
+        if self._passed(config.snapshots):
             self.student().save(self.run.snapshots / f"{loop.steps:012d}.safetensors")
         self._unlogged = None
         if loop.steps // config.checkpoint_every > before // config.checkpoint_every:
@@ -185,9 +200,9 @@ class Trainer:
             print(f"Saved at {self.loop.steps:,} steps. To go on: ued resume {self.run.path}", file=sys.stderr)
             self._stop.exit()
 
-    def _passed(self, before: int, marks: int) -> bool:
+    def _passed(self, marks: int) -> bool:
         """Whether the last round passed one of `marks` evenly spaced points of the budget."""
-        return self.loop.steps * marks // self.config.steps > before * marks // self.config.steps
+        return self.loop.spent * marks // self.config.steps > self._spent_before * marks // self.config.steps
 
     def _validate(self, suite: Suite) -> dict[str, float]:
         """Plays a copy of the student. Nothing flows back to the teacher or the weights."""

@@ -79,7 +79,7 @@ def _torch_loop(config: Config, tasks: TeacherTasks, space: Any, initial: Weight
     learner = TorchLearner(make_student)
     make_batch = partial(QueuedSlots, settings.slots, settings.rollout, settings.gamma, settings.gae_lambda)
     collector = _torch_collector(config, recipe, spec, learner.students[0])
-    return TrainingLoop(tasks, TaskScheduler(tasks, make_batch), collector, learner, settings.lag)
+    return TrainingLoop(tasks, TaskScheduler(tasks, make_batch), collector, learner, settings.lag, config.budget)
 
 
 def _torch_collector(config: Config, recipe: WorldRecipe, spec: Spec, student: Any) -> Collector:
@@ -138,4 +138,5 @@ def _jax_loop(config: Config, tasks: TeacherTasks, space: Any, initial: Weights 
     )
     make_batch = partial(RepeatingSlots, settings.slots, settings.gamma, settings.gae_lambda)
     scheduler = TaskScheduler(tasks, make_batch, kind_of)
-    return TrainingLoop(tasks, scheduler, collector, JaxLearner(ppo, make_student, rng, device), lag=0)
+    learner = JaxLearner(ppo, make_student, rng, device)
+    return TrainingLoop(tasks, scheduler, collector, learner, lag=0, budget=config.budget)
