@@ -9,7 +9,7 @@ from flax import nnx
 from jax import Array
 
 from ued.core import InputError
-from ued.core.ranges import Depth, Width
+from ued.core.ranges import Depth, Positive, Width
 from ued.core.world import Spec
 from ued.students.jax.layers import Convolution, Heads, Mlp, Observation, dense, image_key, scaled
 
@@ -17,10 +17,10 @@ _LARGEST_BOARD = 32
 
 
 class _Entities(nnx.Module):
-    """Two 2×2 convolutions, and then each cell's x and y in [−1, 1]."""
+    """Two 2×2 convolutions, and then each cell's x and y, from −`extent` to `extent`."""
 
-    def __init__(self, spec: Spec, network: str, channels: int, rngs: nnx.Rngs) -> None:
-        self.key, self.size = image_key(spec, network), channels + 2
+    def __init__(self, spec: Spec, network: str, channels: int, extent: float, rngs: nnx.Rngs) -> None:
+        self.key, self.size, self.extent = image_key(spec, network), channels + 2, extent
         rows, columns, colours = spec.observation[self.key][0]
         if max(rows, columns) > _LARGEST_BOARD:
             raise InputError(f"the network {network} takes boards up to {_LARGEST_BOARD} cells across, not {columns}")
@@ -33,7 +33,7 @@ class _Entities(nnx.Module):
         # A board is mostly floor, which says nothing, so colours count as they differ from the commonest brightness.
         image = 3 * (image.reshape(-1, *image.shape[2:]) - 0.8)
         features = jax.nn.relu(self.second(jax.nn.relu(self.first(image))))
-        places = np.stack(np.meshgrid(*(np.linspace(-1, 1, side) for side in features.shape[2:0:-1])), -1)
+        places = self.extent * np.stack(np.meshgrid(*(np.linspace(-1, 1, side) for side in features.shape[2:0:-1])), -1)
         return jnp.concatenate([features, jnp.broadcast_to(places, (*features.shape[:3], 2))], -1)
 
 
@@ -70,8 +70,9 @@ class Relational(nnx.Module):
         key_size: Width = 64,
         width: Width = 256,
         layers: Depth = 4,
+        extent: Positive = 1.0,
     ) -> None:
-        self.entities, self.blocks = _Entities(spec, "relational", channels, rngs), blocks
+        self.entities, self.blocks = _Entities(spec, "relational", channels, extent, rngs), blocks
         self.keys = (self.entities.key,)
         self.block = _Attention(self.entities.size, heads, key_size, rngs)
         self.mlp, self.heads = Mlp(self.entities.size, width, layers, rngs), Heads(width, width, 0, spec, rngs)
@@ -101,9 +102,16 @@ class Resnet(nnx.Module):
     memory_size, any_size = 0, True
 
     def __init__(
-        self, spec: Spec, rngs: nnx.Rngs, channels: Width = 24, blocks: Depth = 3, width: Width = 256, layers: Depth = 4
+        self,
+        spec: Spec,
+        rngs: nnx.Rngs,
+        channels: Width = 24,
+        blocks: Depth = 3,
+        width: Width = 256,
+        layers: Depth = 4,
+        extent: Positive = 1.0,
     ) -> None:
-        self.entities = _Entities(spec, "resnet", channels, rngs)
+        self.entities = _Entities(spec, "resnet", channels, extent, rngs)
         self.keys, size = (self.entities.key,), self.entities.size
         self.convolutions = nnx.List(
             [Convolution(size, size, 3, rngs, gain=(1.4, 0.5)[i % 2]) for i in range(2 * blocks)]
