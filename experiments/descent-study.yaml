@@ -8,10 +8,6 @@ config:
 teachers:
   - {name: dr, config: {label: dr}}
   - {name: credit, config: {label: credit}}
-  - {name: plr, config: {label: plr}}
-  - {name: accel, start: sample, config: {label: accel}}
-  - {name: sfl, config: {label: sfl}}
-  - {name: success_rates, config: {label: success_rates}}
   - name: dr
     config:
       label: hand-tuned
@@ -34,4 +30,9 @@ teachers:
           dwarvish cloak, leather gloves, ring mail, leather armor, scale mail, banded mail, elven mithril-coat,
           food ration, food ration, potion of healing, potion of extra healing,
         ]
+  # At the papers' temperature of 0.3, about three levels take most replays.
+  - {name: plr, temperature: 1, config: {label: plr}}
+  - {name: accel, start: sample, temperature: 1, config: {label: accel}}
+  - {name: sfl, config: {label: sfl}}
+  - {name: success_rates, config: {label: success_rates}}
 seeds: 5
