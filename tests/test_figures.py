@@ -10,6 +10,7 @@ from PIL import Image
 
 import ued
 from ued.analysis.curves import History, curves_by_method
+from ued.analysis.drawing import printable
 from ued.benchmarks.worst_cases import summarise_worst_cases
 from ued.config import load_config
 
@@ -100,7 +101,7 @@ def test_figures_have_real_text_and_the_width_of_a_column(study, cli):
     figure = ued.plot(study, out=study / "curves.svg")
     assert figure.axes[0].lines[1].get_xydata().tolist() == [[250, 3], [500, 5], [750, 7], [1000, 9]]
     texts = {element.text for element in ElementTree.parse(study / "curves.svg").iter()}
-    assert {"Random", OURS, "steps played", "nethack-val: deepest level"} <= texts
+    assert {"Random", OURS, "training steps", "nethack-val: deepest level"} <= texts
     cli("plot", ".", "--kind", "scores", "--out", "scores.png")
     assert Image.open(study / "scores.png").width == 3.25 * 300
     pdf = figure.as_bytes(".pdf")
@@ -148,3 +149,9 @@ def test_the_worst_cases_reach_eval_compare_the_figure_and_the_report(study, cli
     rates = [evaluation["summary"][f"worst_{percent}"] for percent in (1, 2, 5, 10, 20, 50, 100)]
     assert ued.plot(study / "1-0", kind="worst").axes[0].lines[0].get_ydata().tolist() == rates
     assert ued.compare(study / "1-0", metric="worst_50").rows[1].mean.value == rates[-2]
+
+
+def test_a_long_name_breaks_between_the_parts_of_its_keys():
+    assert printable("sfl student.network=relational_units", 22) == "sfl student.network=\nrelational_units"
+    assert printable("plr teacher.temperature=0.3", 22) == "plr teacher.\ntemperature=0.3"
+    assert printable("plr score=l1", 22) == "plr score=l1"

@@ -83,7 +83,7 @@ def line_chart(
 
     lines = [line(name, curve) for name, curve in curves.items()]
     height = None if reference is None else up(reference)
-    return Chart(title, "steps played", across.ticks(), up.ticks(is_share), lines, reference=height)
+    return Chart(title, "training steps", across.ticks(), up.ticks(is_share), lines, reference=height)
 
 
 def histogram(title: str, x_title: str, values: Sequence[int]) -> Chart:

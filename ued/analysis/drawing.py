@@ -1,5 +1,6 @@
 """Draws curves, final scores and worst cases on matplotlib's axes, so that they read in print and in grey."""
 
+import re
 import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -22,8 +23,9 @@ def style_of(index: int) -> dict[str, Any]:
 
 
 def printable(text: str, width: int) -> str:
-    """A file's name may not be UTF-8."""
-    return textwrap.fill(text.encode(errors="replace").decode(), width)
+    """A file's name may not be UTF-8. A line may end after the dots and the equals sign of a key, as after a space."""
+    marked = re.sub(r"(?<=[.=])(?=[a-z])", "\t", text.encode(errors="replace").decode())
+    return textwrap.fill(marked, width, expand_tabs=False, replace_whitespace=False).replace("\t", "")
 
 
 def _as_percent(share: float, _: float) -> str:
@@ -44,7 +46,7 @@ def draw_curves(axes: Axes, curves: Mapping[str, Curve], order: Sequence[str], i
         _band(axes, order.index(method), curve.steps, curve.mean, curve.low, curve.high)
     axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-    axes.set_xlabel("steps played")
+    axes.set_xlabel("training steps")
     axes.set_xlim(left=0)
     if is_share:
         axes.yaxis.set_major_formatter(_as_percent)
