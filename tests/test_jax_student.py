@@ -20,6 +20,7 @@ from ued.levels.maze import Maze
 from ued.levels.maze.text import parse_mazes
 from ued.rollouts.scheduler import PATIENCE
 from ued.students.jax.distributions import Gaussian
+from ued.students.jax.layers import Convolution
 from ued.students.jax.lstm import recur
 from ued.students.jax.model import Model
 from ued.students.jax.ppo import Ppo, advantages
@@ -107,24 +108,44 @@ def test_advantages_bootstrap_a_time_out_and_not_a_death():
 
 
 def test_the_lstm_has_the_gradient_of_its_plain_form():
-    def plain(inputs, weights, memory, keep):
+    def plain(inputs, projection, weights, memory, keep):
         (hidden, cell), outputs = jnp.split(memory, 2, -1), []
         for now, kept in zip(inputs, keep, strict=True):
-            enter, forget, show, candidate = jnp.split(now + hidden * kept @ weights, 4, -1)
+            enter, forget, show, candidate = jnp.split(now @ projection + hidden * kept @ weights, 4, -1)
             cell = jax.nn.sigmoid(forget) * cell * kept + jax.nn.sigmoid(enter) * jnp.tanh(candidate)
             outputs.append(hidden := jax.nn.sigmoid(show) * jnp.tanh(cell))
         return jnp.stack(outputs), jnp.concatenate([hidden, cell], -1)
 
     rng = np.random.default_rng(0)
-    given = [rng.standard_normal(shape, np.float32) for shape in [(4, 2, 12), (3, 12), (2, 6)]]
+    given = [rng.standard_normal(shape, np.float32) for shape in [(4, 2, 5), (5, 12), (3, 12), (2, 6)]]
     keep = np.float32([[1, 0], [1, 1], [0, 1], [1, 1]])[..., None]
 
     def gradient(function):
         loss = lambda *given: sum(jnp.sin(3 * part).sum() for part in function(*given, keep))  # noqa: E731
-        return jax.jit(jax.grad(loss, (0, 1, 2)))(*given)
+        return jax.jit(jax.grad(loss, (0, 1, 2, 3)))(*given)
 
     for ours, expected in zip(gradient(recur), gradient(plain), strict=True):
         np.testing.assert_allclose(ours, expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("filters", [2, 20])  # fewer and more than a patch has numbers
+def test_a_convolution_has_the_values_and_the_gradient_of_xlas(filters):
+    rng, layer = np.random.default_rng(0), Convolution(2, filters, 2, nnx.Rngs(0))
+    layer.linear.bias[...] = rng.standard_normal(filters, np.float32)
+    images = rng.standard_normal((3, 4, 3, 2), np.float32)
+
+    def plain(layer, images):
+        kernel, layout = layer.linear.kernel[...].reshape(2, 2, 2, filters), ("NHWC", "HWIO", "NHWC")
+        return (
+            jax.lax.conv_general_dilated(images, kernel, (1, 1), "VALID", None, None, layout) + layer.linear.bias[...]
+        )
+
+    def value_and_gradient(convolve):
+        loss = lambda *given: jnp.sin(convolve(*given)).mean()  # noqa: E731
+        return jax.tree.leaves(jax.jit(jax.value_and_grad(loss, (0, 1)))(layer, images))
+
+    for ours, expected in zip(value_and_gradient(Convolution.__call__), value_and_gradient(plain), strict=True):
+        np.testing.assert_allclose(ours, expected, atol=1e-6)
 
 
 def test_the_gaussian_matches_scipy():

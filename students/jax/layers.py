@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -10,6 +11,7 @@ from jax import Array
 
 from ued.core import InputError
 from ued.core.world import Spec
+from ued.students.jax.products import product
 
 Observation = Mapping[str, Array]
 
@@ -18,8 +20,15 @@ def scaled(array: Array) -> Array:
     return array / 255 if array.dtype == jnp.uint8 else array.astype(jnp.float32)
 
 
+class _Dense(nnx.Linear):
+    def __call__(self, inputs: Array, out_sharding: Any = None) -> Array:
+        assert self.bias is not None
+        outputs = product(inputs.reshape(-1, self.in_features), self.kernel[...]) + self.bias[...]
+        return outputs.reshape(*inputs.shape[:-1], -1)
+
+
 def dense(inputs: int, outputs: int, rngs: nnx.Rngs, gain: float = math.sqrt(2)) -> nnx.Linear:
-    return nnx.Linear(inputs, outputs, kernel_init=nnx.initializers.normal(gain / math.sqrt(inputs)), rngs=rngs)
+    return _Dense(inputs, outputs, kernel_init=nnx.initializers.normal(gain / math.sqrt(inputs)), rngs=rngs)
 
 
 def policy_size(spec: Spec) -> int:
