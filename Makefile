@@ -3,9 +3,9 @@ BIN := .venv/bin
 
 .PHONY: run gpu-check test test-oldest lint install
 
-# The main job. Pass arguments as in: make run ARGS="teacher.name=plr --out runs/plr"
+# The best ten-minute preset, or else `ued train` with arguments, as in: make run ARGS="teacher.name=plr --out runs/plr"
 run: install
-	$(BIN)/ued train $(ARGS)
+	$(BIN)/ued train $(or $(ARGS),descent-tuned)
 
 # Two test processes share the cores, and a second torch thread in each would only spin.
 test: install

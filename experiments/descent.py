@@ -2,6 +2,7 @@
 
 python experiments/descent.py agent NAME [AGENT] [--characters ...]   # depth and progression on `nethack`
 python experiments/descent.py verbs AGENT                              # each group of verbs masked, on `nethack-val`
+python experiments/descent.py skills AGENT                             # solves on `minihack-skills`
 python experiments/descent.py speed                                    # steps a second, in turns with `dungeon`
 """
 
@@ -68,13 +69,15 @@ def speed() -> dict[str, Any]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("part", choices=["agent", "verbs", "speed"])
+    parser.add_argument("part", choices=["agent", "verbs", "skills", "speed"])
     parser.add_argument("names", nargs="*")
     parser.add_argument("--characters", nargs="+", default=[VALKYRIE, "archeologist", "random"])
     parser.add_argument("--episodes", type=int, default=128, help="for each group of verbs")
     given = parser.parse_args()
     if given.part == "speed":
         key, found = "speed", speed()
+    elif given.part == "skills":
+        key, found = "skills", {given.names[0]: ued.evaluate(given.names[0], "minihack-skills")["summary"]["solved"]}
     elif given.part == "verbs":
         key, found = "verbs", {each: verbs_masked(given.names[0], each, given.episodes) for each in given.characters}
     else:

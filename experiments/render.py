@@ -12,6 +12,7 @@ from typing import Any
 
 import jinja2
 import numpy as np
+from scipy.stats import ttest_ind
 
 from ued.benchmarks.intervals import improvement_interval, mean_interval, rate_interval
 from ued.benchmarks.statistics import probability_of_improvement
@@ -61,6 +62,12 @@ def chance(scores: np.ndarray, baseline: np.ndarray) -> str:
     return "{:.2f} [{:.2f}, {:.2f}]".format(value, *improvement_interval(scores, baseline))
 
 
+def difference(scores: np.ndarray, baseline: np.ndarray, digits: int = 2) -> str:
+    """Of the means, with Welch's interval."""
+    low, high = ttest_ind(scores[:, 0], baseline[:, 0], equal_var=False).confidence_interval()
+    return f"{scores.mean() - baseline.mean():+.{digits}f} [{low:+.{digits}f}, {high:+.{digits}f}]"
+
+
 def as_it_is(name: str) -> str:
     """A file that holds a table's cells."""
     rows = rows_of(name)
@@ -71,7 +78,7 @@ def as_it_is(name: str) -> str:
 def rendered(page: Path) -> str:
     loader, undefined = jinja2.FileSystemLoader(HERE), jinja2.StrictUndefined
     environment = jinja2.Environment(loader=loader, trim_blocks=True, lstrip_blocks=True, undefined=undefined)
-    helpers = rows_of, figures_of, runs, column, number, percent, share, chance, as_it_is
+    helpers = rows_of, figures_of, runs, column, number, percent, share, chance, difference, as_it_is
     environment.globals |= {helper.__name__: helper for helper in helpers}
     macros = vars(environment.get_template("tables.md.jinja").module)
     text = page.read_text(encoding="utf-8")

@@ -1,0 +1,8 @@
+# Box-World in the paper's room, for a GPU. The relational network is widened to its control's 244k weights.
+preset: boxworld-published
+config:
+  student.network_options: {extent: 4}
+teachers:
+  - {name: dr, config: {label: relational, student.network_options.width: 267}}
+  - {name: dr, config: {label: resnet, student.network: resnet}}
+seeds: 5
