@@ -72,7 +72,8 @@ def resume(
 ) -> Run:
     """Continue a run from its last checkpoint. Plug-ins that were passed as objects must be passed again."""
     run = Run(folder)
-    stored, inputs = {"rules": FIRST_RULES, "budget": "played"} | run.config, KeptInputs(run)
+    stored: dict[str, Any] = {"rules": FIRST_RULES, "budget": "played", **run.config}
+    inputs = KeptInputs(run)
     stand_ins = inputs.stand_ins(stored)
     for name in inputs.changed(stored):
         outcome = "its own copy" if name in stand_ins else "the new text, and keeps both"
