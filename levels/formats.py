@@ -18,14 +18,18 @@ def _frozen(value: Any) -> Any:
     return tuple(map(_frozen, value)) if isinstance(value, list | tuple) else value
 
 
+def field_values(instance: Any) -> dict[str, Any]:
+    """`dataclasses.asdict` copies every cell and thing, which takes seconds for a buffer of levels."""
+    return {field.name: getattr(instance, field.name) for field in fields(instance)}
+
+
 class JsonLevel:
     """For a frozen dataclass of numbers, text and tuples."""
 
     domain: ClassVar[str]
 
     def to_json(self) -> dict[str, Any]:
-        values = {field.name: getattr(self, field.name) for field in fields(self)}  # type: ignore[arg-type]
-        return {"version": FORMAT_VERSION, "domain": self.domain, **values}
+        return {"version": FORMAT_VERSION, "domain": self.domain, **field_values(self)}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:

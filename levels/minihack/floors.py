@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from ued.core import LevelError
 from ued.core.saved import saved_as
-from ued.levels.formats import FORMAT_VERSION, JsonLevel
+from ued.levels.formats import FORMAT_VERSION, JsonLevel, field_values
 from ued.levels.minihack.level import (
     GOLD,
     KINDS,
@@ -157,7 +157,7 @@ class DescentLevel(JsonLevel, HasFloors):
         return "".join(f"# {fact}\n" for fact in facts) + "\n".join(self._texts)
 
     def to_json(self) -> dict[str, Any]:
-        return {"version": FORMAT_VERSION, "domain": self.domain, **asdict(self)}
+        return super().to_json() | {"floors": tuple(map(field_values, self.floors)), "hero": asdict(self.hero)}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:

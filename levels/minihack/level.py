@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 
 from ued.core import LevelError
 from ued.core.saved import saved_as
+from ued.levels.formats import field_values
 from ued.levels.minihack.tiles import CLOSED_DOOR, DOORWAY, LOCKED_DOOR, OPEN_DOOR, TILES, WALKABLE, Cell
 from ued.nethack.start import DEFAULT_MAX_STEPS, Hero
 
@@ -134,7 +135,7 @@ class GridLevel:
         return "\n".join(lines) + "\n"
 
     def to_json(self) -> dict[str, Any]:
-        return {"version": FORMAT_VERSION, **asdict(self)}
+        return {"version": FORMAT_VERSION, **field_values(self), "hero": asdict(self.hero)}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:

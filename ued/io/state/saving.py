@@ -107,6 +107,14 @@ class _Saver:
         return {"attributes": attributes, "declared": [stored_names[name] for name in held if name in stored_names]}
 
 
+class _CodeFinder(_Saver):
+    """Skips what can hold no code, which is nearly all of a buffer of levels."""
+
+    def _object(self, value: Any, path: str) -> dict[str, Any]:
+        is_opaque = kinds.has_json_form(type(value)) and not kinds.is_named_tuple(value)
+        return {} if is_opaque else super()._object(value, path)
+
+
 def save_state(value: Any, name: str = "state") -> tuple[Any, list[np.ndarray]]:
     """A tree that JSON can hold, and the arrays that it refers to by number."""
     saver = _Saver()
@@ -115,6 +123,6 @@ def save_state(value: Any, name: str = "state") -> tuple[Any, list[np.ndarray]]:
 
 def nameless_code_in(value: Any, name: str) -> set[str]:
     """Where it holds a lambda or the like. That is restored only if a freshly built value has it there too."""
-    saver = _Saver()
-    saver.save(value, name)
-    return saver.nameless_code
+    finder = _CodeFinder()
+    finder.save(value, name)
+    return finder.nameless_code
