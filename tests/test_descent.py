@@ -117,6 +117,15 @@ def test_any_role_starts_with_its_pack(table, role):
     assert nethack.GLYPH_OBJ_OFF + item_kinds()["boomerang"].number in table["inventory"]
 
 
+def test_a_pack_may_hold_two_of_anything(table):
+    """The game has words for two globs that merge, and for a second Amulet of Yendor."""
+    kinds = list(item_kinds().items())
+    for first in range(0, len(kinds), 15):
+        names = [name for name, _ in kinds[first : first + 15]]
+        assert not table.start(DescentLevel((SHORT,), pack=tuple(sorted(names * 2)))), names
+        assert {nethack.GLYPH_OBJ_OFF + item_kinds()[name].number for name in names} & set(table["inventory"])
+
+
 @pytest.mark.parametrize(
     ("keys", "problem"),
     [

@@ -4,6 +4,8 @@ All of them depend on the NLE release, so they check what they find and fail lou
 """
 
 import ctypes
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import product
 
 import numpy as np
@@ -24,6 +26,7 @@ _DETECT_MONSTERS = 88 + 24 * 37  # a long, in the table of properties
 _FLOOR = 10  # two bytes: the branch, and the level in it
 _SPECIAL_LEVEL_NAME = 10  # in `struct s_level`
 _KILLER_NAME = 16  # in `struct kinfo`
+_WISHING = 40  # the last int of `struct sinfo`, with which NetHack fills a wizard's pack without a word
 _CHANGES = {None: (), "uncursed": ("uncurse", "unbless"), "cursed": ("curse",), "blessed": ("bless",)}
 
 
@@ -67,7 +70,19 @@ class Internals:
         item = self._library.function("mksobj", ctypes.c_void_p, *[ctypes.c_int] * 3)(kind.number, True, False)
         for change in _CHANGES[blessing]:
             self._library.function(change, None, ctypes.c_void_p)(item)
-        self._library.function("addinv", ctypes.c_void_p, ctypes.c_void_p)(item)
+        with self._silence():
+            self._library.function("addinv", ctypes.c_void_p, ctypes.c_void_p)(item)
+
+    @contextmanager
+    def _silence(self) -> Iterator[None]:
+        """A message may wait for a key, which crashes a game that was called from outside its own coroutine."""
+        state = self._library.symbol("program_state")
+        if len(state) != _WISHING + ctypes.sizeof(ctypes.c_int32):
+            raise unsupported("the program's state has another layout")
+        is_wishing = ctypes.c_int32.from_address(state.start + _WISHING)
+        is_wishing.value = True
+        yield
+        is_wishing.value = False
 
     def please_the_god(self) -> None:
         """With a record of 0, as a new Valkyrie has, a prayer that is heard helps only half the time."""
