@@ -42,8 +42,9 @@ def column(scores: list[Any]) -> np.ndarray:
     return np.array(scores, float)[:, None]
 
 
-def number(scores: np.ndarray) -> str:
-    return "{:.2f} [{:.2f}, {:.2f}]".format(scores.mean(), *mean_interval(scores))
+def number(scores: np.ndarray, digits: int = 2) -> str:
+    low, high = mean_interval(scores)
+    return f"{scores.mean():.{digits}f} [{low:.{digits}f}, {high:.{digits}f}]"
 
 
 def percent(scores: np.ndarray, games: int) -> str:
