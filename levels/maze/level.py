@@ -1,6 +1,5 @@
 """A maze as an immutable value, and its exact solution."""
 
-from collections import deque
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
@@ -17,6 +16,7 @@ MOVES = ((1, 0), (0, 1), (-1, 0), (0, -1))  # of each direction, clockwise from 
 STANDARD_SIZE, STANDARD_STEPS, MAX_SIZE = 13, 250, 256
 TIME_COST = 0.9  # of the goal's reward, at the last step
 _PIXELS = 9
+_FLOOR_BITS = str.maketrans({WALL: "0", FLOOR: "1"})
 
 Cell = tuple[int, int]  # (x, y)
 
@@ -68,20 +68,25 @@ class MazeLevel(JsonLevel):
     @cached_property
     def fewest_steps(self) -> int | None:
         """Turns and moves to the goal, or None if it cannot be reached within the time limit."""
+        # A set of cells is one integer, a bit to a cell, so that all of a search's front moves in one shift.
         stride = len(self.rows[0]) + 1
-        tiles = WALL * stride + "".join(row + WALL for row in self.rows) + WALL * stride
-        start, goal = ((y + 1) * stride + x for x, y in (self.start, self.goal))
-        ahead = [dy * stride + dx for dx, dy in MOVES]
-        queue, seen = deque([(start, self.direction, 1)]), {4 * start + self.direction}
-        while queue:
-            here, facing, steps = queue.popleft()
-            there = here + ahead[facing]
-            if there == goal:
-                return steps if steps <= self.max_steps else None
-            for cell, direction in ((there, facing), (here, (facing + 1) % 4), (here, (facing - 1) % 4)):
-                if tiles[cell] == FLOOR and 4 * cell + direction not in seen:
-                    seen.add(4 * cell + direction)
-                    queue.append((cell, direction, steps + 1))
+        floor = int(WALL.join(self.rows)[::-1].translate(_FLOOR_BITS), 2)
+        start, goal = (1 << (y * stride + x) for x, y in (self.start, self.goal))
+        reached = tuple(start if direction == self.direction else 0 for direction in range(4))
+        for steps in range(1, self.max_steps + 1):
+            east, south, west, north = reached
+            across, along = north | south, east | west
+            further = (
+                floor & (east | east << 1 | across),
+                floor & (south | south << stride | along),
+                floor & (west | west >> 1 | across),
+                floor & (north | north >> stride | along),
+            )
+            if goal & (further[0] | further[1] | further[2] | further[3]):
+                return steps
+            if further == reached:
+                break
+            reached = further
         return None
 
     def __str__(self) -> str:
