@@ -1,13 +1,15 @@
-# Mazes with 25 walls, and the student of the preset: about three hours of one core.
+# Mazes with 25 walls, and a narrower student than the preset's: about two hours of one core.
 preset: maze
 config:
   steps: 40M
+  checkpoint_every: 10M
   levels: {walls: 25}
-  eval: {suites: [maze-standard, maze, worst-case], curve_points: 0, random: false}
+  student: {network_options: {width: 32, memory_size: 32}, learning_rate: 3e-3}
+  eval: {suites: [maze-val, maze-standard, worst-case], curve_points: 0, random: false}
 teachers:
+  - robust_plr
   - dr
   - plr
-  - robust_plr
   - {name: accel, start: sample}
   - {name: sfl, score: learnability, candidates: 1000, keep: 100, train_tasks: 6400}
 seeds: 5
