@@ -71,7 +71,7 @@ class MazeLevel(JsonLevel):
         # A set of cells is one integer, a bit to a cell, so that all of a search's front moves in one shift.
         stride = len(self.rows[0]) + 1
         floor = int(WALL.join(self.rows)[::-1].translate(_FLOOR_BITS), 2)
-        start, goal = (1 << (y * stride + x) for x, y in (self.start, self.goal))
+        start, goal = (1 << int(y * stride + x) for x, y in (self.start, self.goal))
         reached = tuple(start if direction == self.direction else 0 for direction in range(4))
         for steps in range(1, self.max_steps + 1):
             east, south, west, north = reached
