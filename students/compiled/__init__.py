@@ -1,1 +1,1 @@
-"""The small network without torch's cost for each operation: a compiled step for actors, and its gradient by hand."""
+"""Kernels for a CPU: the small network's step for actors and its gradient by hand, and the passes of a large LSTM."""

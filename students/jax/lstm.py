@@ -76,7 +76,12 @@ class LstmLayer(nnx.Module):
         self.weights = nnx.Param(jnp.concatenate(gates, 1))
 
     def __call__(self, inputs: Array, memory: Array, first: Array) -> tuple[Array, Array]:
-        # The bias joins the product as one more input, since XLA sums its gradient over many rows slowly.
-        projection = jnp.vstack([self.project.kernel[...], self.bias[...]])
-        inputs = jnp.concatenate([inputs, jnp.ones((*first.shape, 1))], -1)
-        return recur(inputs, projection, self.weights[...], memory, 1.0 - first[..., None])
+        return recur(with_ones(inputs), self.projection(), self.weights[...], memory, 1.0 - first[..., None])
+
+    def projection(self) -> Array:
+        return jnp.vstack([self.project.kernel[...], self.bias[...]])
+
+
+def with_ones(inputs: Array) -> Array:
+    """The bias joins the product as one more input, since XLA sums its gradient over many rows slowly."""
+    return jnp.concatenate([inputs, jnp.ones((*inputs.shape[:-1], 1))], -1)

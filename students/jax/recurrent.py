@@ -10,10 +10,13 @@ from jax import Array
 
 from ued.core.ranges import Width
 from ued.core.world import Spec
+from ued.students.jax.distinct import once_for_each
 from ued.students.jax.layers import Convolution, Heads, Observation, dense, image_key, scaled
-from ued.students.jax.lstm import LstmLayer
+from ued.students.jax.lstm import LstmLayer, with_ones
+from ued.students.jax.products import product
 
 _LARGEST_FLAT = 16  # side of a picture that is read without convolutions
+FEWEST_KERNEL_ROWS = 2048  # steps in a batch, below which the compiled LSTM does not repay its start
 
 
 class _Shrink(nnx.Module):
@@ -77,9 +80,34 @@ class Lstm(nnx.Module):
         self.heads = Heads(memory_size, 32, 1, spec, rngs)
 
     def __call__(self, observation: Observation, memory: Array, first: Array) -> tuple[Array, Array, Array]:
-        features = jax.nn.relu(self.convolve(scaled(observation[self.image]))).reshape(*first.shape, -1)
-        if self.embed:
-            others = [scaled(observation[key]).reshape(*first.shape, -1) for key in self.keys if key != self.image]
-            features = jnp.concatenate([features, self.embed(jnp.concatenate(others, -1))], -1)
-        outputs, memory = self.lstm(features, memory, first)
+        rows = {key: observation[key].reshape(first.size, *observation[key].shape[2:]) for key in self.keys}
+        if _suits_kernels(rows, first.shape[1], self.memory_size // 2):
+            outputs, memory = self._recur_in_kernels(rows, memory, first)
+        else:
+            features = self._encode(self.convolve, self.embed, rows)
+            outputs, memory = self.lstm(features.reshape(*first.shape, -1), memory, first)
         return *self.heads(outputs), memory
+
+    def _encode(self, convolve: Convolution, embed: nnx.Linear | None, rows: Observation) -> Array:
+        count = len(rows[self.image])
+        features = jax.nn.relu(convolve(scaled(rows[self.image]))).reshape(count, -1)
+        if embed:
+            others = [scaled(rows[key]).reshape(count, -1) for key in self.keys if key != self.image]
+            features = jnp.concatenate([features, embed(jnp.concatenate(others, -1))], -1)
+        return features
+
+    def _recur_in_kernels(self, rows: Observation, memory: Array, first: Array) -> tuple[Array, Array]:
+        from ued.students.jax.compiled_lstm import recur_over_table
+
+        def project(layers: tuple[Convolution, nnx.Linear | None, Array], rows: Observation) -> Array:
+            convolve, embed, projection = layers
+            return product(with_ones(self._encode(convolve, embed, rows)), projection)
+
+        table, places = once_for_each(project, (self.convolve, self.embed, self.lstm.projection()), rows)
+        return recur_over_table(table, places.reshape(first.shape), self.lstm.weights[...], memory, 1.0 - first)
+
+
+def _suits_kernels(rows: Observation, slots: int, size: int) -> bool:
+    """A large batch on a CPU, of observations that are likely to repeat, in whole tiles on any processor."""
+    is_large_and_discrete = all(len(array) >= FEWEST_KERNEL_ROWS and array.dtype == bool for array in rows.values())
+    return is_large_and_discrete and slots % 4 == 0 and size % 32 == 0 and jax.default_backend() == "cpu"
