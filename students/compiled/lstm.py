@@ -11,7 +11,8 @@ from ued.students.compiled.tiles import multiply
 _VECTORISED = {"error_model": "numpy", "fastmath": {"contract"}}
 _HALF, _ONE, _SATURATED = np.float32(0.5), np.float32(1), np.float32(9)
 # Lambert's continued fraction for tanh, cut off at the seventh power.
-_ODD, _EVEN = tuple(np.float32([135135, 17325, 378, 1])), tuple(np.float32([135135, 62370, 3150, 28]))
+_ODD = tuple(map(np.float32, (135135, 17325, 378, 1)))
+_EVEN = tuple(map(np.float32, (135135, 62370, 3150, 28)))
 
 
 @inner(inline="always", **_VECTORISED)
