@@ -44,7 +44,7 @@ class MazeLevel(JsonLevel):
         width, height = len(self.rows[0]) if self.rows else 0, len(self.rows)
         if not (1 <= width <= MAX_SIZE and 1 <= height <= MAX_SIZE):
             raise LevelError(f"a maze is at most {MAX_SIZE}×{MAX_SIZE} and not empty; this one is {width}×{height}")
-        if any(len(row) != width or row.strip(WALL + FLOOR) for row in self.rows):
+        if set(map(len, self.rows)) != {width} or "".join(self.rows).strip(WALL + FLOOR):
             raise LevelError(f"the rows of a maze have one length, and hold only '{WALL}' and '{FLOOR}'")
         for what, (x, y) in (("start", self.start), ("goal", self.goal)):
             if not (0 <= x < width and 0 <= y < height and self.rows[y][x] == FLOOR):
@@ -54,7 +54,8 @@ class MazeLevel(JsonLevel):
 
     @classmethod
     def of(cls, walls: np.ndarray, start: Cell, direction: int, goal: Cell, max_steps: int, name: str = "") -> Self:
-        rows = tuple(row.tobytes().decode() for row in np.where(walls, ord(WALL), ord(FLOOR)).astype(np.uint8))
+        cells, width = np.where(walls, ord(WALL), ord(FLOOR)).astype(np.uint8).tobytes().decode(), walls.shape[1]
+        rows = tuple(cells[row * width : (row + 1) * width] for row in range(len(walls)))
         return cls(rows, (int(start[0]), int(start[1])), int(direction), (int(goal[0]), int(goal[1])), max_steps, name)
 
     @property

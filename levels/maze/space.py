@@ -9,7 +9,7 @@ from annotated_types import Ge, Le
 from ued.core import InputError
 from ued.core.ranges import Count, Whole
 from ued.core.rules import Rules
-from ued.levels.maze.level import MAX_SIZE, STANDARD_SIZE, TIME_COST, WALL, MazeLevel, steps_for
+from ued.levels.maze.level import FLOOR, MAX_SIZE, STANDARD_SIZE, TIME_COST, WALL, MazeLevel, steps_for
 from ued.levels.maze.text import load_mazes
 
 
@@ -48,12 +48,13 @@ class Maze:
 
     def mutate(self, level: MazeLevel, rng: np.random.Generator) -> MazeLevel:
         """Flip one wall or, one time in four, move the goal."""
-        walls, goal, moves_goal = level.walls(), level.goal, rng.random() < 0.25
-        y, x = divmod(int(rng.integers(walls.size)), walls.shape[1])
-        if (x, y) in (level.start, goal):
+        rows, width, moves_goal = list(level.rows), len(level.rows[0]), rng.random() < 0.25
+        y, x = divmod(int(rng.integers(len(rows) * width)), width)
+        if (x, y) in (level.start, level.goal):
             return level
-        walls[y, x] = not (walls[y, x] or moves_goal)
-        return MazeLevel.of(walls, level.start, level.direction, (x, y) if moves_goal else goal, level.max_steps)
+        rows[y] = rows[y][:x] + (FLOOR if moves_goal or rows[y][x] == WALL else WALL) + rows[y][x + 1 :]
+        goal = (x, y) if moves_goal else level.goal
+        return MazeLevel(tuple(rows), level.start, level.direction, goal, level.max_steps)
 
     def build(self, choices: Sequence[int] | np.ndarray) -> MazeLevel:
         if self.files:
