@@ -4,12 +4,12 @@ config:
   steps: 40M
   checkpoint_every: 10M
   levels: {walls: 25}
-  student: {network_options: {width: 32, memory_size: 32}, learning_rate: 3e-3}
+  student: {network_options: {width: 32, memory_size: 32}, optimiser: adam, entropy: 0.01}
   eval: {suites: [maze-val, maze-standard, worst-case], curve_points: 0, random: false}
 teachers:
-  - robust_plr
+  - {name: robust_plr, replay_probability: 0.5}
   - dr
-  - plr
+  - {name: plr, replay_probability: 0.5}
   - {name: accel, start: sample}
-  - {name: sfl, score: learnability, candidates: 1000, keep: 100, train_tasks: 6400}
+  - {name: sfl, score: learnability, candidates: 1000, keep: 100, train_tasks: 6400, replay_probability: 0.5}
 seeds: 5

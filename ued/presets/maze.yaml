@@ -1,5 +1,5 @@
 # The standard 13×13 maze, compiled in JAX: under ten minutes, even on one core.
-steps: 50M
+steps: 40M
 checkpoint_every: 5M
 levels:
   name: maze
@@ -7,6 +7,7 @@ teacher:
   name: robust_plr
   score: maxmc
   capacity: 4000
+  replay_probability: 0.8
   min_fill: 0.02 # nothing is learned until then
   temperature: 1 # at the papers' 0.3, a few levels take most replays
 student:
@@ -15,7 +16,9 @@ student:
   sequence: 32
   minibatch: 2048
   epochs: 1
-  learning_rate: 2e-3
+  optimiser: muon
+  learning_rate: 3e-3
+  entropy: 0.005
   gamma: 0.995
   gae_lambda: 0.98
 eval:
