@@ -1,7 +1,7 @@
-# Mazes with 25 walls and the preset's own student, which is twice as wide as that of mazes.yaml.
+# Mazes with 25 walls at twice the steps of mazes.yaml, and with the preset's own student, which is twice as wide.
 preset: maze
 config:
-  steps: 40M
+  steps: 80M
   checkpoint_every: 10M
   levels: {walls: 25}
   student: {entropy: 0.01}
