@@ -87,6 +87,7 @@ class Suite:
     action_set: ActionSet = "compact"
     rules: int = field(default_factory=rules_in_force)
     verbs: tuple[str, ...] | None = None  # those of `actions=items` that are not masked
+    observation: int | None = None  # the version that its player reads; by default that of the rules
     tasks: tuple[str, ...] = ()  # the ids of those of MiniHack's that it holds
     plays: int = 1  # of each level, one after another. `episodes` counts levels.
 
@@ -103,7 +104,12 @@ class Suite:
 
     def recipe(self, calendar: str = "plain") -> WorldRecipe:
         return WorldRecipe(
-            self.space, calendar=calendar, action_set=self.action_set, rules=self.rules, verbs=self.verbs
+            self.space,
+            calendar=calendar,
+            action_set=self.action_set,
+            rules=self.rules,
+            verbs=self.verbs,
+            observation=self.observation,
         )
 
     def seed(self, index: int) -> int:

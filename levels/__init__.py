@@ -3,6 +3,7 @@
 SPACES = {
     "dungeon": "ued.levels.minihack.dungeon:Dungeon",
     "descent": "ued.levels.minihack.descent:Descent",
+    "puzzles": "ued.levels.minihack.puzzles:Puzzles",
     "trials": "ued.levels.minihack.trials:Trials",
     "lava": "ued.levels.minihack.grids:Lava",
     "lava-grid": "ued.levels.minihack.grids:LavaGrid",
@@ -27,6 +28,7 @@ LEVELS = {
     "boxworld": "ued.levels.boxworld:BoxLevel",
     "nethack": "ued.levels.fullgame:FullGame",
     "descent": "ued.levels.minihack.floors:DescentLevel",
+    "puzzle": "ued.levels.minihack.puzzles:Puzzle",
     "minihack-task": "ued.levels.minihack.task_level:TaskLevel",
     "skirmish": "ued.levels.skirmish:Battle",
     "parameters": "ued.levels.adapters:Parameters",

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ued.core import InputError, LevelError
-from ued.core.rule_versions import FIRST_RULES, LATEST_RULES
+from ued.core.rule_versions import FIRST_RULES, LATEST_RULES, observation_under
 from ued.core.world import Step
 from ued.levels import LEVELS
 from ued.levels.formats import JsonLevel
@@ -57,10 +57,12 @@ def order_for(
     calendar: str = "plain",
     rules: int = LATEST_RULES,
     verbs: tuple[str, ...] | None = None,
+    observation: int | None = None,
 ) -> GameOrder:
+    observation = observation or observation_under(rules)
     if not plays_nethack:
         first, *below = texts_of(level)
-        return GameOrder(start_without_level(level, seed, calendar, rules, verbs), first, tuple(below))
+        return GameOrder(start_without_level(level, seed, calendar, rules, verbs, observation), first, tuple(below))
     if not isinstance(level, FullGame):
         raise InputError(f"NetHack plays the levels of its own space, not a {type(level).__name__}")
     start = Start(
@@ -71,6 +73,7 @@ def order_for(
         character=level.character,
         goal_depth=level.goal_depth,
         rules=rules,
+        observation=observation,
         verbs=verbs,
     )
     return GameOrder(start, None)
@@ -107,7 +110,9 @@ class MiniHackWorld:
         action_set: ActionSet = "compact",
         rules: int = LATEST_RULES,
         verbs: tuple[str, ...] | None = None,
+        observation: int | None = None,
     ) -> None:
+        self._observation_version = observation
         self.slots, self._calendar, self._rules, self._verbs = slots, calendar, rules, verbs
         self.pool = GamePool(slots, workers, minihack=not self.plays_nethack, action_set=action_set, reward=reward)
         self.spec, self.observation = self.pool.spec, self.pool.observation
@@ -131,7 +136,9 @@ class MiniHackWorld:
             self.prepare([level for level, _ in starts.values()])
         compiled: dict[int, Start | LevelError] = {}
         for slot, (level, seed) in starts.items():
-            order = order_for(level, seed, self.plays_nethack, self._calendar, self._rules, self._verbs)
+            order = order_for(
+                level, seed, self.plays_nethack, self._calendar, self._rules, self._verbs, self._observation_version
+            )
             self._games[slot] = level, order
             try:
                 compiled[slot] = order.compiled(self._compiler)

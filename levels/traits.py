@@ -81,7 +81,9 @@ def settings_of(level: Any) -> dict[str, Any]:
     return {name: getattr(level, name) for name in ("max_steps", "seed", "hero") if hasattr(level, name)}
 
 
-def start_without_level(level: Any, seed: int, calendar: str, rules: int, verbs: tuple[str, ...] | None) -> Start:
+def start_without_level(
+    level: Any, seed: int, calendar: str, rules: int, verbs: tuple[str, ...] | None, observation: int
+) -> Start:
     """All of a MiniHack game's start but the compiled level. A level's own seed comes before the episode's."""
     level = unmixed(level)
     settings: dict[str, Any] = {"max_steps": DEFAULT_MAX_STEPS, "seed": None, "hero": Hero()} | settings_of(level)
@@ -96,7 +98,14 @@ def start_without_level(level: Any, seed: int, calendar: str, rules: int, verbs:
         settings |= {"character": level.character, "task": level.rules}
         if level.verbs is not None:
             verbs = tuple(verb for verb in level.verbs if verbs is None or verb in verbs)
-    return Start(**settings, position=getattr(level, "start", None), calendar=calendar, rules=rules, verbs=verbs)
+    return Start(
+        **settings,
+        position=getattr(level, "start", None),
+        calendar=calendar,
+        rules=rules,
+        observation=observation,
+        verbs=verbs,
+    )
 
 
 def name_of(level: Any) -> str:

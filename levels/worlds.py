@@ -24,6 +24,7 @@ class WorldRecipe:
     action_set: ActionSet = "compact"
     rules: int = field(default_factory=rules_in_force)
     verbs: tuple[str, ...] | None = None
+    observation: int | None = None  # its version; by default that of the rules
 
     @cached_property
     def abilities(self) -> SpaceAbilities:
@@ -53,4 +54,6 @@ class WorldRecipe:
         from ued.levels.games import MiniHackWorld, NetHackWorld
 
         kind = NetHackWorld if abilities.plays_nethack else MiniHackWorld
-        return kind(slots, workers, self.reward, self.calendar, self.action_set, self.rules, self.verbs)
+        return kind(
+            slots, workers, self.reward, self.calendar, self.action_set, self.rules, self.verbs, self.observation
+        )

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from ued.core import LevelError
-from ued.core.saved import saved_as
+from ued.core.saved import added_later, saved_as
 from ued.levels.formats import FORMAT_VERSION, JsonLevel, field_values
 from ued.levels.minihack.level import (
     GOLD,
@@ -26,6 +26,7 @@ from ued.nethack.play.characters import check_character
 from ued.nethack.start import MOST_FLOORS, VALKYRIE, Hero
 
 FURNITURE, SHOP = "furniture", "shop"  # a shop is placed anywhere in its room, and the game stocks it
+SLEEPER = "sleeper"  # a monster that begins asleep
 FURNITURES = ("fountain", "sink", "altar")
 SHOPS = tuple(
     f"{kind} shop".strip() for kind in ("", "armor", "scroll", "potion", "weapon", "food", "ring", "wand", "tool")
@@ -43,9 +44,10 @@ class Floor:
     rooms: tuple[Room, ...] = ()
     things: tuple[Placed, ...] = ()  # an item has its full name, such as "uncursed wand of digging"
     is_hard: bool = False  # no hole can be dug in it
+    is_mapped: bool = added_later(False)  # its ground, boulders and traps are known from the start
 
     def __post_init__(self) -> None:
-        check_map(self.rows, self.start, self.stairs, self.things, (*KINDS, FURNITURE, SHOP))
+        check_map(self.rows, self.start, self.stairs, self.things, (*KINDS, FURNITURE, SHOP, SLEEPER))
         for kind, name, x, y in self.things:
             if kind == OBJECT:
                 read_item(name)
@@ -74,7 +76,8 @@ class Floor:
 
     @cached_property
     def _lines(self) -> list[str]:
-        lines = [*["FLAGS: hardfloor"] * self.is_hard, "INIT_MAP: solidfill, ' '"]
+        flags = ", ".join(["hardfloor"] * self.is_hard + ["premapped"] * self.is_mapped)
+        lines = [*[f"FLAGS: {flags}"] * bool(flags), "INIT_MAP: solidfill, ' '"]
         lines += map_lines(self.rows, self.rooms, self.stairs)
         return lines + [self._line_of(thing) for thing in self.things]
 
@@ -88,6 +91,8 @@ class Floor:
         if kind == SHOP:
             left, top, width, height, _ = next(room for room in self.rooms if room.holds(x, y))
             return f'REGION: ({left},{top},{left + width - 1},{top + height - 1}), lit, "{name}", filled'
+        if kind == SLEEPER:
+            return f'MONSTER: "{name}", ({x},{y}), asleep, hostile'
         if kind == FURNITURE:
             return f"ALTAR: ({x},{y}), random, altar" if name == "altar" else f"{name.upper()}: ({x},{y})"
         return f"GOLD: {name}, ({x},{y})" if kind == GOLD else f'{kind.upper()}: "{name}", ({x},{y})'
@@ -171,6 +176,7 @@ class DescentLevel(JsonLevel, HasFloors):
                 rooms=tuple(Room(*room) for room in floor["rooms"]),
                 things=tuple(Placed(*thing) for thing in floor["things"]),
                 is_hard=floor["is_hard"],
+                is_mapped=floor.get("is_mapped", False),
             )
             for floor in data["floors"]
         )

@@ -68,7 +68,7 @@ def check_map(rows: Sequence[str], start: Cell, stairs: Cell, things: Sequence[P
 
 def map_as_text(rows: Sequence[str], start: Cell, stairs: Cell, things: Sequence[Placed]) -> str:
     grid = [list(row) for row in rows]
-    symbols = {MONSTER: "M", OBJECT: "%", TRAP: "^", GOLD: "$"}
+    symbols = {MONSTER: "M", "sleeper": "M", OBJECT: "%", TRAP: "^", GOLD: "$"}
     for kind, name, x, y in things:
         grid[y][x] = "0" if name == BOULDER else symbols.get(kind, "_")
     for symbol, (x, y) in ((">", stairs), ("@", start)):

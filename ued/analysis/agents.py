@@ -3,15 +3,17 @@
 import inspect
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, get_args
 
 import numpy as np
 
 from ued.benchmarks.agents import OnePerGame, RandomPolicy
+from ued.benchmarks.suites import Suite
 from ued.config.plugins import load
 from ued.core import InputError
 from ued.core.errors import explain, suggest, unknown
+from ued.core.rule_versions import observation_under
 from ued.core.world import Spec
 from ued.nethack.actions import ActionSet
 from ued.nethack.verbs import check_verbs_of
@@ -42,7 +44,17 @@ class Agent:
                 return name
         raise unknown("action set", str(wanted or self.action_set), get_args(ActionSet))
 
-    def verbs_for(self, action_set: ActionSet, wanted: Sequence[str] | str | None) -> tuple[str, ...] | None:
+    def observation_under(self, rules: int) -> int:
+        """The version that it reads. A student keeps its own, whatever the rules."""
+        return self.student.observation if self.student else observation_under(rules)
+
+    def fitted(self, suite: Suite, verbs: Sequence[str] | str | None = None) -> Suite:
+        """The suite as this agent plays it: with its own verbs unless others are named, and its own observation."""
+        return replace(
+            suite, verbs=self._verbs_for(suite.action_set, verbs), observation=self.observation_under(suite.rules)
+        )
+
+    def _verbs_for(self, action_set: ActionSet, wanted: Sequence[str] | str | None) -> tuple[str, ...] | None:
         names = wanted.split(",") if isinstance(wanted, str) else wanted
         return check_verbs_of(action_set, self.student.verbs if names is None and self.student else names)
 

@@ -1,7 +1,6 @@
 """Evaluates an agent, or each snapshot of a run."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +46,7 @@ def evaluate(
     earlier = _snapshots_of(agent) if snapshots else {}
     with under_rules(rules):
         found = find_suite(suite, trained, character, player.actions_for(actions))
-    found = replace(found, verbs=player.verbs_for(found.action_set, verbs))
+    found = player.fitted(found, verbs)
     protocol = found, episodes, calendar.lower(), workers, progress
     evaluation = play_with_progress(player, *protocol, trained.fingerprints())
     for steps, file in earlier.items():

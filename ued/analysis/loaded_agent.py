@@ -9,6 +9,7 @@ from ued.analysis.agents import Agent, find_agent, home_of
 from ued.core import InputError
 from ued.core.plans import action_noise
 from ued.core.policies import Appraiser, Situation
+from ued.core.rule_versions import LATEST_RULES
 from ued.core.world import Spec
 from ued.levels.worlds import WorldRecipe
 from ued.nethack.actions import ActionSet
@@ -31,6 +32,7 @@ class LoadedAgent:
         """`action_set` is None outside NetHack and MiniHack."""
         self.action_set, self._spec, self._weights = action_set, spec, agent.player.weights
         self.verbs: Sequence[str] | None = agent.student.verbs if agent.student else None
+        self.observation_version = agent.observation_under(LATEST_RULES)
         self._keys = list(agent.student.spec["observation"]) if agent.student else []
         self._policy = agent.player.make_policy(spec, 1)
         self.value: float | None = None

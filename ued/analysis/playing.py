@@ -18,6 +18,7 @@ from ued.core.chunks import ChunkShape, Weights
 from ued.core.plans import Play
 from ued.core.policies import Decision, Policy, Situation
 from ued.core.ranges import MAX_PROCESSES
+from ued.core.rule_versions import observation_under
 from ued.core.world import Spec
 from ued.io.formats import versioned
 from ued.levels.content import fingerprint
@@ -110,6 +111,7 @@ def play_suite(
         "source": suite.source,
         "content": suite.content,
         "rules": suite.rules,
+        "observation": suite.observation or observation_under(suite.rules),
         "calendar": calendar,
         "character": suite.character,
         "action_set": suite.action_set,

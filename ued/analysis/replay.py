@@ -10,7 +10,7 @@ from ued.analysis.playing import play_games
 from ued.benchmarks.suites import FROM_PYTHON, MAX_EPISODES, Suite, built_in_name, find_suite, name_of_own, names_code
 from ued.benchmarks.summary import Game
 from ued.core import InputError
-from ued.core.rule_versions import FIRST_RULES, LATEST_RULES, under_rules
+from ued.core.rule_versions import FIRST_RULES, LATEST_RULES, UNSTATED_OBSERVATION, under_rules
 from ued.io.formats import DamagedError, parse_versioned
 from ued.io.paths import user_path
 from ued.nethack.play.calendars import check_calendar
@@ -102,10 +102,11 @@ def find_game(
                     is_own = not is_file or evaluation in run.evaluations.values()
                     player = _student_of(run, network) if is_own else None
                     verbs = check_verbs_of(found.action_set, evaluation.get("verbs"))
-                    return Recording(replace(found, verbs=verbs), calendar, game, player)
+                    observation = evaluation.get("observation", UNSTATED_OBSERVATION)
+                    return Recording(replace(found, verbs=verbs, observation=observation), calendar, game, player)
     found = suite_under(LATEST_RULES, suite)
     if is_file:
         raise InputError(f"{agent} holds no game {index} of {found.name} under the calendar {calendar}")
     chosen = player or find_agent(agent, network)
-    found = replace(found, verbs=chosen.verbs_for(found.action_set, None))
+    found = chosen.fitted(found)
     return Recording(found, calendar, play_games(chosen.player, found, [found.seed(index)], calendar, 1)[0], chosen)

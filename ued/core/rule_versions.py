@@ -1,5 +1,6 @@
 """A mend that changes what a game does makes a new version of the rules. Stored games and runs keep their own.
 
+A mend that changes what a student reads makes a new version of the observation, and a stored student keeps its own.
 docs/engine.md lists the differences. Spaces, suites and worlds note the version that is in force as they are made.
 """
 
@@ -9,8 +10,17 @@ from contextvars import ContextVar
 
 from ued.core.errors import InputError
 
-FIRST_RULES, LATEST_RULES = 1, 2
+FIRST_RULES = 1
+LATEST_RULES = 3
+FIRST_OBSERVATION = 1
+UNSTATED_OBSERVATION = 2  # of the students and games that were stored before they named one
+LATEST_OBSERVATION = 3
 _in_force = ContextVar("rules", default=LATEST_RULES)
+
+
+def observation_under(rules: int) -> int:
+    """The version that a student who trains under these rules reads."""
+    return max(rules, UNSTATED_OBSERVATION)
 
 
 def rules_in_force() -> int:

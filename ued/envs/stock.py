@@ -18,14 +18,16 @@ Arrays = dict[str, np.ndarray]
 class AsOurGame(gymnasium.Wrapper[Arrays, int, Any, int]):
     """One step sends the environment all the keys of an action, and pays the sum of their rewards."""
 
-    def __init__(self, env: gymnasium.Env[Any, int], action_set: ActionSet, verbs: Sequence[str] | None) -> None:
+    def __init__(
+        self, env: gymnasium.Env[Any, int], action_set: ActionSet, verbs: Sequence[str] | None, observation: int
+    ) -> None:
         from ued.nethack.play.stock import StockGame
 
         super().__init__(env)
         spec = SPECS[action_set]
         self.observation_space = spaces.Dict({key: box_of(key, *kind) for key, kind in spec.observation.items()})
         self.action_space = spaces.Discrete(spec.actions)  # type: ignore[assignment]
-        self._game = StockGame(env.unwrapped, action_set, verbs, self._send)
+        self._game = StockGame(env.unwrapped, action_set, verbs, observation, self._send)
         self._reward, self._terminated, self._truncated = 0.0, True, False
         self._info: dict[str, Any] = {}
 
@@ -66,4 +68,4 @@ def wrap_nle(env: gymnasium.Env[Any, int], agent: Any) -> gymnasium.Env[Arrays, 
     agent = agent if isinstance(agent, LoadedAgent) else load_agent(agent)
     if agent.action_set is None:
         raise InputError("this agent was trained in another world, and cannot play NetHack")
-    return AsOurGame(env, agent.action_set, agent.verbs)
+    return AsOurGame(env, agent.action_set, agent.verbs, agent.observation_version)

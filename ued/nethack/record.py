@@ -134,6 +134,7 @@ _OUTCOME = {
 }
 _MEMORY = {
     "heard": ((), "uint8"),
+    "took_time": ((), "bool"),  # the last action did
     "recalled": ((), "bool"),  # the maps have just been brought back from an earlier visit
     "underfoot": ((), "uint8"),  # the `Thing` that a pile which has just been looked at amounts to
     "prayed_at": ((), "int64"),

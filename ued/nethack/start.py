@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ued.core.rule_versions import LATEST_RULES
+from ued.core.rule_versions import LATEST_OBSERVATION, LATEST_RULES
 from ued.core.saved import saved_as
 from ued.nethack.goals import TaskRules
 
@@ -64,6 +64,7 @@ class Start:
     reveal: bool = False  # show the whole level, for pictures; never for an agent
     goal_depth: int | None = None  # of NetHack's own dungeon, where the game counts as solved
     rules: int = LATEST_RULES
+    observation: int = LATEST_OBSERVATION  # its version
     verbs: tuple[str, ...] | None = None  # those of `actions=items` that are not masked; None for all
     floors: Floors | None = None  # if the game goes on below the level's stairs
     task: TaskRules | None = None  # if the level is won and played as MiniHack's tasks are

@@ -15,6 +15,7 @@ from ued.config.components import Component, component
 from ued.config.plugins import NETWORK_KINDS
 from ued.core import InputError
 from ued.core.policies import Appraiser
+from ued.core.rule_versions import UNSTATED_OBSERVATION
 from ued.core.world import Spec
 from ued.io.atomic import write_atomically
 from ued.io.formats import versioned
@@ -49,6 +50,7 @@ class StoredStudent:
     met_nethack: bool = False  # in training, in demonstrations, or through the weights that it started from
     action_set: ActionSet = "compact"
     verbs: Sequence[str] | None = None  # if it was trained with only some
+    observation: int = UNSTATED_OBSERVATION  # the version that it was trained on
 
     def save(self, path: Path) -> None:
         facts = {key: value for key, value in vars(self).items() if key != "weights" and value is not None}

@@ -19,7 +19,7 @@ from ued.core import InputError
 from ued.core.abilities import abilities_of
 from ued.core.context import Context
 from ued.core.rounds import Callback, Rounds
-from ued.core.rule_versions import FIRST_RULES
+from ued.core.rule_versions import FIRST_RULES, observation_under
 from ued.io.atomic import explaining_full_disk, write_atomically
 from ued.io.paths import unused_folder
 from ued.io.state import save_state
@@ -177,7 +177,9 @@ def _suite_for(name: str, run: Run, space: Any, config: Config) -> Suite:
     refuse_other_than_its_own(domain_of(name))
     suite = find_suite(name, TrainedLevels(run, space=space), action_set=config.actions)
     refuse_other_than_its_own(_domain_of_space(suite.space))  # that of a user's code shows only now
-    return replace(suite, verbs=check_verbs_of(config.actions, config.verbs))
+    return replace(
+        suite, verbs=check_verbs_of(config.actions, config.verbs), observation=observation_under(config.rules)
+    )
 
 
 def _make_loop(config: Config, space: Any, initial: StoredStudent | None) -> tuple[Rounds, TrainingSources]:

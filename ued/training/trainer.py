@@ -16,6 +16,7 @@ from ued.config import Config
 from ued.core import InputError, Result, UedError
 from ued.core.abilities import abilities_of
 from ued.core.rounds import Callback, Rounds
+from ued.core.rule_versions import observation_under
 from ued.io.atomic import write_atomically
 from ued.io.formats import versioned
 from ued.io.progress import Display, describe_row
@@ -59,6 +60,7 @@ class Trainer:
             self._sources.met_nethack,
             config.actions,
             config.verbs,
+            observation_under(config.rules),
         )
 
     def _state(self) -> dict[str, Any]:

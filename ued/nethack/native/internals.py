@@ -11,7 +11,7 @@ from itertools import product
 import numpy as np
 
 from ued.nethack.native.elf import unsupported
-from ued.nethack.native.library import Library
+from ued.nethack.native.library import Library, LoadedLibrary
 from ued.nethack.objects import read_item
 from ued.nethack.record import HEIGHT, WIDTH
 from ued.nethack.start import TURNS_SINCE_PRAYER_AT_START, Day, Hero
@@ -25,9 +25,15 @@ _ALIGNMENT_RECORD = 1960
 _DETECT_MONSTERS = 88 + 24 * 37  # a long, in the table of properties
 _FLOOR = 10  # two bytes: the branch, and the level in it
 _SPECIAL_LEVEL_NAME = 10  # in `struct s_level`
+_MOVEMENT = 24  # a short in `struct monst`
 _KILLER_NAME = 16  # in `struct kinfo`
 _WISHING = 40  # the last int of `struct sinfo`, with which NetHack fills a wizard's pack without a word
 _CHANGES = {None: (), "uncursed": ("uncurse", "unbless"), "cursed": ("curse",), "blessed": ("bless",)}
+
+
+def movement_address(library: LoadedLibrary) -> int:
+    """A fast hero acts twice in some turns, so only these points tell whether an action took time."""
+    return library.symbol("youmonst").start + _MOVEMENT
 
 
 class Internals:

@@ -96,7 +96,7 @@ def _find_frontier(game: Any) -> None:
 def _note_action(game: Any, x: int, y: int, moved: bool) -> None:
     action = game.action
     turns = game.status[Status.TURN.value] - game.previous_status[Status.TURN.value]
-    if moved or turns > 0:
+    if moved or game.took_time:
         game.futile[:] = False
     if action < 0:  # a key that means no action
         return
@@ -109,13 +109,13 @@ def _note_action(game: Any, x: int, y: int, moved: bool) -> None:
             game.terrain[to_y, to_x] = Terrain.LOCKED_DOOR
         elif not fought and not game.heard & Heard.DOOR_PUSHED:
             game.bumps[to_y, to_x] = min(game.bumps[to_y, to_x] + 1, 255)
-            game.futile[action] = turns == 0
+            game.futile[action] = not game.took_time
     elif action == Action.WAIT or action == Action.SEARCH:
         for ny in range(max(y - 1, 0), min(y + 2, HEIGHT)):
             for nx in range(max(x - 1, 0), min(x + 2, WIDTH)):
                 game.searched[ny, nx] = min(game.searched[ny, nx] + min(turns, SEARCH_TURNS), 255)
     elif action >= Action.KICK_NORTH:
-        game.futile[action] = turns == 0 and not moved
+        game.futile[action] = not game.took_time and not moved
         if action == Action.PRAY:
             game.prayed_at = game.status[Status.TURN.value]
         elif action == Action.PICK_UP:

@@ -85,6 +85,7 @@ CONTROLS = np.dtype(
         ("step_function", "int64"),
         ("ground_function", "int64"),  # of (x, y): the glyph of the ground
         ("supply_function", "int64"),  # of (x, y): whether a pile holds a supply
+        ("movement_address", "int64"),  # of the hero's movement points
         ("context", "int64"),
         ("exchange", "int32", 64),
         ("prompts", "int32", 3),
@@ -95,12 +96,14 @@ CONTROLS = np.dtype(
         ("pressed", "uint8", KEPT_KEYS),  # the latest keys, in a ring
         # The game.
         ("keyboard", "bool"),
-        ("mended", "bool"),  # it is not played by the first rules
+        ("rules", "int64"),  # their version
+        ("observation", "int64"),  # its version
         ("one_level", "bool"),
         ("is_task", "bool"),
         ("max_steps", "int64"),
         ("goal_depth", "int64"),  # 0 for none
         ("depth", "int64"),  # as Python last saw it
+        ("movement", "int64"),  # the hero's points before this action
         ("stuck", "bool"),
         ("unsettled", "bool"),  # it has written a file
         # What it pays; see `Reward`.

@@ -13,7 +13,7 @@ from ued.core.world import RUNNING
 from ued.nethack.actions import ActionSet
 from ued.nethack.glyphs import SPECIES
 from ued.nethack.native.floor_files import files_of_floors
-from ued.nethack.native.internals import Internals
+from ued.nethack.native.internals import Internals, movement_address
 from ued.nethack.native.library import library_layout
 from ued.nethack.native.machine import Machine
 from ued.nethack.play.calendars import DAYS, day_of
@@ -82,6 +82,7 @@ class Game:
         self._piles = self._machine.piles
         self._controls["ground_function"] = self._machine.library.symbol("back_to_glyph").start
         self._controls["supply_function"] = self._piles.holds_supply
+        self._controls["movement_address"] = movement_address(self._machine.library)
         self._controls["keyboard"] = keyboard
         if action_set == "items":
             from ued.nethack.play.items.entry import connect
@@ -106,10 +107,10 @@ class Game:
         controls["depth"], controls["floors_left"] = depth, 0
         self._deepest = depth
         controls["allowed_verbs"] = allowed_verbs(start.verbs)
-        controls["mended"] = start.rules > FIRST_RULES
-        self._piles.ticks_supplies = bool(
-            controls["mended"] and not (controls["keyboard"] or controls["items_function"])
-        )
+        controls["rules"] = start.rules
+        controls["observation"] = start.observation
+        is_compact = not (controls["keyboard"] or controls["items_function"])
+        self._piles.ticks_supplies = is_compact and start.rules > FIRST_RULES
         if refusal := self._reset(start):
             record["end"], record["cause"] = REFUSED, refusal.encode()
             return

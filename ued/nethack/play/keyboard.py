@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from ued.core.kernels import call_c, inner
+from ued.core.kernels import call_c, inner, peek_short
 from ued.nethack.play import prompts
 from ued.nethack.play.controls import ASKS_CHOICE, ASKS_TEXT, DONE, GAME_OVER, KEPT_KEYS, KEY, LINE, WAITS
 from ued.nethack.play.prompts import SPACE
+from ued.nethack.record import Status
 
 _SEPARATOR = 2  # spaces between two messages
 
@@ -18,6 +19,14 @@ def press(controls: Any, key: int) -> None:
         controls.exchange[KEY] = controls.pressed[controls.presses % KEPT_KEYS] = key
         controls.presses += 1
         call_c(controls.step_function, controls.context, controls.exchange.ctypes.data)
+
+
+@inner()
+def note_time(game: Any, controls: Any) -> None:
+    """After an action. The first of a fast hero's two in one turn leaves the turn's number as it was."""
+    game.took_time = game.status[Status.TURN.value] > game.previous_status[Status.TURN.value]
+    if controls.rules >= 3 and not controls.exchange[DONE]:
+        game.took_time |= peek_short(controls.movement_address) != controls.movement
 
 
 @inner()

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ued.core import End
-from ued.core.kernels import call_c, inner, kernel
+from ued.core.kernels import call_c, inner, kernel, peek_short
 from ued.core.world import IDLE, RUNNING
 from ued.nethack.actions import Action
 from ued.nethack.glyphs import GLYPHS, IS_FOOD, OPENS_LOCKS, TERRAIN, Terrain, Thing
@@ -32,6 +32,7 @@ from ued.nethack.play.keyboard import (
     is_over,
     is_prompting,
     length_of,
+    note_time,
     press,
     press_all,
     read_transcript,
@@ -76,7 +77,7 @@ def _clear_prompts(game: Any, controls: Any, action: int) -> None:
             controls.stuck = False
             break
         if controls.prompts[WAITS] and action == Action.PICK_UP and not length:
-            press_all(controls, prompts.PILE_KEYS[np.int64(controls.mended)])
+            press_all(controls, prompts.PILE_KEYS[np.int64(controls.rules >= 2)])
             action = _NO_ACTION
         elif controls.prompts[WAITS]:
             press(controls, np.int64(SPACE))
@@ -117,7 +118,7 @@ def _ending(game: Any, controls: Any) -> int:
         return End.DIED.value
     if controls.one_level and depth != 1:
         return End.DIED.value  # NetHack's own dungeon lies below, and is held out
-    if controls.mended and game.heard & Heard.EXPLORE_MODE:
+    if controls.rules >= 2 and game.heard & Heard.EXPLORE_MODE:
         return End.DIED.value  # the hero could refuse to die
     if controls.goal_depth and depth >= controls.goal_depth:
         return End.SOLVED.value
@@ -133,7 +134,7 @@ def _ask_here(game: Any, function: int) -> Any:
 @inner()
 def _is_on_a_way_down(game: Any, controls: Any) -> bool:
     """NetHack itself knows only a level's last staircase."""
-    if controls.internal[ON_STAIRS] or not controls.mended:
+    if controls.internal[ON_STAIRS] or controls.rules < 2:
         return controls.internal[ON_STAIRS] != 0
     glyph = _ask_here(game, controls.ground_function) & 0xFFFF
     return glyph < GLYPHS and TERRAIN[glyph] == Terrain.STAIRS_DOWN
@@ -207,6 +208,7 @@ def step(game: Any, controls: Any, action: int) -> bool:
     before = _counters(game)
     game.steps += 1
     game.heard = 0
+    controls.movement = peek_short(controls.movement_address)
     # The player's memory knows only compact actions, so it is given the one that a key amounts to.
     game.action = action
     if controls.keyboard:
@@ -232,7 +234,8 @@ def step(game: Any, controls: Any, action: int) -> bool:
         game.end = _ending(game, controls)
         if controls.is_task:
             game.end = _ending_of_task(game, controls)
-    if controls.mended:
+    note_time(game, controls)
+    if controls.rules >= 2:
         _look_around(game, controls)
     _observe(game, controls)
     game.reward = _reward(game, controls, before)

@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 
 from ued.core import InputError
+from ued.core.rule_versions import LATEST_RULES
 from ued.core.world import RUNNING
 from ued.nethack.actions import ActionSet
 from ued.nethack.glyphs import SPECIES
+from ued.nethack.native.internals import movement_address
 from ued.nethack.native.library import LoadedLibrary
 from ued.nethack.native.piles import Piles
 from ued.nethack.play.action_keys import command_keys
@@ -36,7 +38,12 @@ class StockGame:
     """`send` steps the environment `nle` with one of its own actions, and returns whether the episode is over."""
 
     def __init__(
-        self, nle: Any, action_set: ActionSet, verbs: Sequence[str] | None, send: Callable[[int], bool]
+        self,
+        nle: Any,
+        action_set: ActionSet,
+        verbs: Sequence[str] | None,
+        observation: int,
+        send: Callable[[int], bool],
     ) -> None:
         self._nle, self._action_set, self._send = nle, action_set, send
         self._shown = _SHOWN | (_TERMINAL if action_set == "keyboard" else {})
@@ -52,12 +59,14 @@ class StockGame:
         self._record, self._controls = self._records[0], self._all_controls[0]
         self._failure: BaseException | None = None
         self._callback = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)(self._press_for_the_step)
+        self._controls["observation"] = observation
         self._set_controls(verbs)
 
     def _set_controls(self, verbs: Sequence[str] | None) -> None:
         controls = self._controls
         controls["step_function"] = ctypes.cast(self._callback, ctypes.c_void_p).value
-        controls["keyboard"], controls["mended"] = self._action_set == "keyboard", True
+        controls["keyboard"] = self._action_set == "keyboard"
+        controls["rules"] = LATEST_RULES
         controls["max_steps"] = np.iinfo(np.int64).max
         if self._action_set == "items":
             offered = bits_of(*(verb for verb in Verb if self._offered[verb]))
@@ -72,6 +81,7 @@ class StockGame:
         piles = _piles_of[self._nle] = Piles(library, self._all_controls["wanted_thing"])
         piles.ticks_supplies = self._action_set == "compact"
         controls["supply_function"] = piles.holds_supply
+        controls["movement_address"] = movement_address(library)
         controls["ground_function"] = library.symbol("back_to_glyph").start
         if self._action_set == "items":
             from ued.nethack.play.items.entry import connect

@@ -132,7 +132,9 @@ class ActorCollector:
     def _order_for(self, play: Play) -> GameOrder:
         recipe = self._recipe
         plays_nethack = recipe.abilities.plays_nethack
-        return order_for(play.task.level, play.seed, plays_nethack, recipe.calendar, recipe.rules, recipe.verbs)
+        return order_for(
+            play.task.level, play.seed, plays_nethack, recipe.calendar, recipe.rules, recipe.verbs, recipe.observation
+        )
 
     def _send(self, actor: Handle) -> None:
         plan = self._plan

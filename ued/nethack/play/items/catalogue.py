@@ -1,6 +1,7 @@
 """What a player knows of each kind of item and monster, as tables made from the game's own.
 
-A kind is a row of these tables: an identified item, the look of one that is not, a corpse, a fountain or a sink.
+A kind is a row of these tables: an identified item, the look of one that is not, a corpse, a fountain, a sink, or
+the class of an item that a blind hero has only felt.
 """
 
 import ctypes
@@ -20,7 +21,10 @@ from ued.nethack.verbs import Verb, bits_of
 
 FIRST_LOOK, FIRST_CORPSE = nethack.NUM_OBJECTS, 2 * nethack.NUM_OBJECTS  # 0 is an empty place
 FOUNTAIN = FIRST_CORPSE + nethack.NUMMONS
-SINK, KINDS = FOUNTAIN + 1, FOUNTAIN + 2
+SINK = FOUNTAIN + 1
+FIRST_FELT = SINK + 1
+_FELT_CLASSES = '="!?+/*'  # whose items the game does not name to a blind hero
+KINDS = FIRST_FELT + len(_FELT_CLASSES)
 CORPSE, GOLD = item_kinds()["corpse"].number, item_kinds()["gold piece"].number
 UP_STAIRS_GLYPH, UP_LADDER_GLYPH, ALTAR_GLYPH, SINK_GLYPH, FOUNTAIN_GLYPH = (BLANK + n for n in (23, 25, 27, 30, 31))
 _HOLE_GLYPHS = [BLANK + 54, BLANK + 55]  # and trap doors
@@ -89,6 +93,8 @@ _PASSIVE_ATTACKS, _RANGED_ATTACKS, _STONING = (0, 14), (10, 12, 15, 255), 18
 _properties = np.zeros((KINDS, ITEM_FEATURES))
 USES, AIM = np.zeros(KINDS, np.int64), np.zeros(KINDS, np.int64)  # USES has a bit for each verb
 LOOK = np.arange(nethack.NUM_OBJECTS)  # the first item with the same look, so that a luckstone is any gray stone
+FELT_AS = np.zeros(nethack.NUM_OBJECTS, np.int64)  # 0 for an item that is known by touch
+FELT_GLYPH = np.zeros(len(_FELT_CLASSES), np.int16)
 NEVER_ROTS = np.zeros(KINDS, np.bool_)
 SEEN_AS = np.arange(GLYPHS, dtype=np.int16)  # by glyph
 RADAR_CHANNEL = np.full(GLYPHS, NO_CHANNEL, np.int8)
@@ -163,6 +169,18 @@ def _describe_looks() -> None:
     _properties[1:FIRST_LOOK, ITEM.identified] = 1
 
 
+def _describe_what_is_felt() -> None:
+    for index, symbol in enumerate(_FELT_CLASSES):
+        kind = FIRST_FELT + index
+        numbers = [each.number for each in item_kinds().values() if each.symbol == symbol]
+        FELT_AS[numbers] = kind
+        FELT_GLYPH[index] = nethack.GLYPH_OBJ_OFF + numbers[0]
+        _properties[kind] = _properties[numbers].mean(0)
+        _properties[kind, ITEM.identified] = 0
+        USES[kind] = np.bitwise_or.reduce(USES[numbers])
+        AIM[kind] = AIM[numbers].max()
+
+
 def _describe_monster(species: int, attacks: np.ndarray) -> None:
     monster, corpse = nethack.permonst(species), _properties[FIRST_CORPSE + species]
     corpse[[ITEM.food, ITEM.corpse, ITEM.identified]] = 1
@@ -195,6 +213,7 @@ def _describe_glyphs() -> None:
 _items, _monsters = _game_tables()
 _describe_items(_items)
 _describe_looks()
+_describe_what_is_felt()
 for _species in range(nethack.NUMMONS):
     _describe_monster(_species, _monsters[_species]["attacks"])
 _describe_glyphs()

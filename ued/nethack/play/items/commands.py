@@ -17,6 +17,7 @@ from ued.nethack.play.keyboard import (
     is_over,
     is_prompting,
     length_of,
+    note_time,
     press,
     press_all,
     read_transcript,
@@ -172,7 +173,8 @@ def _note_futility(game: Any, controls: Any) -> None:
     """A command that took no time is masked until something has happened."""
     status, before = game.status, game.previous_status
     has_moved = status[Status.X.value] != before[Status.X.value] or status[Status.Y.value] != before[Status.Y.value]
-    if has_moved or status[Status.TURN.value] != before[Status.TURN.value]:
+    note_time(game, controls)
+    if has_moved or game.took_time:
         controls.futile_verbs = 0
         controls.futile_uses[:] = 0
     elif controls.place != UNCHOSEN:

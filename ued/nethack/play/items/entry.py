@@ -13,7 +13,7 @@ from ued.nethack.play.controls import CHOOSE, CONTROLS, PLAY
 from ued.nethack.play.items import structs
 from ued.nethack.play.items.choices import write_choices
 from ued.nethack.play.items.commands import choose, forget_command, play_command
-from ued.nethack.play.items.pack import note_kills, read_items
+from ued.nethack.play.items.pack import note_kills, read_items, senses_ground
 from ued.nethack.play.items.sightings import write_sightings
 from ued.nethack.play.keyboard import is_over
 from ued.nethack.record import RECORD, Status
@@ -44,7 +44,7 @@ def _note_stairs(game: Any, controls: Any) -> None:
     """Under a pile, no message need mention them."""
     x, y = game.status[Status.X.value], game.status[Status.Y.value]
     stayed = game.status[Status.DEPTH.value] == game.previous_status[Status.DEPTH.value]
-    if stayed and TERRAIN[structs.ground_at(controls, x, y)] == Terrain.STAIRS_DOWN:
+    if stayed and senses_ground(game, controls) and TERRAIN[structs.ground_at(controls, x, y)] == Terrain.STAIRS_DOWN:
         game.terrain[y, x] = Terrain.STAIRS_DOWN
 
 

@@ -12,7 +12,10 @@ from ued.nethack.play.items import structs
 from ued.nethack.play.items.catalogue import (
     CORPSE,
     DAMAGE_UNIT,
+    FELT_AS,
+    FELT_GLYPH,
     FIRST_CORPSE,
+    FIRST_FELT,
     FIRST_LOOK,
     FOUNTAIN,
     FOUNTAIN_GLYPH,
@@ -79,6 +82,8 @@ def _kind_of(game: Any, controls: Any, thing: int) -> int:
         peek_byte(thing + structs.FLAGS) & structs.HAS_BEEN_SEEN or not game.status[Status.CONDITION.value] & BLIND
     )
     flags = peek_byte(controls.kinds_address + number * structs.OBJECT_KIND_SIZE + structs.KIND_FLAGS)
+    if not is_seen and controls.observation >= 3 and FELT_AS[number]:
+        return FELT_AS[number]
     return number if is_seen and flags & structs.NAME_IS_KNOWN else FIRST_LOOK + _look_of(controls, number)
 
 
@@ -189,11 +194,14 @@ def _compare_all(game: Any, controls: Any) -> None:
 @inner()
 def _read_pack(game: Any, controls: Any) -> None:
     thing, worn = peek_word(controls.pack_address), 0
+    listed = 0  # `inventory` has the order of the pack
     while thing:
         letter = peek_byte(thing + structs.LETTER)
         place = letter - ord("a") if letter >= ord("a") else letter - ord("A") + 26
         if letter >= ord("A"):  # not gold
             _show(game, controls, place, thing)
+            if game.item_kinds[place] >= FIRST_FELT:
+                game.inventory[listed] = FELT_GLYPH[game.item_kinds[place] - FIRST_FELT]
             row = game.items[place]
             controls.uses[place] &= ~_PICK_UP
             worn |= peek_word(thing + structs.WORN)
@@ -204,11 +212,20 @@ def _read_pack(game: Any, controls: Any) -> None:
             if row[ITEM.wielded] or (row[ITEM.worn] and row[ITEM.armour]):
                 controls.equipped[HAND if row[ITEM.wielded] else _part_of(row)] = place
         thing = peek_word(thing + structs.NEXT_IN_PACK)
+        listed += 1
     for place in range(PACK_PLACES):
         if controls.uses[place] & _PUT_ON:
             row = game.items[place]
             needed = structs.AS_RINGS if row[ITEM.ring] else structs.AS_AMULET if row[ITEM.amulet] else structs.ON_EYES
             controls.uses[place] &= ~(_PUT_ON * (worn & needed == needed))
+
+
+@inner()
+def senses_ground(game: Any, controls: Any) -> bool:
+    """Not from inside a monster, nor by touch from the air."""
+    condition = game.status[Status.CONDITION.value]
+    is_blind_and_afloat = condition & BLIND != 0 and condition & LEVITATING != 0
+    return controls.observation < 3 or not (structs.is_engulfed(controls) or is_blind_and_afloat)
 
 
 @inner()
@@ -243,7 +260,8 @@ def read_items(game: Any, controls: Any, is_over: bool) -> None:
     if is_over:
         return
     _read_pack(game, controls)
-    _read_pile(game, controls)
+    if senses_ground(game, controls):
+        _read_pile(game, controls)
     _compare_all(game, controls)
     for place in range(PLACES if game.status[Status.HUNGER.value] == 0 else 0):
         controls.uses[place] &= ~_EAT

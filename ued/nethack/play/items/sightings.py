@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from nle import nethack
 
-from ued.core.kernels import inner, peek_byte, peek_short
+from ued.core.kernels import inner, peek_short
 from ued.nethack.actions import DX, DY
 from ued.nethack.glyphs import BLANK, DIFFICULTY, SPECIES, SPEED, THING, Terrain, Thing
 from ued.nethack.item_indices import BOULDERS, CHANNELS, FOES, FOOD, HERO, HOLES, SIGHTING, SIGHTINGS
@@ -28,7 +28,7 @@ from ued.nethack.play.items.catalogue import (
     UP_LADDER_GLYPH,
     UP_STAIRS_GLYPH,
 )
-from ued.nethack.play.items.pack import FRESH_TURNS, HAND, LEVITATING, YES, worth
+from ued.nethack.play.items.pack import FRESH_TURNS, HAND, LEVITATING, YES, senses_ground, worth
 from ued.nethack.record import HEIGHT, OBSERVATION, WIDTH, Status
 
 COMPACT_DIRECTION, COMPACT_VITALS = OBSERVATION["directions"][0][1], OBSERVATION["vitals"][0][0]
@@ -123,7 +123,8 @@ def _write_direction(game: Any, controls: Any, x: int, y: int, direction: int) -
     for feature in range(SIGHTINGS):
         out[feature] = 0
     if on_map(x + dx, y + dy):
-        if game.terrain[y + dy, x + dx] == Terrain.LAVA:  # a hero crawls out of water, and burns in lava
+        # A hero crawls out of water, and burns in lava.
+        if controls.observation >= 2 and game.terrain[y + dy, x + dx] == Terrain.LAVA:
             game.item_directions[direction, DIRECTION.trap] = YES
         _describe_neighbour(game, controls, x + dx, y + dy, direction, out)
         _describe_line(game, controls, x, y, direction, out)
@@ -154,7 +155,9 @@ def _write_hero(game: Any, controls: Any, x: int, y: int) -> None:
     for feature in range(COMPACT_VITALS):
         game.item_vitals[feature] = game.vitals[feature]
     out, status, you = game.item_vitals[COMPACT_VITALS:], game.status, controls.hero_address
-    condition, ground = status[Status.CONDITION.value], structs.ground_at(controls, x, y)
+    condition = status[Status.CONDITION.value]
+    knows_ground = senses_ground(game, controls)
+    ground = structs.ground_at(controls, x, y) if knows_ground else BLANK
     out[HERO.depth] = as_byte(status[Status.DEPTH.value] / 20)
     out[HERO.experience] = as_byte(status[Status.EXPERIENCE_LEVEL.value] / 14)
     out[HERO.armour] = as_byte((10 - status[Status.ARMOUR_CLASS.value]) / 15)
@@ -163,15 +166,15 @@ def _write_hero(game: Any, controls: Any, x: int, y: int) -> None:
     out[HERO.burden] = as_byte(status[Status.BURDEN.value] / 2)
     weapon = controls.equipped[HAND]
     out[HERO.weapon_damage] = as_byte(worth(game.items[weapon]) / 12) if weapon >= 0 else 0
-    out[HERO.on_elbereth] = YES * (not condition & BLIND and structs.is_elbereth_at(controls, x, y))
+    out[HERO.on_elbereth] = YES * (knows_ground and not condition & BLIND and structs.is_elbereth_at(controls, x, y))
     out[HERO.on_up_stairs] = YES * (ground in (UP_STAIRS_GLYPH, UP_LADDER_GLYPH))
     out[HERO.on_altar] = YES * (ground == ALTAR_GLYPH)
-    out[HERO.in_shop] = YES * structs.is_in_shop(controls, x, y)
+    out[HERO.in_shop] = YES * (knows_ground and structs.is_in_shop(controls, x, y))
     out[HERO.trapped] = YES * (peek_short(you + structs.TRAPPED) != 0)
     out[HERO.levitating] = YES * (condition & LEVITATING != 0)
     out[HERO.hallucinating] = YES * (condition & _HALLUCINATING != 0)
     out[HERO.polymorphed] = YES * (peek_short(you + structs.OWN_SPECIES) != peek_short(you + structs.PRESENT_SPECIES))
-    out[HERO.engulfed] = YES * (peek_byte(you + structs.ENGULFED) & 1)
+    out[HERO.engulfed] = YES * structs.is_engulfed(controls)
     out[HERO.time_on_floor] = as_byte(saturate(game.steps - controls.arrived_at, 200))
     out[HERO.above_deepest] = as_byte(saturate(game.deepest - status[Status.DEPTH.value], 0.25))
     for channel in range(CHANNELS):

@@ -80,6 +80,11 @@ def is_elbereth_at(controls: Any, x: int, y: int) -> bool:
 
 
 @inner()
+def is_engulfed(controls: Any) -> bool:
+    return peek_byte(controls.hero_address + ENGULFED) & 1 != 0
+
+
+@inner()
 def wants_a_command(controls: Any) -> bool:
     """NLE flags no prompt while the game asks for a cell, as a scroll of stinking cloud does."""
     return peek_byte(controls.interface_address + _PARSING) != 0

@@ -1,0 +1,22 @@
+"""One puzzle, which knows the recipe and the rung that it was built from."""
+
+from dataclasses import dataclass
+
+from ued.core.saved import saved_as
+from ued.levels.minihack.floors import DescentLevel
+from ued.levels.traits import IsTask
+from ued.nethack.goals import Goal, TaskRules
+
+
+@saved_as("puzzle")
+@dataclass(frozen=True)
+class Puzzle(DescentLevel, IsTask):
+    """It is won by arriving on the stairs, since a hero who floats could not go down them."""
+
+    obstacle: str = ""
+    item: str = ""
+    rung: int = 0
+    verbs: tuple[str, ...] | None = None
+
+    domain = "puzzle"
+    rules = TaskRules(Goal(), autopickup=False)
