@@ -51,10 +51,13 @@ def tiled_level(tiles: int, seed: int) -> GridLevel:
     return LavaGrid(min_tiles=tiles, max_tiles=tiles).sample(stream(seed, f"lava {tiles}"))
 
 
-def crossing_level(seed: int) -> GridLevel:
-    """MiniGrid's LavaCrossing S9N1: from corner to corner, over one river with one ford."""
+def crossing_level(seed: int, is_twin: bool = False) -> GridLevel:
+    """MiniGrid's LavaCrossing S9N1: from corner to corner, over one river with one ford.
+
+    It has only 42 layouts, so the validation twin's rivers lie between those of the test.
+    """
     rng, grid = stream(seed, "lava crossing"), LavaGrid()
     draft = Draft.one_room(grid.size, grid.size)
-    _add_river(draft, rng, line=pick(rng, (2, 4, 6)), upright=rng.random() < 0.5)
+    _add_river(draft, rng, line=pick(rng, (3, 5) if is_twin else (2, 4, 6)), upright=rng.random() < 0.5)
     draft.start, draft.stairs = grid.cells[0], grid.cells[-1]
     return draft.finish(grid.max_steps)

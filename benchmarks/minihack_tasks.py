@@ -3,7 +3,7 @@
 import functools
 
 from ued.levels.minihack.des.loading import DesLevel
-from ued.levels.minihack.des.source import read_source
+from ued.levels.minihack.des_source import read_source
 from ued.levels.minihack.registry import construct
 from ued.levels.traits import HasOwnHero
 

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 import numpy as np
-from numba import njit
 from scipy.ndimage import maximum_filter, uniform_filter
 
+from ued.core.kernels import kernel
 from ued.nethack.actions import DX, DY, Action
 from ued.nethack.glyphs import DIFFICULTY, SPEED, THING, Terrain, Thing, glyph_of_monster
 from ued.nethack.record import HEIGHT, WIDTH, Status
@@ -28,7 +28,7 @@ _LEAVE_ALONE &= THING == Thing.MONSTER
 _FLOATING_EYE = glyph_of_monster("floating eye")
 
 
-@njit(cache=True)
+@kernel()
 def _routes(cost: np.ndarray, terrain: np.ndarray, x: int, y: int) -> tuple[np.ndarray, np.ndarray]:
     """Dijkstra from the hero: the cost of reaching each cell, and the first move of that route."""
     total, first = np.full((HEIGHT, WIDTH), _NEVER), np.zeros((HEIGHT, WIDTH), np.int64)

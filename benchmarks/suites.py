@@ -10,6 +10,7 @@ from typing import Any, Protocol
 
 from ued.benchmarks.minihack_tasks import TASKS, task_level
 from ued.benchmarks.scenarios import SMAX_SUITES
+from ued.benchmarks.twins import MAX_EPISODES, TEST_SEEDS, VALIDATION_SEEDS, Twins
 from ued.benchmarks.worst_cases import PLAYS
 from ued.core import InputError
 from ued.core.abilities import abilities_of
@@ -20,7 +21,7 @@ from ued.io.paths import user_path
 from ued.levels.content import fingerprint
 from ued.levels.fullgame import FullGame, NetHack
 from ued.levels.minihack.des.loading import load_levels
-from ued.levels.minihack.registry import SKILLS, is_task_name, registered_task, short_name, task_ids, warn_if_unwinnable
+from ued.levels.minihack.registry import SKILLS, is_task_name, short_name, task_ids, warn_if_unwinnable
 from ued.levels.minihack.tasks import MiniHackTasks, tasks_in
 from ued.levels.sources import space_for
 from ued.levels.traits import has_des, is_generator
@@ -30,8 +31,6 @@ from ued.nethack.play.calendars import DAYS
 from ued.nethack.play.characters import check_character
 from ued.nethack.start import VALKYRIE
 
-MAX_EPISODES = 1_000_000  # the width of a suite's range of seeds
-TEST_SEEDS, VALIDATION_SEEDS = 1 * MAX_EPISODES, 2 * MAX_EPISODES
 VALIDATION = "-val"
 
 DESCRIPTIONS = {
@@ -90,6 +89,7 @@ class Suite:
     observation: int | None = None  # the version that its player reads; by default that of the rules
     tasks: tuple[str, ...] = ()  # the ids of those of MiniHack's that it holds
     plays: int = 1  # of each level, one after another. `episodes` counts levels.
+    twins: Twins | None = None  # if it draws its levels
 
     def __post_init__(self) -> None:
         warn_if_unwinnable(self.tasks, self.action_set, self.verbs)
@@ -113,18 +113,22 @@ class Suite:
         )
 
     def seed(self, index: int) -> int:
-        is_validation = self.name.endswith(VALIDATION) and self.source is None
-        return (VALIDATION_SEEDS if is_validation else TEST_SEEDS) + index
+        return (VALIDATION_SEEDS if self.is_validation else TEST_SEEDS) + index
+
+    @property
+    def is_validation(self) -> bool:
+        return self.name.endswith(VALIDATION) and self.source is None
 
 
 def built_in_name(suite: Any) -> str | None:
     """Every built-in suite has a twin with other seeds, such as nethack-val."""
-    name = suite.strip().lower().removesuffix("-v0") if isinstance(suite, str) else ""
+    name = suite.strip().lower() if isinstance(suite, str) else ""
     base = name.removesuffix(VALIDATION)
-    if base in _NAMES:
-        return name
+    twin = name.removeprefix(base)
+    if base.removesuffix("-v0") in _NAMES:
+        return base.removesuffix("-v0") + twin
     if is_task_name(base) and short_name(base) in task_ids():
-        return short_name(base) + name.removeprefix(base)
+        return short_name(base) + twin
     return None
 
 
@@ -134,6 +138,11 @@ def names_code(suite: Any) -> bool:
 
 def name_of_own(source: str) -> str:
     return f"own-{source.rpartition(':')[2]}" if names_code(source) else f"files-{Path(source).stem}"
+
+
+def stored_name(suite: str) -> str:
+    """That of the evaluations of the suite with this name or path."""
+    return built_in_name(suite) or name_of_own(suite)
 
 
 def _is_levels_or_space(suite: Any) -> bool:
@@ -156,7 +165,15 @@ def domain_of(suite: Any) -> str | None:
 
 def find_suite(suite: Any, training: Training, character: str = VALKYRIE, action_set: ActionSet = "compact") -> Suite:
     """`suite` is a name, a level file, a folder, a LevelGenerator, a list of levels, a space or file.py:Name."""
-    return replace(_find(suite, training, character, action_set), action_set=action_set)
+    found = replace(_find(suite, training, character, action_set), action_set=action_set)
+    if found.rules < 3 or found.source or found.name.startswith("seen") or abilities_of(found.space).plays_nethack:
+        return found
+    plays = found.plays
+    twins = Twins(lambda seed: found.level(seed + seed % MAX_EPISODES * (plays - 1)), found.episodes)
+    level = functools.lru_cache(1024)(twins.level)
+    return replace(
+        found, level=lambda seed: level(seed - seed % MAX_EPISODES + seed % MAX_EPISODES // plays), twins=twins
+    )
 
 
 def _find(suite: Any, training: Training, character: str, action_set: ActionSet) -> Suite:
@@ -199,7 +216,10 @@ def _lava(name: str, variant: str) -> Suite:
 
     if variant.isdigit():
         return Suite(name, functools.partial(lava.tiled_level, int(variant)), None, episodes=100)
-    return Suite(name, lava.crossing_level, None, episodes=100) if variant else Suite(name, lava.lava_level, None, 300)
+    if not variant:
+        return Suite(name, lava.lava_level, None, 300)
+    has_own_twin = rules_in_force() >= 3
+    return Suite(name, lambda seed: lava.crossing_level(seed, has_own_twin and seed >= VALIDATION_SEEDS), None, 100)
 
 
 def _equally_often(levels: Sequence[Any]) -> int:
@@ -216,6 +236,7 @@ def _of_the_user(suite: Any, training: Training) -> Suite:
         return replace(_of_the_space("unseen", found), name=name, source=source)
     if not found:
         raise InputError("this suite holds no level")
+    found = [level for each in found for level in (load_levels(each) if is_generator(each) else [each])]
     space = None if all(map(has_des, found)) else world_of(found, training.space_like) or training.space()
     return Suite(name, _in_turn(found), space, _equally_often(found), abilities_of(space).headline, source=source)
 
@@ -231,11 +252,10 @@ def _of_the_space(name: str, space: Any) -> Suite:
 
 
 def _is_part_of_minihack(name: str, training: Training, action_set: ActionSet) -> bool:
-    """The tasks of the suite `minihack` keep its rules alone too, so that their stored games replay.
-
-    An agent that has items, or that has learned from registered tasks, has no such games and plays by the task's own.
+    """Games of the first two rules played these tasks in that suite's form, unless the agent had items or had learned
+    from registered tasks. They must still replay.
     """
-    if name not in _SINGLE_TASKS or action_set == "items":
+    if rules_in_force() >= 3 or name not in _SINGLE_TASKS or action_set == "items":
         return False
     try:
         return not tasks_in(training.space())
@@ -248,7 +268,7 @@ def _registered_tasks(name: str, action_set: ActionSet) -> Suite:
 
     @functools.lru_cache(maxsize=1024)  # a map takes milliseconds to draw, and is asked for more than once
     def level(seed: int) -> Any:
-        return registered_task(space.ids[seed % MAX_EPISODES % len(space.ids)]).level_of(seed)
+        return space.tasks[seed % MAX_EPISODES % len(space.ids)].level_of(seed)
 
     return Suite(name, level, None, max(100, 20 * len(space.ids)), action_set=action_set, tasks=tuple(space.ids))
 
@@ -257,16 +277,15 @@ def _testbed(suite: Any, name: str, training: Training) -> Suite:
     from ued.benchmarks import testbeds
 
     if name:
-        is_validation = name.endswith(VALIDATION)
-        first_seed, source = VALIDATION_SEEDS if is_validation else TEST_SEEDS, None
-        found = testbeds.built_in(name.removesuffix(VALIDATION), first_seed, is_validation, training.space_like)
+        source = None
+        found = testbeds.built_in(name.removesuffix(VALIDATION), name.endswith(VALIDATION), training.space_like)
     else:
         path = user_path(suite).absolute()
         name, source = name_of_own(str(path)), str(path)
         found = testbeds.from_files(str(space_for(suite)), path, training.space_like)
     return Suite(
         name,
-        lambda seed: found.level(seed % MAX_EPISODES),
+        found.level,
         found,
         found.episodes,
         found.headline,

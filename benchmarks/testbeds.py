@@ -9,6 +9,7 @@ import numpy as np
 
 from ued.benchmarks import mazes, tracks
 from ued.benchmarks.scenarios import SMAX_SUITES
+from ued.benchmarks.twins import MAX_EPISODES
 from ued.core import InputError
 from ued.core.rules import Rules, StochasticRules
 from ued.core.seeds import stream
@@ -28,7 +29,7 @@ SpaceLike = Callable[[type], Any]  # the run's own space if it is of this class,
 @dataclass(frozen=True)
 class Testbed:
     domain: str
-    level: Callable[[int], Any]  # of the game with this number
+    level: Callable[[int], Any]  # of the game with this seed
     make_rules: Callable[[], Rules | StochasticRules]
     episodes: int = 256
     headline: str = "solved"
@@ -37,8 +38,8 @@ class Testbed:
 def _each_equally_often(domain: str, levels: list[Any], space_like: SpaceLike) -> Testbed:
     episodes = len(levels) * -(-100 // len(levels))
 
-    def level(number: int) -> Any:
-        return levels[number % len(levels)]
+    def level(seed: int) -> Any:
+        return levels[seed % MAX_EPISODES % len(levels)]
 
     if domain == "maze":
         return Testbed(domain, level, Maze(max(3, *(maze.size for maze in levels)), walls=0).make_rules, episodes)
@@ -71,40 +72,41 @@ def _rules_that_hold(battles: list[Battle]) -> StochasticRules:
     return rules_for(max(len(battle.allies) for battle in battles), max(len(battle.enemies) for battle in battles))
 
 
-def _scenarios(names: tuple[str, ...], first_seed: int) -> Testbed:
+def _scenarios(names: tuple[str, ...]) -> Testbed:
     from ued.benchmarks.battles import scenario_battle
 
-    def level(number: int) -> Battle:
-        return scenario_battle(names[number % len(names)], first_seed + number)
+    def level(seed: int) -> Battle:
+        return scenario_battle(names[seed % MAX_EPISODES % len(names)], seed)
 
     episodes = 256 if len(names) == 1 else 32 * len(names)
     return Testbed("skirmish", level, lambda: _rules_that_hold(list(map(level, range(len(names))))), episodes)
 
 
-def _larger_armies(first_seed: int, trained: Skirmish) -> Testbed:
+def _larger_armies(trained: Skirmish) -> Testbed:
     if trained.max_units >= MAX_ARMY:
         raise InputError(f"this run has met the largest armies that there are, of {MAX_ARMY} units")
     space = Skirmish(trained.max_units + 1, min(2 * trained.max_units, MAX_ARMY))
-    return Testbed("skirmish", lambda number: space.sample(stream(first_seed + number, "armies")), space.make_rules)
+    return Testbed("skirmish", lambda seed: space.sample(stream(seed, "armies")), space.make_rules)
 
 
-def _boxes(variant: str, first_seed: int, trained: BoxWorld) -> Testbed:
+def _boxes(variant: str, trained: BoxWorld) -> Testbed:
     """In the run's own room, or else the smallest that holds the solution."""
     lengths = range(2, max(trained.max_length, 2) + 1) if variant == "pairs" else [int(variant)]
     size = next(size for size in range(trained.size, 99) if capacity(size, trained.margin) > lengths[-1])
     space = BoxWorld(size, 1, lengths[-1], trained.forward, trained.backward, trained.branch_length, trained.margin)
 
-    def level(number: int) -> BoxLevel:
-        rng: np.random.Generator = stream(first_seed + number, f"boxworld {variant}")
+    def level(seed: int) -> BoxLevel:
+        number = seed % MAX_EPISODES
+        rng: np.random.Generator = stream(seed, f"boxworld {variant}")
         forward, backward = rng.integers((space.forward + 1, space.backward + 1)).tolist()
         return space.generate(rng, lengths[number % len(lengths)], forward, backward, withheld=variant == "pairs")
 
     return Testbed("boxworld", level, space.make_rules)
 
 
-def built_in(name: str, first_seed: int, is_validation: bool, space_like: SpaceLike) -> Testbed:
+def built_in(name: str, is_validation: bool, space_like: SpaceLike) -> Testbed:
     if name == "maze":
-        return Testbed(name, lambda number: mazes.maze_level(first_seed + number), Maze(mazes.LARGEST).make_rules)
+        return Testbed(name, mazes.maze_level, Maze(mazes.LARGEST).make_rules)
     if name == "maze-standard":
         if is_validation:
             raise InputError("maze-standard has only eight layouts, so it has no twin for tuning. Use maze-val.")
@@ -112,9 +114,9 @@ def built_in(name: str, first_seed: int, is_validation: bool, space_like: SpaceL
     if name == "racing":
         space = space_like(Racing)
         rules = lambda: space.make_rules(tracks.LENGTHS[1])  # noqa: E731
-        return Testbed(name, lambda number: tracks.held_out_track(first_seed + number), rules, 128, "return")
+        return Testbed(name, tracks.held_out_track, rules, 128, "return")
     if name in SMAX_SUITES:
-        return _scenarios(SMAX_SUITES[name], first_seed)
+        return _scenarios(SMAX_SUITES[name])
     if name == "skirmish-large":
-        return _larger_armies(first_seed, space_like(Skirmish))
-    return _boxes(name.removeprefix("boxworld-"), first_seed, space_like(BoxWorld))
+        return _larger_armies(space_like(Skirmish))
+    return _boxes(name.removeprefix("boxworld-"), space_like(BoxWorld))

@@ -1,4 +1,5 @@
-# The default run, and the same run with domain randomisation.
+# The preset `dungeon`, and the same run with domain randomisation.
+preset: dungeon
 config:
   snapshots: 0
   eval: {suites: [nethack, minihack], curve_points: 0, random: false}

@@ -2,7 +2,7 @@
 preset: lava
 config:
   steps: 120k
-  eval: {curve_points: 0}
+  eval: {suites: [lava], curve_points: 0}
 teachers:
   - accel
   - {name: dr, config: {student.entropy: 0.015}}

@@ -11,7 +11,7 @@ import ued
 from ued.benchmarks.speed import stock_minihack
 from ued.io.text import read_text
 from ued.levels.minihack.des import load_levels
-from ued.levels.minihack.des.source import split_levels
+from ued.levels.minihack.des_source import split_levels
 from ued.nethack.native.compiler import package_folder
 
 FOLDERS = {"MiniHack": package_folder("minihack") / "dat", "NetHack": package_folder("nle") / "nethackdir" / "dat"}

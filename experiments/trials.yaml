@@ -1,7 +1,7 @@
 # Every teacher has its default keys, but for buffers that are small enough to fill in so short a run.
 preset: trials
 config:
-  eval: {curve_points: 0, random: false}
+  eval: {suites: [trials], curve_points: 0, random: false}
 teachers:
   - dr
   - credit

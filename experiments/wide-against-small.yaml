@@ -1,4 +1,5 @@
 # Does the GPU preset's network learn as much from a step as the small one? Both run on a CPU, with the same batches.
+preset: dungeon
 config:
   steps: 300k
   snapshots: 0

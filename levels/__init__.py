@@ -29,6 +29,8 @@ LEVELS = {
     "nethack": "ued.levels.fullgame:FullGame",
     "descent": "ued.levels.minihack.floors:DescentLevel",
     "puzzle": "ued.levels.minihack.puzzles:Puzzle",
+    "exported": "ued.levels.minihack.des.exports:ExportedLevel",
+    "exported-puzzle": "ued.levels.minihack.des.exports:ExportedPuzzle",
     "minihack-task": "ued.levels.minihack.task_level:TaskLevel",
     "skirmish": "ued.levels.skirmish:Battle",
     "parameters": "ued.levels.adapters:Parameters",

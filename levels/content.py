@@ -6,6 +6,7 @@ from typing import Any
 
 from ued.levels.traits import des_of, has_des
 
+UNRECORDED = 0  # among the fingerprints of a student's levels, it stands for those of which no record is left
 _NAME = re.compile(r'^\s*(MAZE|LEVEL)\s*:\s*"[^"\n]*"', re.MULTILINE)
 
 

@@ -1,10 +1,11 @@
 """What the levels of the compiled worlds share: a JSON form, and files of users' own."""
 
+import functools
 import os
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import fields
+from dataclasses import fields, is_dataclass
 from pathlib import Path
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar, cast
 
 from ued.core import InputError, LevelError
 from ued.io.paths import user_path
@@ -14,13 +15,34 @@ FORMAT_VERSION = 1
 L = TypeVar("L")
 
 
-def _frozen(value: Any) -> Any:
-    return tuple(map(_frozen, value)) if isinstance(value, list | tuple) else value
-
-
 def field_values(instance: Any) -> dict[str, Any]:
     """`dataclasses.asdict` copies every cell and thing, which takes seconds for a buffer of levels."""
     return {field.name: getattr(instance, field.name) for field in fields(instance)}
+
+
+@functools.cache
+def _validator(kind: type) -> Any:
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(kind)
+
+
+def validated(kind: type[L], data: Mapping[str, Any]) -> L:
+    """A dataclass from plain data, in which 1.0 may stand for 1 and a list for a tuple."""
+    from pydantic import ValidationError
+
+    try:
+        return cast(L, _validator(cast(Any, kind)).validate_python(data))
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"]))
+        raise LevelError(str(first.get("ctx", {}).get("error") or f"{place}: {first['msg'].lower()}")) from None
+
+
+def level_from_json(kind: type[L], data: Mapping[str, Any]) -> L:
+    if data.get("version") != FORMAT_VERSION:
+        raise LevelError(f"level format {data.get('version')} is unknown; this release reads {FORMAT_VERSION}")
+    return validated(kind, data)
 
 
 class JsonLevel:
@@ -29,13 +51,12 @@ class JsonLevel:
     domain: ClassVar[str]
 
     def to_json(self) -> dict[str, Any]:
-        return {"version": FORMAT_VERSION, "domain": self.domain, **field_values(self)}
+        values = {key: vars(value) if is_dataclass(value) else value for key, value in field_values(self).items()}
+        return {"version": FORMAT_VERSION, "domain": self.domain, **values}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
-        if data.get("version") != FORMAT_VERSION:
-            raise LevelError(f"level format {data.get('version')} is unknown; this release reads {FORMAT_VERSION}")
-        return cls(**{key: _frozen(value) for key, value in data.items() if key not in ("version", "domain")})
+        return level_from_json(cls, data)
 
 
 def files_in(path: Path, suffixes: tuple[str, ...]) -> list[Path]:

@@ -9,6 +9,7 @@ import numpy as np
 from gymnasium import spaces
 
 from ued.core import End, InputError
+from ued.core.rule_versions import LATEST_RULES
 from ued.core.world import PICTURE, Spec, Step, is_idle, no_actions, return_scale_for
 
 _NUMERIC = (spaces.Box, spaces.Discrete, spaces.MultiBinary, spaces.MultiDiscrete, spaces.Tuple, spaces.Dict)
@@ -23,6 +24,7 @@ class Settings(NamedTuple):
     pictures: bool
     probe_seed: int
     return_scale: float = 1.0
+    rules: int = LATEST_RULES
 
 
 def _is_picture(space: Any) -> bool:
@@ -104,7 +106,7 @@ class GymnasiumWorld:
                 self._steps[slot] = self._returns[slot] = 0
                 self._best_rewards[slot] = -np.inf
             elif not is_waiting:
-                observation, rewards[slot], terminated, truncated, info = env.step(self._own_action(actions[slot]))
+                observation, rewards[slot], terminated, truncated, info = env.step(self.own_action(actions[slot]))
                 self._steps[slot] += 1
                 self._returns[slot] += rewards[slot]
                 if terminated or truncated or self._steps[slot] >= self._settings.max_steps:
@@ -122,7 +124,7 @@ class GymnasiumWorld:
         for env in self._envs:
             env.close()
 
-    def _own_action(self, action: Any) -> Any:
+    def own_action(self, action: Any) -> Any:
         """A continuous one is stretched from [−1, 1] to its bounds, where it has both."""
         space: Any = self._actions
         if not self.spec.continuous:
@@ -141,7 +143,9 @@ class GymnasiumWorld:
         # Where every step costs, the aim is to finish. A last step that costs more than the others is a crash.
         best = self._best_rewards[slot]
         has_arrived = terminated and -np.inf < best < 0 and reward >= best
-        is_paid = terminated and self._threshold is None and reward > 0
+        # Where every step pays alike, as for keeping a pole up, the last is no win.
+        least_prize = max(best, 0) if self._settings.rules >= 3 else 0
+        is_paid = terminated and self._threshold is None and reward > least_prize
         # A short limit must not win a task whose threshold is a cost.
         return bool(has_arrived or is_paid or (has_enough and (terminated or best > 0)))
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from ued.core import InputError
 from ued.core.ranges import Count, Positive
+from ued.core.rule_versions import rules_in_force
 from ued.core.world import World
 from ued.levels.gymnasium_world import GymnasiumWorld, Settings, size_of_returns
 
@@ -44,7 +45,7 @@ class GymnasiumSeeds:
     ) -> None:
         """`env` is an id, such as "minigrid:MiniGrid-Empty-5x5-v0", or a function. Either is given the `options`."""
         self.env, self._options, self._return_scale = env, options or {}, return_scale
-        self._given = Settings(max_steps, solved_return, scale, pictures, FIRST_SEED)
+        self._given = Settings(max_steps, solved_return, scale, pictures, FIRST_SEED, rules=rules_in_force())
         self.last_seed = min(LAST_SEED, FIRST_SEED + count - 1) if count else LAST_SEED
 
     def sample(self, rng: np.random.Generator) -> int:

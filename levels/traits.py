@@ -24,8 +24,11 @@ class HasFloors(HasOwnHero, ABC):
 
     depth: int
     monsters_arrive: bool
+    hero: Hero
+    max_steps: int
     pack: tuple[str, ...]
     patience: int | None
+    known: tuple[str, ...]
 
     @abstractmethod
     def floor_texts(self) -> tuple[str, ...]: ...
@@ -92,7 +95,7 @@ def start_without_level(
     if isinstance(level, HasOwnHero) and rules > FIRST_RULES:
         settings["character"] = level.character
     if isinstance(level, HasFloors):
-        floors = Floors((), level.depth, level.monsters_arrive, level.pack, level.patience)
+        floors = Floors((), level.depth, level.monsters_arrive, level.pack, level.patience, level.known)
         settings |= {"character": level.character, "floors": floors}
     if isinstance(level, IsTask):
         settings |= {"character": level.character, "task": level.rules}

@@ -33,6 +33,9 @@ class SuccessRates(Generic[L]):
     def probabilities(self) -> np.ndarray:
         """A beta kernel whose mode is the target."""
         weights = (self.rates**self.target * (1 - self.rates) ** (1 - self.target)) ** self.sharpness
+        weights = (
+            np.where(np.isnan(self.rates), 0, weights) if not np.isnan(self.rates).all() else np.ones_like(weights)
+        )
         return np.asarray(weights / weights.sum())
 
     def propose(self, n: int) -> list[Task[L]]:
@@ -45,14 +48,22 @@ class SuccessRates(Generic[L]):
         for result in results:
             place = result.task.note
             assert isinstance(place, int)
+            if np.isnan(self.rates[place]):
+                continue
             outcomes = self.outcomes[place]
             outcomes.extend(episode.solved for episode in result.episodes)
             # One win and one loss are taken for granted, so that no level is given up for good.
             self.rates[place] = (sum(outcomes) + 1) / (len(outcomes) + 2)
 
+    def observe_refusals(self, tasks: Sequence[Task[L]]) -> None:
+        """A level that the game has refused is dropped, and has no rate."""
+        for task in tasks:
+            assert isinstance(task.note, int)
+            self.rates[task.note] = np.nan
+
     def log_to(self, context: Context) -> None:
         probabilities = self.probabilities()
-        context.log("drawn_success_rate", probabilities @ self.rates)
+        context.log("drawn_success_rate", probabilities @ np.nan_to_num(self.rates))
         context.log("effective_levels", 1 / (probabilities @ probabilities))
 
     def explain_task(self, task: Task[L]) -> str:

@@ -11,7 +11,7 @@ from ued import InputError
 from ued.config import load_config
 from ued.io.text import decode
 from ued.levels.maze.text import parse_mazes
-from ued.levels.minihack.des.source import read_source
+from ued.levels.minihack.des_source import read_source
 from ued.levels.racing.centre_lines import parse_track
 from ued.sweeps.plan import read_plan
 

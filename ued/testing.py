@@ -14,7 +14,11 @@ from ued.config.components import as_section, component, is_instance
 from ued.config.plugins import SPACE, TEACHER
 from ued.core import Context, End, Episode, InputError, Result, Task
 from ued.core.context import attach_student, offering, take_logged
+from ued.core.world import Spec
 from ued.io.state import load_state, save_state
+from ued.levels.traits import HasFloors, unmixed
+from ued.levels.worlds import WorldRecipe
+from ued.nethack.actions import ActionSet
 from ued.rollouts.sources import blamed_on, checked_tasks
 
 __all__ = ["StandInStudent", "check_teacher"]
@@ -29,6 +33,7 @@ class StandInStudent:
     difficulty: Callable[[Any], float]
     skill: float = 0.5
     width: float = 0.05
+    spec: Spec | None = None  # of the world that it pretends to see
 
     def odds(self, level: Any) -> float:
         return float(0.5 + 0.5 * np.tanh((self.skill - self.difficulty(level)) / (2 * self.width)))
@@ -39,7 +44,8 @@ class StandInStudent:
         # It walks east, and sees how far it has come and how hard the level is.
         seen = np.stack([np.arange(steps) / steps, np.full(steps, self.difficulty(task.level))], -1).astype(np.float32)
         places = np.outer(np.arange(steps), [1, 0, 0]).astype(np.int16)
-        features, observations = seen if task.features else None, {"vitals": seen} if task.observations else None
+        features = seen if task.features else None
+        observations = self._observations(seen) if task.observations else None
         episodes = []
         for solved in rng.random(task.episodes) < odds:
             rewards, values, entropies = np.eye(steps)[-1] * solved, np.full(steps, odds), np.full(steps, entropy)
@@ -48,11 +54,24 @@ class StandInStudent:
             episodes.append(replace(episode, places=places, features=features, observations=observations))
         return Result(task, tuple(episodes))
 
+    def _observations(self, seen: np.ndarray) -> dict[str, np.ndarray]:
+        """Every key of its world, filled with what it sees."""
+        if self.spec is None:
+            return {"vitals": seen}
+        observations = {}
+        for key, (shape, kind) in self.spec.observation.items():
+            filled = np.stack([np.resize(row, shape) for row in seen])
+            observations[key] = (filled if np.dtype(kind).kind == "f" else np.ceil(8 * filled)).astype(kind)
+        return observations
 
-def check_teacher(teacher: Any, levels: Any = "lava", rounds: int = 120, **keys: Any) -> None:
+
+def check_teacher(
+    teacher: Any, levels: Any = "lava", rounds: int = 120, actions: ActionSet | None = None, **keys: Any
+) -> None:
     """Raise InputError unless the teacher is well formed, deterministic and resumable.
 
     `teacher` is a class or a name, `levels` a level space or its name, and `keys` are the teacher's config keys.
+    Observations are those of `actions`: by default "items" for levels of floors, and else "compact".
     As in training, results come back late and out of order.
     """
     make_teacher, space = (
@@ -62,6 +81,8 @@ def check_teacher(teacher: Any, levels: Any = "lava", rounds: int = 120, **keys:
     if is_instance(TEACHER, make_teacher.target):
         raise InputError("check_teacher needs the class, not an instance, since it builds the teacher several times")
     name = make_teacher.settings["name"]
+    has_floors = isinstance(unmixed(space.sample(np.random.default_rng(0))), HasFloors)
+    spec = WorldRecipe(space, action_set=actions or ("items" if has_floors else "compact")).spec()
 
     def fresh() -> dict[str, Any]:
         with offering(context := Context(budget=rounds * _STEPS_IN_A_ROUND)):
@@ -69,16 +90,16 @@ def check_teacher(teacher: Any, levels: Any = "lava", rounds: int = 120, **keys:
 
     with _global_randomness(1):
         first = fresh()
-        early = _drive(first, range(rounds // 2))
+        early = _drive(first, range(rounds // 2), spec)
         tree, arrays = save_state(first)
-        late = _drive(first, range(rounds // 2, rounds))
+        late = _drive(first, range(rounds // 2, rounds), spec)
     with _global_randomness(2):
-        if _drive(fresh(), range(rounds)) != early + late:
+        if _drive(fresh(), range(rounds), spec) != early + late:
             raise InputError(
                 f"{name} is not deterministic: one seed gave two curricula. Draw only from the `rng` it is given, "
                 "not from random, np.random or the clock, and keep state in the instance, not in its class."
             )
-        if _drive(load_state(json.loads(json.dumps(tree)), arrays, fresh()), range(rounds // 2, rounds)) != late:
+        if _drive(load_state(json.loads(json.dumps(tree)), arrays, fresh()), range(rounds // 2, rounds), spec) != late:
             raise InputError(
                 f"{name} is not resumable: it went another way after a checkpoint. Keep its state in attributes, "
                 "not in closures or in the level space, do not rely on id(), and do not iterate over a set."
@@ -98,10 +119,10 @@ def _global_randomness(seed: int) -> Iterator[None]:
         np.random.set_state(numpy_state)  # noqa: NPY002
 
 
-def _drive(state: dict[str, Any], rounds: range) -> list[Task[Any]]:
+def _drive(state: dict[str, Any], rounds: range, spec: Spec) -> list[Task[Any]]:
     teacher, in_play, context = state["teacher"], state["in_play"], state["context"]
     proposed: list[Task[Any]] = []
-    student = StandInStudent(lambda level: zlib.crc32(str(level).encode()) / 2**32, width=0.2)
+    student = StandInStudent(lambda level: zlib.crc32(str(level).encode()) / 2**32, width=0.2, spec=spec)
     attach_student(context, lambda levels: np.array([student.odds(level) for level in levels]))
     for number in rounds:
         context.steps = number * _STEPS_IN_A_ROUND

@@ -5,8 +5,8 @@ config:
   eval: {suites: [maze-standard, maze, worst-case]}
 teachers:
   - dr
-  - {name: plr, replay_probability: 0.5, temperature: 0.1}
+  - {name: plr, score: maxmc, replay_probability: 0.5, temperature: 0.1}
   - {name: robust_plr, replay_probability: 0.5, temperature: 0.1}
   - {name: accel, score: pvl, config: {student.entropy: 0}}
-  - {name: sfl, score: learnability, candidates: 25000, keep: 1000, train_tasks: 25600, config: {budget: learned}}
+  - {name: sfl, score: learnability, candidates: 25000, keep: 1000, train_tasks: 25600, replay_probability: 0.5, config: {budget: learned}}
 seeds: 10

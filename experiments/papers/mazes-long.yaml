@@ -7,6 +7,6 @@ config:
   student: {entropy: 0.01}
   eval: {suites: [maze-val, maze-standard, worst-case], curve_points: 0, random: false}
 teachers:
-  - {name: accel, start: sample, edits: 10}
+  - {name: accel, score: maxmc, temperature: 1, min_fill: 0.02, start: sample, edits: 10}
   - dr
 seeds: 5

@@ -9,7 +9,7 @@ config:
 teachers:
   - {name: robust_plr, replay_probability: 0.5}
   - dr
-  - {name: plr, replay_probability: 0.5}
-  - {name: accel, start: sample}
+  - {name: plr, score: maxmc, temperature: 1, min_fill: 0.02, replay_probability: 0.5}
+  - {name: accel, score: maxmc, temperature: 1, min_fill: 0.02, start: sample}
   - {name: sfl, score: learnability, candidates: 1000, keep: 100, train_tasks: 6400, replay_probability: 0.5}
 seeds: 5

@@ -2,18 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ued.core import InputError
 from ued.core.choices import Choose, as_the_space_would
 from ued.core.ranges import Positive
+from ued.core.rule_versions import rules_in_force
 from ued.core.rules import StochasticRules
 from ued.core.seeds import stream
 from ued.io.extras import require
 from ued.levels.adapters.parameters import Parameters
 from ued.levels.seeded import FIRST_SEED, LAST_SEED
+
+if TYPE_CHECKING:
+    from ued.levels.adapters.gymnax_rules import GymnaxRules
 
 _BANDS, _FINE_STEPS = 8, 1024  # of a range, for a teacher that weighs or designs its parts
 _EDIT = 0.1  # of a range: the deviation of one edit
@@ -26,17 +30,18 @@ class Gymnax:
 
     def __init__(
         self,
-        env: str | Callable[..., Any],
+        env: Any,
         ranges: dict[str, tuple[float, float]] | None = None,
         params: dict[str, Any] | None = None,
         options: dict[str, Any] | None = None,
         solved_return: float | None = None,
         return_scale: Positive | None = None,
     ) -> None:
-        """`env` is an id or a function that makes the environment from `options`. `params` are fixed for all levels."""
+        """`env` is an id, an environment, or a function that makes one from `options`. `params` hold in all levels."""
         require("gymnax", "gymnax")
         self.env, self.ranges, self.params, self.options = env, dict(sorted((ranges or {}).items())), params, options
         self.solved_return, self.return_scale = solved_return, return_scale
+        self._is_mended = rules_in_force() >= 3
         for name, (low, high) in self.ranges.items():
             if low > high:
                 raise InputError(f"levels.ranges.{name}=[{low:g}, {high:g}] must go from low to high")
@@ -72,16 +77,25 @@ class Gymnax:
     def measure(self, level: int | Parameters) -> dict[str, float]:
         return dict(level.values) if isinstance(level, Parameters) else {}
 
+    def why_never_solved(self) -> str | None:
+        return "none is here, without levels.solved_return" if self._rules.solved_return is None else None
+
     def make_rules(self) -> StochasticRules:
         return self._rules
 
     @cached_property
-    def _rules(self) -> StochasticRules:
+    def _rules(self) -> "GymnaxRules":
         from ued.levels.adapters.gymnax_rules import GymnaxRules
 
         middle = {name: (low + high) / 2 for name, (low, high) in self.ranges.items()}
         return GymnaxRules(
-            self.env, self.options or {}, self.params or {}, middle, self.solved_return, self.return_scale
+            self.env,
+            self.options or {},
+            self.params or {},
+            middle,
+            self.solved_return,
+            self.return_scale,
+            self._is_mended,
         )
 
     def _compose(self, rng: np.random.Generator, choose: Choose) -> Parameters:

@@ -10,6 +10,7 @@ import numpy as np
 from jax import Array
 
 from ued.core import InputError, LevelError
+from ued.core.rule_versions import rules_in_force
 from ued.core.rules import Arrays, StochasticRules, Transition
 from ued.levels.adapters.common import Game, named_arrays, own_action, size_of_returns, spec_of
 
@@ -50,6 +51,8 @@ class JaxUedRules(StochasticRules):
         self.env, generate, mutate, self._draw = Parts(*parts)
         mutate = mutate or (lambda key, level, edits: generate(key))
         self._params, self._solved_return = self.env.default_params, solved_return
+        self._limit = vars(self._params).get("max_steps_in_episode", np.iinfo(np.int32).max)
+        self._is_mended = rules_in_force() >= 3
         self._outline, self._structure = jax.tree.flatten(jax.eval_shape(generate, jax.random.key(0)))
         self._generate = jax.jit(lambda words: generate(jax.random.wrap_key_data(words)))
         self._mutate = jax.jit(lambda words, level: mutate(jax.random.wrap_key_data(words), self._own(level), 1))
@@ -84,15 +87,20 @@ class JaxUedRules(StochasticRules):
         return Game(state, observation)
 
     def step(self, key: Array, level: Arrays, state: Game, action: Array) -> Transition:
-        action = own_action(action, self.spec, lambda: self.env.action_space(self._params))
-        observation, after, reward, done, _ = self.env.step(key, state.state, action, self._params)
+        observation, after, reward, done, _ = self.env.step(key, state.state, self.own_action(action), self._params)
         reward = jnp.reshape(reward, ())
         game = Game(after, observation, state.total_reward + reward, state.steps + 1)
         won = game.total_reward > 0 if self._solved_return is None else game.total_reward >= self._solved_return
+        if self._solved_return is None and self._is_mended:
+            # Where every step pays alike, as for keeping a pole up, the last is no win.
+            won &= reward * state.steps > state.total_reward - (state.steps == 0) * reward
         # It says only that it is done. At the limit that is a time-out, unless this step paid the episode's one reward.
         is_first_reward = (reward != 0) & (state.total_reward == 0)
-        truncated = done & (game.steps >= self._params.max_steps_in_episode) & ~is_first_reward
+        truncated = done & (game.steps >= self._limit) & ~is_first_reward
         return Transition(game, reward, done & ~truncated, truncated, won)
+
+    def own_action(self, action: Any) -> Any:
+        return own_action(action, self.spec, lambda: self.env.action_space(self._params))
 
     def observe(self, level: Arrays, state: Game) -> Arrays:
         return named_arrays(state.observation)

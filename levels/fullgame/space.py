@@ -48,5 +48,8 @@ class NetHack:
         """No seed is near another, so an edit is a new game."""
         return self.sample(rng)
 
+    def why_never_solved(self) -> str | None:
+        return None if self.game.goal_depth else "no game of NetHack is, without levels.goal_depth"
+
     def held_out(self, seed: int) -> FullGame:
         return self.game

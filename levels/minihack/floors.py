@@ -1,13 +1,12 @@
 """A level of several floors, which is played as one game. Like every level, it is an immutable value."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
 from ued.core import LevelError
 from ued.core.saved import added_later, saved_as
-from ued.levels.formats import FORMAT_VERSION, JsonLevel, field_values
+from ued.levels.formats import JsonLevel, field_values
 from ued.levels.minihack.level import (
     GOLD,
     KINDS,
@@ -20,7 +19,7 @@ from ued.levels.minihack.level import (
     map_lines,
 )
 from ued.levels.minihack.tiles import Cell
-from ued.levels.traits import HasFloors
+from ued.levels.traits import HasFloors, IsTask
 from ued.nethack.objects import read_item
 from ued.nethack.play.characters import check_character
 from ued.nethack.start import MOST_FLOORS, VALKYRIE, Hero
@@ -31,6 +30,7 @@ FURNITURES = ("fountain", "sink", "altar")
 SHOPS = tuple(
     f"{kind} shop".strip() for kind in ("", "armor", "scroll", "potion", "weapon", "food", "ring", "wand", "tool")
 )
+WON_BY_ARRIVING = "won by arriving on the stairs"
 SHAFTS = ("hole", "trap door")
 MOST_DEPTH, MOST_EXPERIENCE, MOST_IN_PACK = 30, 10, 30
 
@@ -44,6 +44,7 @@ class Floor:
     rooms: tuple[Room, ...] = ()
     things: tuple[Placed, ...] = ()  # an item has its full name, such as "uncursed wand of digging"
     is_hard: bool = False  # no hole can be dug in it
+    has_hard_walls: bool = added_later(False)  # nor can any wall be dug
     is_mapped: bool = added_later(False)  # its ground, boulders and traps are known from the start
 
     def __post_init__(self) -> None:
@@ -79,6 +80,8 @@ class Floor:
         flags = ", ".join(["hardfloor"] * self.is_hard + ["premapped"] * self.is_mapped)
         lines = [*[f"FLAGS: {flags}"] * bool(flags), "INIT_MAP: solidfill, ' '"]
         lines += map_lines(self.rows, self.rooms, self.stairs)
+        if self.has_hard_walls:
+            lines.append(f"NON_DIGGABLE: (0,0,{len(self.rows[0]) - 1},{len(self.rows) - 1})")
         return lines + [self._line_of(thing) for thing in self.things]
 
     def _line_of(self, thing: Placed) -> str:
@@ -98,6 +101,36 @@ class Floor:
         return f"GOLD: {name}, ({x},{y})" if kind == GOLD else f'{kind.upper()}: "{name}", ({x},{y})'
 
 
+def check_limits(level: HasFloors, floors: int) -> None:
+    for what, amount, least, most in (
+        ("floors", floors, 1, MOST_FLOORS),
+        ("as its depth", level.depth, 1, MOST_DEPTH),
+        ("items in the pack", len(level.pack), 0, MOST_IN_PACK),
+        ("as its hero's experience level", level.hero.experience, 1, MOST_EXPERIENCE),
+    ):
+        if not least <= amount <= most:
+            raise LevelError(f"a level has {least} to {most} {what}, and this one has {amount}")
+    if level.max_steps < 1 or (level.patience is not None and level.patience < 1):
+        raise LevelError(f"max_steps and patience are at least 1, and are {level.max_steps} and {level.patience}")
+    for name in (*level.pack, *level.known):
+        read_item(name)
+
+
+def describe_facts(level: HasFloors) -> str:
+    """As comments, what .des text has no words for."""
+    hero = ", ".join(f"{key} {value}" for key, value in vars(level.hero).items())
+    facts = [
+        f"depth {level.depth}, monsters_arrive {level.monsters_arrive}",
+        f"max_steps {level.max_steps}, patience {level.patience}",
+        f"character {level.character}, {hero}",
+        *(f"in the pack: {name}" for name in level.pack),
+        *(f"identified: {name}" for name in level.known),
+    ]
+    if isinstance(level, IsTask):
+        facts += [WON_BY_ARRIVING, *(f"verb: {verb}" for verb in level.verbs or ())]
+    return "".join(f"# {fact}\n" for fact in facts)
+
+
 @saved_as("descent-level")
 @dataclass(frozen=True)
 class DescentLevel(JsonLevel, HasFloors):
@@ -111,23 +144,13 @@ class DescentLevel(JsonLevel, HasFloors):
     hero: Hero = Hero()
     max_steps: int = 5000
     patience: int | None = None  # actions that may pass before each new depth
+    known: tuple[str, ...] = added_later(())  # kinds of item that are identified from the start
 
     domain = "descent"
 
     def __post_init__(self) -> None:
-        for what, amount, least, most in (
-            ("floors", len(self.floors), 1, MOST_FLOORS),
-            ("as its depth", self.depth, 1, MOST_DEPTH),
-            ("items in the pack", len(self.pack), 0, MOST_IN_PACK),
-            ("as its hero's experience level", self.hero.experience, 1, MOST_EXPERIENCE),
-        ):
-            if not least <= amount <= most:
-                raise LevelError(f"a level has {least} to {most} {what}, and this one has {amount}")
-        if self.max_steps < 1 or (self.patience is not None and self.patience < 1):
-            raise LevelError(f"max_steps and patience are at least 1, and are {self.max_steps} and {self.patience}")
         object.__setattr__(self, "character", check_character(self.character))
-        for name in self.pack:
-            read_item(name)
+        check_limits(self, len(self.floors))
 
     @property
     def start(self) -> Cell:
@@ -152,33 +175,7 @@ class DescentLevel(JsonLevel, HasFloors):
 
     def to_des(self) -> str:
         """Every floor, after a comment with what the format has no words for. Stock MiniHack plays the first."""
-        hero = ", ".join(f"{key} {value}" for key, value in asdict(self.hero).items())
-        facts = (
-            f"depth {self.depth}, monsters_arrive {self.monsters_arrive}",
-            f"max_steps {self.max_steps}, patience {self.patience}",
-            f"character {self.character}, {hero}",
-            *(f"in the pack: {name}" for name in self.pack),
-        )
-        return "".join(f"# {fact}\n" for fact in facts) + "\n".join(self._texts)
+        return describe_facts(self) + "\n".join(self._texts)
 
     def to_json(self) -> dict[str, Any]:
-        return super().to_json() | {"floors": tuple(map(field_values, self.floors)), "hero": asdict(self.hero)}
-
-    @classmethod
-    def from_json(cls, data: Mapping[str, Any]) -> Self:
-        if data.get("version") != FORMAT_VERSION:
-            raise LevelError(f"level format {data.get('version')} is unknown; this release reads {FORMAT_VERSION}")
-        floors = tuple(
-            Floor(
-                rows=tuple(floor["rows"]),
-                start=tuple(floor["start"]),
-                stairs=tuple(floor["stairs"]),
-                rooms=tuple(Room(*room) for room in floor["rooms"]),
-                things=tuple(Placed(*thing) for thing in floor["things"]),
-                is_hard=floor["is_hard"],
-                is_mapped=floor.get("is_mapped", False),
-            )
-            for floor in data["floors"]
-        )
-        plain = {key: data[key] for key in ("depth", "monsters_arrive", "character", "max_steps", "patience")}
-        return cls(floors, pack=tuple(data["pack"]), hero=Hero(**data["hero"]), **plain)
+        return super().to_json() | {"floors": tuple(map(field_values, self.floors))}

@@ -8,11 +8,10 @@ from typing import Any, NamedTuple, Self
 
 from ued.core import LevelError
 from ued.core.saved import saved_as
-from ued.levels.formats import field_values
+from ued.levels.formats import FORMAT_VERSION, field_values, level_from_json
 from ued.levels.minihack.tiles import CLOSED_DOOR, DOORWAY, LOCKED_DOOR, OPEN_DOOR, TILES, WALKABLE, Cell
 from ued.nethack.start import DEFAULT_MAX_STEPS, Hero
 
-FORMAT_VERSION = 1
 MAX_WIDTH, MAX_HEIGHT = 76, 21
 
 MONSTER, OBJECT, TRAP, GOLD = KINDS = ("monster", "object", "trap", "gold")
@@ -139,14 +138,4 @@ class GridLevel:
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
-        if data.get("version") != FORMAT_VERSION:
-            raise LevelError(f"level format {data.get('version')} is unknown; this release reads {FORMAT_VERSION}")
-        return cls(
-            rows=tuple(data["rows"]),
-            start=tuple(data["start"]),
-            stairs=tuple(data["stairs"]),
-            rooms=tuple(Room(*room) for room in data["rooms"]),
-            things=tuple(Placed(*thing) for thing in data["things"]),
-            hero=Hero(**data["hero"]),
-            max_steps=data["max_steps"],
-        )
+        return level_from_json(cls, data)

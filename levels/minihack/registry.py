@@ -12,9 +12,10 @@ import numpy as np
 
 from ued.core import InputError
 from ued.core.errors import suggest
+from ued.core.rule_versions import rules_in_force
 from ued.core.seeds import stream
 from ued.io.text import read_text
-from ued.levels.minihack.des.source import read_source
+from ued.levels.minihack.des_source import read_source
 from ued.levels.minihack.reward_managers import goal_of, import_minihack
 from ued.levels.minihack.task_level import TaskLevel
 from ued.nethack.goals import Goal, Puzzle, TaskRules
@@ -22,8 +23,18 @@ from ued.nethack.native.compiler import package_folder
 from ued.nethack.verbs import check_verbs
 
 SKILLS = "minihack-skills"
-_IN_SKILLS = re.compile(r"MiniHack-(River|LavaCross|WoD|Quest|KeyRoom|MultiRoom-N\d+-(Locked|Extreme))-")
-_VERSION = re.compile(r"-v\d+$")
+# Named one by one, so that no task that a user registers joins them. With `actions=items` the twins with restricted
+# actions would add nothing but a mask.
+_SKILL_TASKS = (
+    *(f"KeyRoom-{kind}" for kind in ("Fixed-S5", "S5", "S15", "Dark-S5", "Dark-S15")),
+    *(f"MultiRoom-N{rooms}-{kind}" for kind in ("Locked", "Extreme") for rooms in (2, 4, 6)),
+    *(f"River{kind}" for kind in ("", "-Monster", "-Lava", "-MonsterLava", "-Narrow")),
+    *(f"WoD-{kind}-Full" for kind in ("Easy", "Medium", "Hard", "Pro")),
+    *(f"LavaCross-Levitate-{item}-{place}-Full" for item in ("Potion", "Ring") for place in ("Pickup", "Inv")),
+    *("LavaCross-Levitate-Full", "LavaCross-Full"),
+    *(f"Quest-{kind}" for kind in ("Easy", "Medium", "Hard")),
+)
+_TIME_PENALTIES = ("penalty_step", "penalty_time", "penalty_mode")
 _VERB_OF_COMMAND = {"PICKUP": "pick-up", "PUTON": "put-on"} | {
     verb.upper(): verb for verb in ("kick", "eat", "wear", "quaff", "read", "zap", "apply")
 }
@@ -42,15 +53,14 @@ _NEEDS = {
 
 
 def short_name(name: str) -> str:
-    """The spelling under which a task is stored as a suite, such as minihack-river."""
-    return _VERSION.sub("", name.strip().lower())
+    """As a suite, a task is stored under a name such as minihack-river. Later versions keep their number."""
+    return name.strip().lower().removesuffix("-v0")
 
 
 def family_of(task: str) -> str:
     return re.split(r"-|\d|(?<=Crossing)", task)[1]
 
 
-@functools.cache
 def task_ids() -> dict[str, str]:
     """By their short names, in MiniHack's order."""
     import gymnasium
@@ -66,10 +76,10 @@ def is_task_name(name: Any) -> bool:
 
 
 def ids_named(name: str) -> list[str]:
-    """`name` is an id, in any letter case and with or without its version, or minihack-skills."""
+    """`name` is an id, in any letter case and with or without -v0, or minihack-skills."""
     if short_name(name) == SKILLS:
-        # With `actions=items` a twin with restricted actions adds nothing but a mask.
-        return [task for task in task_ids().values() if _IN_SKILLS.match(task) and "-Restricted-" not in task]
+        task_ids()  # registers them
+        return [f"MiniHack-{task}-v0" for task in _SKILL_TASKS]
     if short_name(name) not in task_ids():
         hint = suggest(name, [SKILLS, *task_ids().values()])
         raise InputError(f"MiniHack registers no task '{name}'. {hint}")
@@ -155,14 +165,26 @@ def _map_drawer(family: str, environment: Any) -> Callable[[np.random.Generator]
     return draw_rooms if family == "MultiRoom" or family.endswith("Crossing") else None
 
 
-@functools.cache
 def registered_task(task: str) -> RegisteredTask:
+    return _registered_task(task, rules_in_force())
+
+
+@functools.cache
+def _registered_task(task: str, rules: int) -> RegisteredTask:
+    import gymnasium
+
+    if rules >= 3 and (penalties := [key for key in _TIME_PENALTIES if gymnasium.spec(task).kwargs.get(key)]):
+        raise InputError(f"{task} is registered with {penalties[0]}, which our games leave out. Use reward.step.")
     try:
         environment, arguments = construct(task)
     except Exception as error:
         raise InputError(f"{task} cannot be played: {_why_not(task, error)}.") from None
     family = family_of(task)
     goal = _goal(family, environment, arguments.get("reward_manager"))._replace(as_stock=True)
+    if arguments.get("reward_manager") is None and rules >= 3:
+        goal = goal._replace(
+            stairs_reward=float(arguments.get("reward_win", 1)), loss_reward=float(arguments.get("reward_lose", 0))
+        )
     level = TaskLevel(
         read_source(arguments["des_file"]).text,
         task,

@@ -1,16 +1,23 @@
 """MiniHack's `RewardManager` as a `Goal`, which the compiled step can judge."""
 
 import math
+import re
 import warnings
+from collections.abc import Collection
 from types import ModuleType
 from typing import Any
 
 from ued.core import LevelError
 from ued.core.errors import suggest
+from ued.core.rule_versions import rules_in_force
+from ued.levels.minihack.bestiary import all_species
 from ued.nethack.goals import LONGEST_PHRASE, MOST_EVENTS, MOST_PHRASES, Event, EventGroup, Goal
+from ued.nethack.objects import item_kinds, item_looks
 from ued.nethack.record import HEIGHT, WIDTH
 
 _PLACES = range(12, 42)  # NetHack's numbers for the kinds of ground that are neither wall nor trap
+_KILL = re.compile(r"You kill the (.+?)!?")
+_USE = re.compile(r"This (.+) is delicious|(.+) \(weapon in hand\)|You are now wearing a (.+)")
 _IN_PYTHON = "is Python, which the compiled game cannot call. Use messages, places and coordinates"
 
 
@@ -40,6 +47,26 @@ def _messages(messages: Any) -> tuple[str, ...]:
     return tuple(messages)
 
 
+def _as_the_game_says(messages: tuple[str, ...]) -> tuple[str, ...]:
+    """Refuses MiniHack's phrases for a monster or an item that does not exist. The undead are destroyed, not killed."""
+    if rules_in_force() < 3:
+        return messages
+    said = list(messages)
+    for message in messages:
+        if found := _KILL.fullmatch(message):
+            _check_name("monster", found[1], all_species())
+            said.append(f"You destroy the {found[1]}")
+        elif found := _USE.fullmatch(message):
+            _check_name("item", found[found.lastindex or 0], [*item_kinds(), *item_looks(), *all_species()])
+    return tuple(said)
+
+
+def _check_name(kind: str, name: str, known: Collection[str]) -> None:
+    """The game may put words around a name, and a part of one matches too."""
+    if not any(name in each or re.search(rf"\b{re.escape(each)}\b", name) for each in known):
+        raise LevelError(f"no {kind} is called '{name}', so this event cannot happen. {suggest(name, known)}")
+
+
 def _position(coordinates: Any) -> tuple[int, ...]:
     if len(coordinates) != 2 or coordinates[0] not in range(WIDTH) or coordinates[1] not in range(HEIGHT):
         raise LevelError(f"the coordinates {coordinates} are not an (x, y) on the {WIDTH}×{HEIGHT} screen")
@@ -50,7 +77,7 @@ def _event(event: Any) -> Event:
     kinds = import_minihack().reward_manager
     trigger: dict[str, Any]
     if type(event) is kinds.MessageEvent:
-        trigger = {"messages": _messages(event.messages)}
+        trigger = {"messages": _as_the_game_says(_messages(event.messages))}
     elif type(event) is kinds.CoordEvent:
         trigger = {"position": _position(event.coordinates)}
     elif type(event) is kinds.LocEvent:

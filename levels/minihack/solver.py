@@ -7,8 +7,8 @@ A route that is found is real, but a boulder puzzle that needs the hero to retra
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 
+from ued.core.kernels import kernel
 from ued.levels.minihack.tiles import DOORS, DOORWAY, STONE, WALKABLE, WATER, Cell
 
 # Bits of a cell. No diagonal move enters or leaves a framed one.
@@ -32,7 +32,7 @@ def shortest_path(rows: Sequence[str], boulders: Sequence[Cell], start: Cell, st
     return length if length >= 0 else None
 
 
-@njit(cache=True)
+@kernel()
 def _search(cells: np.ndarray, stride: int, start: int, stairs: int) -> int:
     """Breadth first. Each route has its own map, because pushing a boulder changes it."""
     moves = (1, -1, stride, -stride, stride + 1, stride - 1, 1 - stride, -1 - stride)

@@ -1,13 +1,11 @@
 """A level that is won and played as MiniHack's tasks are."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any, Self, cast
+from dataclasses import dataclass, field
 
 from ued.core.saved import saved_as
 from ued.levels.formats import JsonLevel
 from ued.levels.traits import IsTask
-from ued.nethack.goals import Event, EventGroup, Goal, TaskRules
+from ued.nethack.goals import TaskRules
 from ued.nethack.start import DEFAULT_MAX_STEPS, VALKYRIE, Hero
 
 
@@ -34,10 +32,3 @@ class TaskLevel(JsonLevel, IsTask):
 
     def __str__(self) -> str:
         return self.text
-
-    @classmethod
-    def from_json(cls, data: Mapping[str, Any]) -> Self:
-        level = super().from_json(data)
-        (stored, *goal), *options = cast(Any, level.rules)  # still plain tuples
-        groups = tuple(EventGroup(tuple(Event(*event) for event in events), *flags) for events, *flags in stored)
-        return replace(level, rules=TaskRules(Goal(groups, *goal), *options))

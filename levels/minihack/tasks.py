@@ -23,14 +23,14 @@ class MiniHackTasks:
         self.ids = [task for name in ([tasks] if isinstance(tasks, str) else tasks) for task in ids_named(name)]
         if not self.ids:
             raise InputError("the list of tasks is empty")
-        self._tasks, self.variants = list(map(registered_task, self.ids)), variants
+        self.tasks, self.variants = list(map(registered_task, self.ids)), variants
         self.design_choices = (len(self.ids), min(variants or _MOST_DESIGNS, _MOST_DESIGNS))
 
     def sample(self, rng: np.random.Generator) -> TaskLevel:
         index = int(rng.integers(len(self.ids)))
         if self.variants:
             return self.build([index, int(rng.integers(self.variants))])
-        return self._tasks[index].level_of(training_seed(rng))
+        return self.tasks[index].level_of(training_seed(rng))
 
     def mutate(self, level: TaskLevel, rng: np.random.Generator) -> TaskLevel:
         """A task has no parts to edit, so an edit is a new draw."""
@@ -38,11 +38,11 @@ class MiniHackTasks:
 
     def build(self, choices: Sequence[int]) -> TaskLevel:
         seed = FIRST_TRAINING_SEED + int(choices[1])
-        return replace(self._tasks[choices[0]].level_of(seed), seed=seed if self.variants else None)
+        return replace(self.tasks[choices[0]].level_of(seed), seed=seed if self.variants else None)
 
     def held_out(self, seed: int) -> TaskLevel:
         """The tasks in turn, with their maps and random parts drawn from the suite's seeds."""
-        return self._tasks[seed % len(self.ids)].level_of(seed)
+        return self.tasks[seed % len(self.ids)].level_of(seed)
 
 
 def tasks_in(space: object) -> list[str]:

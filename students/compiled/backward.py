@@ -45,7 +45,10 @@ class SmallPass:
 
     def _perceive(self, observation: Arrays) -> None:
         rows = self._rows
-        features = observation["directions"].reshape(rows * DIRECTIONS, -1)
+        features = observation["directions"]
+        if features.shape[-1] < self._weights["directions.describe.weight"].shape[1]:
+            features = np.concatenate([features, observation["crossings"]], axis=-1)
+        features = features.reshape(rows * DIRECTIONS, -1)
         self._features = np.empty(features.shape, np.float32)
         passes.scale_bytes(features, self._features)
         self._neighbours = observation["neighbours"].reshape(-1, 2)

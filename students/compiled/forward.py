@@ -23,6 +23,7 @@ class Seen(NamedTuple):
     crop: np.ndarray  # flat
     vitals: np.ndarray
     directions: np.ndarray
+    crossings: np.ndarray
     neighbours: np.ndarray
     message: np.ndarray
     items: np.ndarray
@@ -147,6 +148,8 @@ def _perceive(weights: Any, seen: Any, work: Any) -> None:
     for direction in range(DIRECTIONS):
         described = work.directions[direction]
         _scale(seen.directions[direction], work.features)
+        if len(weights.describe) > seen.directions.shape[1]:
+            _scale(seen.crossings[direction], work.features[seen.directions.shape[1] :])
         _linear(weights.describe, weights.describe_bias, work.features, described, work.used)
         _add(described, weights.species[seen.neighbours[direction, 0]])
         _add(described, weights.symbols[seen.neighbours[direction, 1]])

@@ -22,6 +22,13 @@ def pool_scale(places: int) -> float:
     return 2 / math.sqrt(places)
 
 
+def direction_keys(spec: Spec, crossings: bool) -> list[str]:
+    """What the layer that the directions share reads, side by side."""
+    if crossings and "crossings" not in spec.observation:
+        raise InputError("student.network_options.crossings needs MiniHack or NetHack, with actions=items")
+    return ["directions", "crossings"] if crossings else ["directions"]
+
+
 class SmallWeights(NamedTuple):
     encode: np.ndarray
     gates: np.ndarray
@@ -60,7 +67,8 @@ class SmallLayout:
         flat_inputs = math.prod(shapes["crop"]) + math.prod(shapes["vitals"])
         sizes = options["width"], options["memory_size"], options.get("message", False)
         items = (spec.places, shapes["items"][-1]) if spec.places else ((), 0)
-        return cls(spec.actions, flat_inputs, shapes["directions"][-1], *sizes, value_heads, *items)
+        direction_inputs = sum(shapes[key][-1] for key in direction_keys(spec, options.get("crossings", False)))
+        return cls(spec.actions, flat_inputs, direction_inputs, *sizes, value_heads, *items)
 
     @property
     def first_logit(self) -> int:

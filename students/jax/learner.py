@@ -33,9 +33,10 @@ class JaxLearner:
         trace = Trace(chunk.acted, chunk.rewards, chunk.ends, chunk.values[..., 0], chunk.entropies)
         experience = Experience(chunk.observations, chunk.first, chunk.actions, chunk.log_probabilities, chunk.memories)
         order, rate = self.ppo.shuffle(self._rng), np.float32(self.ppo.settings.rate_at(progress))
-        self.students[task.student], losses = self.ppo.update(
-            self.students[task.student], trace, experience, order, rate
-        )
+        with jax.default_device(self._device):  # by which a network chooses its kernels
+            self.students[task.student], losses = self.ppo.update(
+                self.students[task.student], trace, experience, order, rate
+            )
         named = checked_losses(jax.device_get(losses).tolist())
         return named if task.student == 0 else {}
 

@@ -110,4 +110,6 @@ class Lstm(nnx.Module):
 def _suits_kernels(rows: Observation, slots: int, size: int) -> bool:
     """A large batch on a CPU, of observations that are likely to repeat, in whole tiles on any processor."""
     is_large_and_discrete = all(len(array) >= FEWEST_KERNEL_ROWS and array.dtype == bool for array in rows.values())
-    return is_large_and_discrete and slots % 4 == 0 and size % 32 == 0 and jax.default_backend() == "cpu"
+    device = jax.config.jax_default_device  # type: ignore[attr-defined]
+    platform = jax.default_backend() if device is None else device if isinstance(device, str) else device.platform
+    return is_large_and_discrete and slots % 4 == 0 and size % 32 == 0 and platform == "cpu"

@@ -1,12 +1,27 @@
 """CUDA graphs: hundreds of small operations, recorded once and then launched as one."""
 
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, Generic, TypeVar
 
 import torch
 
 T = TypeVar("T")
 WARM_UP_CALLS = 3  # in which libraries choose their kernels and take their memory, which cannot be recorded
+
+
+@contextmanager
+def garbage_kept() -> Iterator[None]:
+    """Freeing an old graph during a recording spoils it (pytorch issue 161037), so collect before, not during."""
+    gc.collect()
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 class CudaRecorder:
@@ -26,7 +41,7 @@ class CudaRecorder:
     def record(self, function: Callable[[], T]) -> tuple[Callable[[], Any], T]:
         """Computes nothing. Returns what replays the function, and the tensors that each replay fills."""
         graph = torch.cuda.CUDAGraph()
-        with torch.cuda.device(self._device), torch.cuda.graph(graph, stream=self._stream):
+        with garbage_kept(), torch.cuda.device(self._device), torch.cuda.graph(graph, stream=self._stream):
             outputs = function()
         return graph.replay, outputs
 

@@ -1,6 +1,7 @@
 """A network as the learner and the policy both run it."""
 
 import math
+from collections import deque
 from collections.abc import Mapping
 from contextlib import nullcontext
 from typing import Any
@@ -32,7 +33,7 @@ class MaskedNetwork(nn.Module):
         super().__init__()
         self.network, self._is_bf16 = network, precision == "bf16"
         self.bonus_value: nn.Linear | None = None
-        self._features: list[Tensor] = []
+        self._features: deque[Tensor] = deque(maxlen=1)  # a teacher's own passes reach the hook too
         head = getattr(network, "value", None)
         if self._is_bf16 and isinstance(head, nn.Linear):
             head.register_forward_hook(_in_float32)

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from ued.core import InputError
 from ued.core.ranges import Width
 from ued.core.world import PICTURE, Spec
-from ued.students.compiled.layout import DIRECTION_WIDTH, ITEM_KINDS, SPECIES, SYMBOLS, pool_scale
+from ued.students.compiled.layout import DIRECTION_WIDTH, ITEM_KINDS, SPECIES, SYMBOLS, direction_keys, pool_scale
 from ued.students.torch.embeddings import look_up
 from ued.students.torch.layers import MinGru, Shrink, TextLine, linear, scaled
 
@@ -62,18 +62,21 @@ class Small(nn.Module):
     It reads the hero-centred part of a NetHack observation, or all of any other.
     """
 
-    def __init__(self, spec: Spec, width: Width = 192, memory_size: Width = 96, message: bool = False) -> None:
+    def __init__(
+        self, spec: Spec, width: Width = 192, memory_size: Width = 96, message: bool = False, crossings: bool = False
+    ) -> None:
         super().__init__()
         shapes = {name: shape for name, (shape, _) in spec.observation.items()}
         self.memory_size = memory_size
         self._moves = None if list(spec.moves) == sorted(spec.moves) else spec.moves
         self.directions = None
+        self._direction_keys = direction_keys(spec, crossings)
         pictures = [name for name in shapes if name.startswith(PICTURE) and len(shapes[name]) == 3]
         self._pictures, self.shrink = pictures, nn.ModuleList(Shrink(shapes[name]) for name in pictures)
         if {"crop", "vitals", "directions", "neighbours"} <= shapes.keys():
             self._flat = ["crop", "vitals"]
-            self.keys = [*self._flat, "directions", "neighbours"]
-            self.directions = _Directions(shapes["directions"][-1], width)
+            self.keys = [*self._flat, *self._direction_keys, "neighbours"]
+            self.directions = _Directions(sum(shapes[key][-1] for key in self._direction_keys), width)
         else:
             self._flat = [name for name in shapes if name not in ("mask", *pictures)]
             self.keys = [*self._flat, *pictures]
@@ -98,7 +101,8 @@ class Small(nn.Module):
         parts = [scaled(observation[name]).reshape(*first.shape, -1) for name in self._flat]
         parts += [shrink(observation[name]) for name, shrink in zip(self._pictures, self.shrink, strict=True)]
         if self.directions:
-            directions = self.directions(scaled(observation["directions"]), observation["neighbours"])
+            features = torch.cat([observation[key] for key in self._direction_keys], dim=-1)
+            directions = self.directions(scaled(features), observation["neighbours"])
             parts.append(directions.flatten(2))
         if self.items:
             items = self.items(scaled(observation["items"]), observation["item_kinds"])

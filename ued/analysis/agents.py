@@ -18,7 +18,7 @@ from ued.core.world import Spec
 from ued.nethack.actions import ActionSet
 from ued.nethack.verbs import check_verbs_of
 from ued.rollouts.players import Player
-from ued.runs.folder import Run
+from ued.runs.folder import Run, run_holding
 from ued.runs.stored_student import StoredStudent
 from ued.students.headers import PRETRAINED, is_pretrained, student_file
 
@@ -70,10 +70,7 @@ def run_of(agent: Any) -> Run:
 def home_of(agent: Any) -> Run:
     """As `run_of`, but for a snapshot or a student's file it is the run that holds it."""
     run = run_of(agent)
-    if not run.path.is_file():
-        return run
-    folder = run.path.parent
-    return Run(folder.parent if folder == Run(folder.parent).snapshots else folder)
+    return run_holding(run.path) if run.path.is_file() else run
 
 
 def find_agent(agent: Any, network: Any = None, greedy: bool = False) -> Agent:

@@ -13,7 +13,6 @@ from ued.core.world import World, no_actions
 from ued.io.atomic import write_atomically
 from ued.io.formats import versioned
 from ued.levels.pictures import as_png
-from ued.levels.worlds import WorldRecipe
 from ued.rollouts.players import Player
 from ued.runs.folder import Run
 
@@ -47,7 +46,7 @@ def _play_until_contact(world: World, policy: Policy, rng: np.random.Generator) 
 def write_attention(run: Run, player: Player, space: Any, config: Config) -> None:
     """An early view of the busiest of a few levels from the run's own space."""
     rng = stream(config.seed, "attention")
-    with closing(WorldRecipe(space, action_set=config.actions).open(_CANDIDATES)) as opened:
+    with closing(config.world_recipe(space).open(_CANDIDATES)) as opened:
         world: Any = opened
         policy: Any = player.make_policy(world.spec, _CANDIDATES)
         policy.load(player.weights, np.zeros((_CANDIDATES, policy.memory_size), np.float32))

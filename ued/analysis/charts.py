@@ -24,6 +24,13 @@ class Line(NamedTuple):
     is_sparse: bool
 
 
+class Reference(NamedTuple):
+    """A measure of random levels."""
+
+    mean: float
+    spread: float  # half of its 95% interval
+
+
 class Bar(NamedTuple):
     x: float
     y: float
@@ -39,7 +46,7 @@ class Chart:
     y_ticks: Sequence[Tick]
     lines: Sequence[Line] = ()
     bars: Sequence[Bar] = ()
-    reference: float | None = None  # the height of a dashed line, for random levels
+    reference: list[float] | None = None  # the heights of a dashed line for random levels, and of its band
 
 
 class _Scale:
@@ -64,9 +71,13 @@ class _Scale:
 
 
 def line_chart(
-    title: str, curves: Mapping[str, Curve], colours: Mapping[str, str], is_share: bool, reference: float | None = None
+    title: str,
+    curves: Mapping[str, Curve],
+    colours: Mapping[str, str],
+    is_share: bool,
+    reference: Reference | None = None,
 ) -> Chart:
-    means = np.concatenate([*(curve.mean for curve in curves.values()), [] if reference is None else [reference]])
+    means = np.concatenate([*(curve.mean for curve in curves.values()), [] if reference is None else [reference.mean]])
     # The band of two seeds may dwarf the curves, so it widens the chart by at most their own range.
     reach = np.ptp(means) or np.inf
     low = max(min(means.min(), *(curve.low.min() for curve in curves.values())), means.min() - reach)
@@ -82,7 +93,7 @@ def line_chart(
         return Line(name, colours[name], points, len(points) <= _FEW_POINTS)
 
     lines = [line(name, curve) for name, curve in curves.items()]
-    height = None if reference is None else up(reference)
+    height = reference and [up(reference.mean + side * reference.spread) for side in (0, -1, 1)]
     return Chart(title, "training steps", across.ticks(), up.ticks(is_share), lines, reference=height)
 
 

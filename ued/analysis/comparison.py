@@ -2,6 +2,7 @@
 
 import os
 import warnings
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ued.analysis.curves import History, curves_by_method
-from ued.analysis.figures import RATES
+from ued.analysis.figures import RATES, split_of
 from ued.analysis.latex import latex_table
 from ued.analysis.methods import choose_baseline, find_runs, group_into_methods
 from ued.analysis.rows import HEADER, Estimate, Row
@@ -21,7 +22,8 @@ from ued.core import InputError
 from ued.core.errors import unknown
 from ued.core.rule_versions import FIRST_RULES
 from ued.io.notebooks import html_table
-from ued.runs.folder import Run, counted_steps, is_same_suite
+from ued.runs.folder import Run, counted_steps
+from ued.runs.results import is_same_suite, protocol_of, title_of
 
 _PROTOCOL = ("calendar", "character", "rules")
 INTERVALS = ("t", "bootstrap")
@@ -37,7 +39,8 @@ class Comparison:
         """Tidy rows, for `pandas.DataFrame`: one for each run, suite and metric, and for each of a suite's tasks."""
         evaluations = _by_suite([run for runs in self.methods.values() for run in runs])
         return [
-            _identity(method, run) | {"suite": suite, "task": task, "metric": metric, "value": value}
+            _identity(method, run)
+            | {"suite": suite, "task": task, "metric": metric, "value": value, "games": split_of([evaluation])}
             for method, runs in self.methods.items()
             for run in runs
             for suite, evaluation in evaluations[run].items()
@@ -90,8 +93,15 @@ def _by_suite(runs: list[Run]) -> dict[Run, dict[str, dict[str, Any]]]:
     stored = {run: run.evaluations for run in runs}
     kinds: dict[str, list[dict[str, Any]]] = {}
 
-    def kind_of(name: str, evaluation: dict[str, Any]) -> tuple[str, dict[str, Any]]:
-        name = name.removesuffix(f"#{evaluation.get('content')}")
+    # Where a run has played a suite under two protocols, each is compared with its like.
+    protocols = [(run, title_of(each), protocol_of(each)) for run, own in stored.items() for each in own.values()]
+    times = Counter((run, title) for run, title, _ in set(protocols))
+    repeated = {title for (_, title), count in times.items() if count > 1}
+
+    def kind_of(evaluation: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+        name = title_of(evaluation)
+        if name in repeated:
+            name = "@".join([name, *protocol_of(evaluation)])
         known = kinds.setdefault(name, [])
         if not any(is_same_suite(other, evaluation) for other in known):
             known.append(evaluation)
@@ -100,10 +110,12 @@ def _by_suite(runs: list[Run]) -> dict[Run, dict[str, dict[str, Any]]]:
     def label(name: str, kind: dict[str, Any]) -> str:
         if len(kinds[name]) == 1:
             return name
+        if not kind.get("source"):
+            return f"{name} ({next(iter(kind['summary']['tasks']))})"
         shares_path = sum(other["source"] == kind["source"] for other in kinds[name]) > 1
         return f"{name} ({kind.get('content') if shares_path else kind['source']})"
 
-    found = {run: [(kind_of(name, each), each) for name, each in own.items()] for run, own in stored.items()}
+    found = {run: [(kind_of(each), each) for each in own.values()] for run, own in stored.items()}
     return {run: {label(*kind): evaluation for kind, evaluation in own} for run, own in found.items()}
 
 
@@ -173,6 +185,7 @@ def _suite_rows(
             if method == baseline
             else _estimate(probability_of_improvement, improvement_interval, intervals, own, scores[baseline]),
             task_means(method),
+            split_of(everything),
         )
         for method, own in scores.items()
     ]

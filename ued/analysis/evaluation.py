@@ -12,11 +12,12 @@ from ued.core.rule_versions import LATEST_RULES, under_rules
 from ued.io.progress import Display
 from ued.nethack.start import VALKYRIE
 from ued.runs.trained_levels import TrainedLevels
+from ued.students.headers import digest_of, weights_digest
 
 
 def evaluate(
     agent: Any,
-    suite: Any = "nethack",
+    suite: Any = "nethack-val",
     *,
     episodes: int | None = None,
     calendar: str = "plain",
@@ -48,9 +49,9 @@ def evaluate(
         found = find_suite(suite, trained, character, player.actions_for(actions))
     found = player.fitted(found, verbs)
     protocol = found, episodes, calendar.lower(), workers, progress
-    evaluation = play_with_progress(player, *protocol, trained.fingerprints())
+    evaluation = play_with_progress(player, *protocol, trained.fingerprints() if player.student else None)
     for steps, file in earlier.items():
-        is_final = file.read_bytes() == run_of(agent).student_file.read_bytes()
+        is_final = weights_digest(file) == evaluation["student"]
         played = evaluation if is_final else play_with_progress(find_agent(file, network, greedy), *protocol)
         evaluation.setdefault("snapshots", []).append({"steps": steps, "summary": played["summary"]})
     return evaluation
@@ -84,6 +85,7 @@ def play_with_progress(
     if agent.is_greedy:
         evaluation["greedy"] = True
     if agent.student:
+        evaluation["student"] = digest_of(agent.student.weights)
         evaluation["trained_on"] = agent.student.trained_on
         if "depth" in evaluation["summary"]:
             evaluation["zero_shot"] = not agent.student.met_nethack

@@ -1,9 +1,10 @@
 """An evaluation's numbers as text, the same in the terminal and in the report."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ued.benchmarks.intervals import rate_interval
+from ued.benchmarks.suites import VALIDATION, built_in_name
 from ued.benchmarks.worst_cases import SHARES
 
 _FIGURES = {
@@ -28,6 +29,7 @@ _FIGURES = {
 }
 LABELS = {key: label for key, (label, _) in _FIGURES.items()}
 RATES = ("mines", "minetown", "oracle", "sokoban", "solved")  # shares of the games
+_MOSTLY = 0.5  # of a suite's levels were met in training, and then it is not called held out
 _LOGGED = {
     "solve_rate": "solved in training",
     "death_rate": "died in training",
@@ -52,6 +54,8 @@ def title_of(name: str) -> str:
     owner, _, measure = name.rpartition("/")
     is_of_a_suite = owner.endswith("-val") or measure in ("depth", "solved", *SHARES)
     words = (LABELS if is_of_a_suite else _LOGGED).get(measure, measure.replace("_", " "))
+    if is_of_a_suite and built_in_name(owner.partition("@")[0]) and VALIDATION not in owner:
+        owner += " (test)"
     return f"{owner}: {words}" if owner else words
 
 
@@ -63,6 +67,8 @@ def estimate_parts(value: float, interval: tuple[float, float] | None) -> tuple[
 def figure(summary: Mapping[str, Any], key: str, form: str | None = None) -> str:
     if key not in summary:
         return ""
+    if summary[key] is None:
+        return "unknown"
     if key == "ends":
         return ", ".join(f"{count} {end.replace('_', ' ')}" for end, count in summary[key].items())
     if key in RATES or key in SHARES:
@@ -87,19 +93,38 @@ def calendar_table(summary: Mapping[str, Any]) -> list[list[str]]:
     return rows
 
 
+def split_of(evaluations: Sequence[Mapping[str, Any]]) -> str:
+    """What kind of games these evaluations of one suite hold, in a word or three."""
+    suite = evaluations[0]["suite"]
+    overlap = max(each["summary"].get("overlap") or 0 for each in evaluations)
+    if suite.startswith("seen"):
+        return "training levels"
+    if overlap >= _MOSTLY:
+        return "not held out"
+    split = "own levels" if evaluations[0].get("source") else "validation" if suite.endswith(VALIDATION) else "test"
+    return f"{split}, {overlap:.1%} met in training" if overlap else split
+
+
+def describe_games(evaluation: Mapping[str, Any]) -> str:
+    """The same, in sentences."""
+    split = split_of([evaluation]).replace("validation", "validation games").replace("test", "test games")
+    sentences = [f"{split.capitalize()}."]
+    if shared := evaluation["summary"].get("test_maps"):
+        sentences.append(f"{shared:.0%} of them have a map of the test suite, and only other dice.")
+    if "zero_shot" in evaluation:
+        label = "Zero-shot" if evaluation["zero_shot"] else "Not zero-shot"
+        sentences.append(f"{label}: trained on {', then '.join(evaluation['trained_on'])}.")
+    return " ".join(sentences)
+
+
 def generalisation_gap(evaluations: Mapping[str, Mapping[str, Any]]) -> str | None:
-    if not all("solved" in evaluations.get(name, {}).get("summary", ()) for name in ("seen", "unseen")):
+    """None unless there are levels of both kinds."""
+    trained, new = (evaluations.get(name) or evaluations.get(name + VALIDATION) for name in ("seen", "unseen"))
+    if not (trained and new and "solved" in new["summary"]) or (new["summary"].get("overlap") or 0) >= _MOSTLY:
         return None
-    seen, unseen = (evaluations[name]["summary"]["solved"] for name in ("seen", "unseen"))
+    seen = trained["summary"]["solved"]
+    unseen = new["summary"]["solved"]
     return (
         f"Generalisation gap: {100 * (seen - unseen):+.1f} points ({seen:.1%} of training levels solved, {unseen:.1%} "
         "of unseen ones). It can be negative, since a teacher seeks out hard levels."
     )
-
-
-def transfer_label(evaluation: Mapping[str, Any]) -> str:
-    """Empty for all but a student's results on NetHack."""
-    if "zero_shot" not in evaluation:
-        return ""
-    label = "Zero-shot" if evaluation["zero_shot"] else "Not zero-shot"
-    return f"{label}: trained on {', then '.join(evaluation['trained_on'])}."

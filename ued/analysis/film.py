@@ -15,6 +15,7 @@ from ued.analysis.playing import game_seed, read_actions
 from ued.analysis.replay import Recording
 from ued.core import End, InputError, UedError
 from ued.core.world import DrawnWorld, World, no_actions
+from ued.io.outputs import MAKER
 from ued.nethack.observe.pictures import as_image, window_of
 from ued.nethack.record import Status
 
@@ -126,4 +127,6 @@ def write_gif(film: Sequence[Frame], path: Path, frames_per_second: float) -> No
 
     path.parent.mkdir(parents=True, exist_ok=True)
     durations = [max(20, round(1000 / frames_per_second))] * (len(film) - 1) + [2000]
-    draw(film[0]).save(path, "GIF", save_all=True, append_images=map(draw, film[1:]), duration=durations, loop=0)
+    draw(film[0]).save(
+        path, "GIF", save_all=True, append_images=map(draw, film[1:]), duration=durations, loop=0, comment=MAKER
+    )

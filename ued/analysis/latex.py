@@ -31,7 +31,7 @@ def _suite_lines(rows: Mapping[str, Row], methods: Iterable[str]) -> Iterator[st
     def line(title: str, estimates: Mapping[str, Estimate | None]) -> str:
         return _line([title, *(_cell(estimates.get(method)) for method in methods)])
 
-    title = _text(f"{first.suite}: {LABELS.get(first.metric, first.metric)}")
+    title = _text(f"{first.title}: {LABELS.get(first.metric, first.metric)}")
     yield line(title, {method: row.mean for method, row in rows.items()})
     for task in first.tasks:
         yield line(rf"\quad {_text(task)}", {method: row.tasks.get(task) for method, row in rows.items()})

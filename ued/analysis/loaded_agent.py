@@ -1,6 +1,7 @@
 """An agent for one game at a time, outside the trainer."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from ued.core import InputError
 from ued.core.plans import action_noise
 from ued.core.policies import Appraiser, Situation
 from ued.core.rule_versions import LATEST_RULES
-from ued.core.world import Spec
+from ued.core.world import HasOwnActions, Spec
 from ued.levels.worlds import WorldRecipe
 from ued.nethack.actions import ActionSet
 from ued.nethack.record import SPECS
@@ -28,8 +29,12 @@ def names_of_actions(spec: Spec, action_set: ActionSet | None) -> tuple[str, ...
 class LoadedAgent:
     """After each `act`, a student's `value` and `probabilities` are those of the observation that it was given."""
 
-    def __init__(self, agent: Agent, spec: Spec, action_set: ActionSet | None) -> None:
-        """`action_set` is None outside NetHack and MiniHack."""
+    def __init__(
+        self, agent: Agent, spec: Spec, action_set: ActionSet | None, world: HasOwnActions | None = None
+    ) -> None:
+        """`action_set` is None outside NetHack and MiniHack. `world` is given if it is another package's."""
+        self._world = world
+        self.unscaled_action: Any = None  # the last, as `ued.envs` takes it: from −1 to 1 if it is continuous
         self.action_set, self._spec, self._weights = action_set, spec, agent.player.weights
         self.verbs: Sequence[str] | None = agent.student.verbs if agent.student else None
         self.observation_version = agent.observation_under(LATEST_RULES)
@@ -52,7 +57,7 @@ class LoadedAgent:
         self.value = self.probabilities = None
 
     def act(self, observation: Mapping[str, Any]) -> Any:
-        """The number of an action, or an array if they are continuous or there is one for each unit."""
+        """What its environment was given in training: a number, or an array for continuous actions or for units."""
         situation = Situation(self._batch_of(observation), np.array([self._is_first]), np.zeros(1, int), {0: self._rng})
         self._is_first = False
         if isinstance(self._policy, Appraiser):
@@ -60,7 +65,9 @@ class LoadedAgent:
             self.value, self.probabilities = float(values[0]), None if probabilities is None else probabilities[0]
         else:
             actions = self._policy.decide(situation).actions
-        return actions[0] if self._spec.action_shape else int(actions[0])
+        self.unscaled_action = actions[0].clip(-1, 1) if self._spec.continuous else actions[0]
+        action = self._world.own_action(self.unscaled_action) if self._world else self.unscaled_action
+        return np.asarray(action) if self._spec.action_shape else int(action)
 
     def _batch_of(self, observation: Mapping[str, Any]) -> dict[str, np.ndarray]:
         kinds, given = self._spec.observation, observation if isinstance(observation, Mapping) else {}
@@ -85,4 +92,7 @@ def load_agent(agent: Any, *, greedy: bool = False, network: Any = None, levels:
         return LoadedAgent(found, SPECS[action_set], action_set)
     if levels is None and not home_of(agent).config_file.is_file():
         raise InputError(f"{agent} plays a world of its own, so keep it in its run folder or name its `levels`")
-    return LoadedAgent(found, WorldRecipe(TrainedLevels(home_of(agent), levels).space()).spec(), None)
+    recipe = WorldRecipe(TrainedLevels(home_of(agent), levels).space())
+    with closing(recipe.open(1)) as world:
+        outsider = recipe.abilities.make_rules() if recipe.abilities.make_rules else world
+        return LoadedAgent(found, world.spec, None, outsider if isinstance(outsider, HasOwnActions) else None)

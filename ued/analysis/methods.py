@@ -7,12 +7,14 @@ from typing import Any
 
 from ued.config.components import component
 from ued.config.plugins import SCORE, SPACE
+from ued.config.resuming import flatten
 from ued.config.schema import StudentConfig
 from ued.core import InputError
 from ued.core.rule_versions import FIRST_RULES
 from ued.io.formats import read_side_file
 from ued.nethack.play.rewards import Reward
 from ued.runs.folder import Run
+from ued.students.headers import read_header
 
 Settings = dict[str, Any]
 ORDER_FILE = "sweep.json"  # lists a sweep's runs, so that its methods keep their order and colours everywhere
@@ -34,13 +36,6 @@ def find_runs(folders: Iterable[str | os.PathLike[str]]) -> list[Run]:
     if not paths:
         raise InputError("name at least one run folder")
     return [Run(path) for path in dict.fromkeys(paths)]
-
-
-def flatten(config: Mapping[str, Any], prefix: str = "") -> Settings:
-    flat: Settings = {}
-    for key, value in config.items():
-        flat |= flatten(value, f"{prefix}{key}.") if isinstance(value, Mapping) else {f"{prefix}{key}": value}
-    return flat
 
 
 def _settings(config: Mapping[str, Any]) -> Settings:
@@ -90,6 +85,11 @@ def _name(settings: Settings, everyone: Sequence[Settings]) -> str:
     return " ".join([name, *(f"{key}={_shortened(key, settings, rivals)}" for key in dict.fromkeys(keys))])
 
 
+def _met_nethack(run: Run) -> bool:
+    """Its student says so, whichever suites it has played."""
+    return bool(run.weights_digest and read_header(run.student_file).get("met_nethack"))
+
+
 def group_into_methods(runs: Sequence[Run]) -> dict[str, list[Run]]:
     groups: dict[str, tuple[Settings, list[Run]]] = {}
     for run in runs:
@@ -99,7 +99,9 @@ def group_into_methods(runs: Sequence[Run]) -> dict[str, list[Run]]:
     methods: dict[str, list[Run]] = {}
     for settings, members in groups.values():
         name = _name(settings, everyone)
-        if any(evaluation.get("zero_shot") is False for evaluation in members[0].evaluations.values()):
+        if any(
+            evaluation.get("zero_shot") is False for run in members for evaluation in run.evaluations.values()
+        ) or any(map(_met_nethack, members)):
             name += " (not zero-shot)"
         while name in methods:  # a label may be another method's name
             name += "′"

@@ -21,7 +21,7 @@ from ued.core.ranges import MAX_PROCESSES
 from ued.core.rule_versions import observation_under
 from ued.core.world import Spec
 from ued.io.formats import versioned
-from ued.levels.content import fingerprint
+from ued.levels.content import UNRECORDED, fingerprint
 from ued.levels.traits import name_of
 from ued.nethack.play.calendars import check_calendar
 from ued.rollouts.assignments import Assignment
@@ -104,8 +104,11 @@ def play_suite(
     summary = summarise_worst_cases(games) if suite.plays > 1 else summarise(games[:episodes])
     if suite.calendars:
         summary["calendars"] = paired_differences(games)
-    if trained_on is not None:
-        summary["overlap"] = float(np.mean([fingerprint(suite.level(seed)) in trained_on for seed in seeds]))
+    if trained_on is not None and not suite.recipe().abilities.plays_nethack:
+        overlap = float(np.mean([fingerprint(suite.level(seed)) in trained_on for seed in seeds]))
+        summary["overlap"] = None if UNRECORDED in trained_on and overlap < 1 else overlap
+    if suite.twins and suite.is_validation:
+        summary["test_maps"] = float(np.mean([suite.twins.is_tested(suite.level(seed)) for seed in seeds]))
     evaluation = {
         "suite": suite.name,
         "source": suite.source,

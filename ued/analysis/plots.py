@@ -19,6 +19,7 @@ from ued.analysis.figures import LABELS, is_share, title_of
 from ued.core import InputError
 from ued.core.errors import unknown
 from ued.io.atomic import write_atomically
+from ued.io.outputs import MAKER, check_replaceable
 from ued.io.paths import user_path
 
 KINDS = ("curves", "scores", "worst")
@@ -27,7 +28,11 @@ _PANEL_WIDTH, _PANEL_HEIGHT = 2.2, 1.9
 _LINE, _CHARACTER, _KEY = 0.16, 0.064, 0.36  # inches of the legend's text, and of the mark before a name
 _MOST_PANELS = 24
 # Without the date, the same runs give the same file.
-_METADATA = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}, ".png": {}}
+_METADATA = {
+    ".pdf": {"CreationDate": None, "Creator": MAKER},
+    ".svg": {"Date": None, "Creator": MAKER},
+    ".png": {"Software": MAKER},
+}
 _STYLE: dict[Any, Any] = {
     "font.size": 8,
     "axes.titlesize": 8,
@@ -108,7 +113,7 @@ def _score_panels(comparison: Comparison, suites: Sequence[str]) -> list[Panel]:
 
         def draw(axes: Axes) -> None:
             drawing.draw_scores(axes, rows, list(comparison.methods), is_share(rows[0].metric))
-            axes.set_xlabel(drawing.printable(f"{suite}: {LABELS.get(rows[0].metric, rows[0].metric)}", 32))
+            axes.set_xlabel(drawing.printable(f"{rows[0].title}: {LABELS.get(rows[0].metric, rows[0].metric)}", 32))
 
         return draw
 
@@ -123,7 +128,7 @@ def _worst_panels(comparison: Comparison, suites: Sequence[str]) -> list[Panel]:
     def panel_of(suite: str) -> Panel:
         def draw(axes: Axes) -> None:
             drawing.draw_worst_cases(axes, found[suite], list(comparison.methods))
-            axes.set_title(suite if len(suites or found) > 1 else "")
+            axes.set_title(next(iter(found[suite].values()))[0].title)
 
         return draw
 
@@ -191,6 +196,8 @@ def plot(
     path, metrics = None if out is None else user_path(out), _as_list(metric)
     if path and (path.suffix.lower() not in _METADATA or path.is_dir()):
         raise InputError(f"a figure is a file whose name ends in {', '.join(_METADATA)}, and {path} is not")
+    if path:
+        check_replaceable(path)
     if kind not in KINDS:
         raise unknown("kind of figure", kind, KINDS)
     if not _NARROWEST <= width <= _WIDEST:

@@ -7,7 +7,16 @@ from typing import Any
 
 from ued.analysis.agents import Agent, find_agent, home_of, run_of
 from ued.analysis.playing import play_games
-from ued.benchmarks.suites import FROM_PYTHON, MAX_EPISODES, Suite, built_in_name, find_suite, name_of_own, names_code
+from ued.benchmarks.suites import (
+    FROM_PYTHON,
+    MAX_EPISODES,
+    VALIDATION,
+    Suite,
+    built_in_name,
+    find_suite,
+    names_code,
+    stored_name,
+)
 from ued.benchmarks.summary import Game
 from ued.core import InputError
 from ued.core.rule_versions import FIRST_RULES, LATEST_RULES, UNSTATED_OBSERVATION, under_rules
@@ -39,9 +48,8 @@ def _read_evaluation(path: Path) -> dict[str, Any]:
     return dict(evaluation)
 
 
-def _may_be(evaluation: dict[str, Any], name: str) -> bool:
-    """Whether it is of the suite with this name or path. Files may have moved, and their content then decides."""
-    return evaluation["suite"] == (name if built_in_name(name) else name_of_own(name))
+def _curve_suite_of(run: Run) -> str:
+    return str(run.config["eval"]["curve_suite"]) if run.config_file.is_file() else f"nethack{VALIDATION}"
 
 
 def _student_of(run: Run, network: Any) -> Agent | None:
@@ -72,8 +80,9 @@ def find_game(
         [_read_evaluation(Path(agent))] if is_file else [e for e in run.evaluations.values() if not e.get("greedy")]
     )
     if suite is None:
-        first = next((e for e in stored if e["suite"] == "nethack"), stored[0] if stored else {"suite": "nethack"})
-        suite = first.get("source") or first["suite"]
+        of_nethack = [each for each in stored if each["suite"].removesuffix(VALIDATION) == "nethack"]
+        first = next(iter(of_nethack or stored), {})
+        suite = str(first.get("source") or first.get("suite") or _curve_suite_of(home_of(agent)))
         if names_code(suite):
             raise InputError(f"these games' levels come from custom code. If you trust it, pass --suite {suite}")
         if suite == FROM_PYTHON:
@@ -93,7 +102,7 @@ def find_game(
 
     for evaluation in stored:
         rules = evaluation.get("rules", FIRST_RULES)
-        if evaluation["character"] != check_character(character) or not _may_be(evaluation, name):
+        if evaluation["character"] != check_character(character) or evaluation["suite"] != stored_name(name):
             continue
         found = suite_under(rules, KeptInputs(run).as_used(name))
         if evaluation.get("content", found.content) == found.content:

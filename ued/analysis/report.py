@@ -14,22 +14,26 @@ from ued.analysis.audit_tables import audit_tables, describe_audit
 from ued.analysis.comparison import Comparison, compare, worst_case_rows
 from ued.analysis.curves import History
 from ued.analysis.endings import endings_of
-from ued.analysis.figures import LABELS, calendar_table, figure, generalisation_gap, transfer_label
+from ued.analysis.figures import LABELS, calendar_table, describe_games, figure, generalisation_gap
 from ued.analysis.palette import colour
-from ued.analysis.report_curves import charts_by_method, charts_by_tag, tag_colours
+from ued.analysis.report_curves import charts_by_method, charts_by_tag, random_measures_of, tag_colours
 from ued.analysis.rows import HEADER
 from ued.config.reading import dump_yaml
 from ued.core import InputError
 from ued.io.atomic import write_atomically
 from ued.io.formats import read_side_file
+from ued.io.outputs import check_replaceable
 from ued.io.paths import user_path
 from ued.runs.folder import Run
+
+SIGNATURE = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"  # every report has had this policy
 
 
 def write_report(*folders: str | os.PathLike[str], out: str | os.PathLike[str] = "report.html") -> Path:
     path = user_path(out)
     if path.suffix.lower() not in (".html", ".htm") or path.is_dir():
         raise InputError(f"the report is one file whose name ends in .html, and {path} is not")
+    check_replaceable(path, [SIGNATURE])
     comparison = compare(*folders)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
@@ -41,7 +45,7 @@ def write_report(*folders: str | os.PathLike[str], out: str | os.PathLike[str] =
 def _template() -> jinja2.Template:
     loader = jinja2.FileSystemLoader(Path(__file__).parent / "templates")
     environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    environment.globals |= {"figure": figure, "colour": colour, "labels": LABELS, "transfer_label": transfer_label}
+    environment.globals |= {"figure": figure, "colour": colour, "labels": LABELS, "describe_games": describe_games}
     environment.globals |= {"level_picture": pictures.level_picture, "attention": pictures.attention, "frame": charts}
     return environment.get_template("report.html.jinja")
 
@@ -73,8 +77,13 @@ def _contents(comparison: Comparison) -> dict[str, Any]:
 
 def _in_order(evaluations: Mapping[str, dict[str, Any]], config: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
     """NetHack first, and then as the run lists its suites."""
-    listed = ["nethack", *config.get("eval", {}).get("suites", ())]
+    listed = ["nethack", "nethack-val", *config.get("eval", {}).get("suites", ())]
     return {name: evaluations[name] for name in dict.fromkeys([*listed, *evaluations]) if name in evaluations}
+
+
+def _as_typed(run: Run) -> str:
+    """Its path from the working folder, if it lies there."""
+    return str(run.path.relative_to(Path.cwd()) if run.path.is_relative_to(Path.cwd()) else run.path)
 
 
 def _method(name: str, runs: list[Run], histories: list[History]) -> dict[str, Any]:
@@ -83,9 +92,9 @@ def _method(name: str, runs: list[Run], histories: list[History]) -> dict[str, A
     evaluations, curriculum = _in_order(run.evaluations, run.config), run.curriculum
     shown = [level for period in curriculum.get("gallery", ()) for level in period["levels"]]
     is_text = not any("png" in level for level in shown)
-    endings = [endings_of(run.path.name, suite, evaluation, is_text) for suite, evaluation in evaluations.items()]
-    random_measures = curriculum.get("random_measures", {})
-    audit = read_side_file("audit", run.audit_file)
+    endings = [endings_of(_as_typed(run), suite, evaluation, is_text) for suite, evaluation in evaluations.items()]
+    random_measures = random_measures_of(curriculum)
+    audits = [audit for file in run.audit_files if (audit := read_side_file("audit", file))]
     return {
         "name": name,
         "runs": [each.path.name for each in runs],
@@ -102,6 +111,6 @@ def _method(name: str, runs: list[Run], histories: list[History]) -> dict[str, A
         "curriculum": curriculum,
         "attention": read_side_file("attention", run.attention_file).get("examples", ()),
         "replays": read_side_file("replays", run.replays_file).get("games", ()),
-        "audit": (describe_audit(audit), audit_tables(audit)) if audit else None,
+        "audits": [(describe_audit(audit), audit_tables(audit)) for audit in audits],
         "wide_levels": any(len(level["glyphs"][0]) > 40 for level in shown if "glyphs" in level),
     }

@@ -1,8 +1,9 @@
 """Sorts all that runs have logged into the report's sections, with a chart for each measure."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
-from ued.analysis.charts import Chart, line_chart
+from ued.analysis.charts import Chart, Reference, line_chart
 from ued.analysis.curves import History, curves_of
 from ued.analysis.figures import is_share, title_of
 from ued.analysis.palette import colour
@@ -12,6 +13,11 @@ ALL = "all levels"
 _OF_EPISODES = ("solve_rate", "return", "death_rate", "length")
 _TEACHER, _EPISODES = "teacher/", "episodes"
 _OF_THE_STUDENT = ("agreement", "bonus", "drift")
+
+
+def random_measures_of(curriculum: Mapping[str, Any]) -> dict[str, Reference]:
+    spreads = curriculum.get("random_spreads", {})
+    return {name: Reference(mean, spreads.get(name, 0)) for name, mean in curriculum.get("random_measures", {}).items()}
 
 
 def _names(runs: Iterable[History]) -> list[str]:
@@ -49,7 +55,7 @@ def _charts(
     sections: Mapping[str, Sequence[str]],
     lines: Mapping[str, tuple[Sequence[History], str]],
     colours: Mapping[str, str],
-    references: Mapping[str, float],
+    references: Mapping[str, Reference],
 ) -> dict[str, list[Chart]]:
     """Each line has its runs, and a prefix for each name."""
 
@@ -68,7 +74,7 @@ def tag_colours(runs: Sequence[History]) -> dict[str, str]:
     return {ALL: "#1c2024"} | {f"tag {tag}": colour(index) for index, tag in enumerate(tags)}
 
 
-def charts_by_tag(runs: Sequence[History], references: Mapping[str, float]) -> dict[str, list[Chart]]:
+def charts_by_tag(runs: Sequence[History], references: Mapping[str, Reference]) -> dict[str, list[Chart]]:
     """Of one method. `references` holds the measures of random levels."""
     colours = tag_colours(runs)
     prefixes = ["", *(f"{tag}/" for tag in tags_of(runs))]
@@ -77,7 +83,7 @@ def charts_by_tag(runs: Sequence[History], references: Mapping[str, float]) -> d
 
 
 def charts_by_method(
-    methods: Mapping[str, Sequence[History]], references: Mapping[str, float]
+    methods: Mapping[str, Sequence[History]], references: Mapping[str, Reference]
 ) -> dict[str, list[Chart]]:
     sections = _sections([run for runs in methods.values() for run in runs], references)
     colours = {method: colour(index) for index, method in enumerate(methods)}

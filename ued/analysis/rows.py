@@ -28,7 +28,12 @@ class Row:
     baseline: str
     improvement: Estimate | None  # the probability of beating the baseline; None for the baseline itself
     tasks: Mapping[str, Estimate] = field(default_factory=dict, hash=False)  # the mean on each, if the suite has any
+    split: str = "test"  # what kind of games these are
+
+    @property
+    def title(self) -> str:
+        return f"{self.suite} ({self.split})"
 
     def cells(self) -> tuple[str, ...]:
         figures = self.mean, self.interquartile_mean, self.improvement or "baseline"
-        return self.suite, self.metric, self.method, str(len(self.per_run)), *map(str, figures)
+        return self.title, self.metric, self.method, str(len(self.per_run)), *map(str, figures)

@@ -22,7 +22,7 @@ def as_csv(comparison: Comparison) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     figures = [f"{name}{part}" for name in ("mean", "iqm", "improvement") for part in ("", "_low", "_high")]
-    writer.writerow(["suite", "metric", "method", "baseline", "seeds", *figures, "per_run"])
+    writer.writerow(["suite", "metric", "method", "baseline", "seeds", *figures, "per_run", "games"])
     for row in comparison.rows:
         numbers = [
             "" if number is None else round(number, 6)
@@ -31,7 +31,7 @@ def as_csv(comparison: Comparison) -> str:
         ]
         names = map(_not_a_formula, (row.suite, row.metric, row.method, row.baseline))
         per_run = " ".join(f"{value:.6g}" for value in row.per_run)
-        writer.writerow([*names, len(row.per_run), *numbers, _not_a_formula(per_run)])
+        writer.writerow([*names, len(row.per_run), *numbers, _not_a_formula(per_run), row.split])
     return text.getvalue()
 
 
@@ -59,3 +59,5 @@ FORMATS: dict[str, Callable[[Comparison], str]] = {
     "curves": lambda comparison: as_tidy_csv(comparison.curves()),
 }
 SUFFIXES = {".csv": "csv", ".md": "markdown", ".tex": "latex"}
+# Each of our tables holds one of these.
+SIGNATURES = ("suite,metric,method,baseline,", "method,seed,run,", "| P(beats baseline) |", " \\\\\nseeds & ")

@@ -1,6 +1,8 @@
 """The commands. Each imports what it needs when it runs, so that help and errors come quickly."""
 
 import json
+import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -80,7 +82,7 @@ def evaluate(
     ],
     suite: Annotated[
         str, typer.Option(help="A name from `ued list`, a level file or folder, or file.py:Name.")
-    ] = "nethack",
+    ] = "nethack-val",
     episodes: Annotated[int | None, typer.Option(help="By default, the suite's own number.")] = None,
     calendar: Calendar = None,
     character: Character = VALKYRIE,
@@ -99,11 +101,12 @@ def evaluate(
 ) -> None:
     """Play an agent on a held-out suite."""
     from ued.analysis.agents import run_of
-    from ued.runs.folder import locked, save_evaluation
+    from ued.runs.folder import BusyError, locked
     from ued.runs.inputs import KeptInputs
+    from ued.runs.results import save_evaluation
 
     run = run_of(agent)
-    if save and not run.report_file.exists():
+    if save and not run.is_trained:
         raise InputError("--save needs a finished run as the agent. For any other, redirect the output of --json.")
     if save and verbs is not None:
         raise InputError("--save keeps a run's own results, and --verbs changes them. Redirect the output of --json.")
@@ -128,8 +131,8 @@ def evaluate(
     else:
         print_evaluation(evaluation, agent)
     if save:
-        with locked(run):
-            save_evaluation(run, evaluation)
+        print(f"Saved as {save_evaluation(run, evaluation)}", file=sys.stderr)
+        with suppress(BusyError), locked(run):  # a run that is being extended writes its own report
             KeptInputs(run).keep(evaluation["source"])
             ued.write_report(run, out=run.report_file)
 

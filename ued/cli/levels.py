@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from ued.core import InputError
+from ued.io.outputs import MAKER, check_replaceable
 from ued.io.text import read_text
 from ued.levels.traits import des_of, floors_of, has_des, has_picture
 
@@ -35,6 +36,8 @@ def _load(files: list[Path]) -> list[Any]:
 def _check_picture_name(png: Path | None) -> None:
     if png and png.suffix.lower() != ".png":
         raise InputError(f"the picture's name must end in .png, and is {png}")
+    if png:
+        check_replaceable(png)
 
 
 @functools.lru_cache(1)
@@ -47,13 +50,15 @@ def _glyphs_of(level: Any, seed: int) -> Any:
 
 
 def _draw(level: Any, seed: int, png: Path) -> None:
-    from PIL import Image
+    from PIL import Image, PngImagePlugin
 
     from ued.nethack.observe.pictures import as_image
 
     picture = as_image(_glyphs_of(level, seed)) if has_des(level) else Image.fromarray(level.picture())
     png.parent.mkdir(parents=True, exist_ok=True)
-    picture.save(png)
+    facts = PngImagePlugin.PngInfo()
+    facts.add_text("Software", MAKER)
+    picture.save(png, pnginfo=facts)
 
 
 @app.command()

@@ -9,6 +9,7 @@ import typer
 from ued.cli.examples import examples
 from ued.cli.options import Calendar, Character, Levels, Network
 from ued.core import InputError
+from ued.io.outputs import check_replaceable
 from ued.nethack.start import VALKYRIE
 
 app = typer.Typer()
@@ -23,7 +24,9 @@ def _first_frame(actions: int, start: int | None, last: int | None) -> int:
 @app.command(epilog=examples("replay"))
 def replay(
     agent: Annotated[str, typer.Argument(help="A run folder, an evaluation's .json file, or any agent of `ued eval`.")],
-    suite: Annotated[str | None, typer.Option(help="By default nethack, or the suite that was evaluated.")] = None,
+    suite: Annotated[
+        str | None, typer.Option(help="By default one that was evaluated, or else for validation.")
+    ] = None,
     game: Annotated[int, typer.Option(help="Its number in the suite, from 0.")] = 0,
     last: Annotated[int | None, typer.Option(min=0, metavar="N", help="Only its last N actions.")] = None,
     start: Annotated[int | None, typer.Option(min=0, metavar="N", help="Begin after N actions.")] = None,
@@ -45,6 +48,8 @@ def replay(
 
     if gif and gif.suffix.lower() != ".gif":
         raise InputError(f"the name of the GIF must end in .gif, and is {gif}")
+    if gif:
+        check_replaceable(gif)
     if last is not None and start is not None:
         raise InputError("give --last or --start, not both")
     if step and (gif or not (sys.stdin.isatty() and sys.stdout.isatty())):

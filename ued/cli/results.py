@@ -1,6 +1,8 @@
 """The commands that turn run folders into reports, tables and figures."""
 
 import json
+import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -35,13 +37,16 @@ def compare(
     intervals: Annotated[str, typer.Option(help="t, or bootstrap for rliable's, which need many seeds.")] = "t",
 ) -> None:
     """Compare methods, with intervals over training seeds."""
-    from ued.analysis.tables import FORMATS, SUFFIXES
+    from ued.analysis.tables import FORMATS, SIGNATURES, SUFFIXES
     from ued.io.atomic import write_atomically
+    from ued.io.outputs import check_replaceable
 
     if out and not form and not (form := SUFFIXES.get(out.suffix.lower())):
         raise InputError(f"name a file that ends in {', '.join(SUFFIXES)}, or give --format")
     if form and form.lower() not in FORMATS:
         raise unknown("format", form, FORMATS)
+    if out:
+        check_replaceable(out, SIGNATURES)
     comparison = ued.compare(*folders, metric=metric, baseline=baseline, intervals=intervals.lower())
     if not comparison.rows and str(form).lower() != "curves":
         raise InputError("none of these runs has been evaluated. Use: ued eval DIR --save")
@@ -84,10 +89,12 @@ def audit(
 ) -> None:
     """Show how well each score ranks levels by true regret and by learnability, through training."""
     from ued.analysis.audit_tables import audit_tables, describe_audit
-    from ued.io.atomic import write_atomically
-    from ued.runs.folder import locked
+    from ued.runs.folder import BusyError, locked
+    from ued.runs.results import save_audit
 
-    if save and not (run := ued.Run(folder)).report_file.exists():
+    run = ued.Run(folder)
+    student = run.weights_digest
+    if save and not run.is_trained:
         raise InputError("--save needs a finished run. For any other, redirect the output of --json.")
     sizes = {"count": count, "episodes": episodes, "truth_episodes": truth_episodes, "train_steps": train_steps}
     found = ued.audit(folder, score or (), network=network, levels=levels, progress=True, **sizes)
@@ -99,8 +106,8 @@ def audit(
             print(f"\n{title}")
             print_table(header, rows)
     if save:
-        with locked(run):
-            write_atomically(run.audit_file, json.dumps(found, indent=1))
+        print(f"Saved as {save_audit(run, found, student)}", file=sys.stderr)
+        with suppress(BusyError), locked(run):
             ued.write_report(run, out=run.report_file)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from ued.analysis.figures import LABELS, calendar_table, figure, generalisation_gap, transfer_label
+from ued.analysis.figures import LABELS, calendar_table, describe_games, figure, generalisation_gap, split_of
 
 _REMEDIES = {
     "network": "Try a GPU, a smaller network or fewer epochs.",
@@ -23,8 +23,7 @@ def print_evaluation(evaluation: Mapping[str, Any], agent: str) -> None:
     summary = evaluation["summary"]
     manner, unit = " played greedily" * evaluation.get("greedy", False), "levels" if "levels" in summary else "games"
     print(f"\n{evaluation['suite']}: {summary['episodes']} games{manner}, means with 95% intervals over {unit}")
-    if label := transfer_label(evaluation):
-        print(label)
+    print(describe_games(evaluation))
     if "calendars" in summary:
         header, *rows = calendar_table(summary)
         return print_table(header, rows)
@@ -41,12 +40,23 @@ def print_evaluation(evaluation: Mapping[str, Any], agent: str) -> None:
         )
 
 
+def _headline_row(name: str, evaluation: Mapping[str, Any]) -> list[str]:
+    metric = evaluation["headline"]
+    figures = (figure(evaluation.get(player, {}), metric) for player in ("summary", "random"))
+    return [name, split_of([evaluation]), LABELS[metric], *figures]
+
+
 def print_run(run: Any) -> None:
-    # The main result goes last, where it stays in view.
-    for name, evaluation in sorted(run.evaluations.items(), key=lambda item: item[0] == "nethack"):
+    evaluations = run.evaluations
+    for evaluation in evaluations.values():
         print_evaluation(evaluation, "student")
-        if name == "unseen" and (gap := generalisation_gap(run.evaluations)):
-            print(f"\n{gap}")
+    if gap := generalisation_gap(evaluations):
+        print(f"\n{gap}")
+    if len(evaluations) > 1:  # last, where they stay in view
+        print()
+        print_table(
+            ["suite", "games", "figure", "student", "random"], map(_headline_row, evaluations, evaluations.values())
+        )
     print(f"\nThe run is in {run.path}; open its report.html")
 
 

@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ued.config.arguments import arguments_of
 from ued.config.components import as_section
+from ued.config.effects import refuse_idle_keys
 from ued.config.paths import anchor_files, override_value
-from ued.config.plugins import NETWORK, NETWORK_KINDS, SPACE, TEACHER, Kind, describe, find
+from ued.config.plugins import NETWORK, NETWORK_KINDS, SPACE, TEACHER, Kind, describe
 from ued.config.reading import MAX_DEPTH, read_yaml
 from ued.config.schema import Config
 from ued.core import InputError
@@ -42,7 +42,12 @@ Source = str | os.PathLike[str] | None
 
 def load_config(source: Source = None, /, *overrides: str, **keys: Any) -> Config:
     """`source` is a preset or a YAML file, `overrides` are "key=value", and `keys` may hold Python objects."""
-    return _config_of([*_source_layers(source), parse_overrides(overrides), expand(keys)])
+    *presets, last = _source_layers(source)
+    own = [parse_overrides(overrides), expand(keys)]
+    config = _config_of([*presets, last, *own])
+    is_users_file = source is not None and os.fspath(source).lower() not in PRESETS and "version" not in last
+    refuse_idle_keys(config, functools.reduce(merge, own, last if is_users_file else {}))
+    return config
 
 
 def load_stored_config(stored: Mapping[str, Any], /, *overrides: str, **keys: Any) -> Config:
@@ -52,11 +57,7 @@ def load_stored_config(stored: Mapping[str, Any], /, *overrides: str, **keys: An
 
 def _config_of(layers: list[dict[str, Any]]) -> Config:
     merged: dict[str, Any] = {}
-    former_teachers: list[dict[str, Any]] = []
     for layer in layers:
-        if _replaces(TEACHER, merged.get("teacher", {}), layer.get("teacher", {}), "name"):
-            former_teachers.append(merged["teacher"])
-            merged["teacher"] = _inherited(former_teachers, layer["teacher"]["name"])
         merged = merge(_forget_replaced(merged, layer), layer)
     for *sections, key in _CASE_FREE:
         holder = merged.get(sections[0]) if sections else merged
@@ -120,7 +121,8 @@ def _source_layers(source: Source) -> list[dict[str, Any]]:
     path = user_path(name)
     if not path.exists():
         raise InputError(f"'{name}' is neither a file nor a preset. {suggest(name, PRESETS)}")
-    data = read_yaml(path)
+    if not (data := read_yaml(path)):
+        raise InputError(f"{path} is empty. A config names at least its preset, as in: preset: {DEFAULT_PRESET}")
     preset = str(data.pop("preset", _BASE_OF_STORED_CONFIGS if "version" in data else DEFAULT_PRESET))
     if preset.lower() not in PRESETS:
         raise InputError(f"{path}: unknown preset '{preset}'. {suggest(preset, PRESETS)}")
@@ -136,33 +138,16 @@ def merge(base: Mapping[str, Any], layer: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _forget_replaced(merged: dict[str, Any], layer: Mapping[str, Any]) -> dict[str, Any]:
-    """When a layer names another level space or network, the old one's keys go."""
+    """When a layer names another teacher, level space or network, the old one's keys go."""
     merged = dict(merged)
-    if _replaces(SPACE, merged.get("levels", {}), layer.get("levels", {}), "name"):
-        merged["levels"] = {}
+    for section, kind in (("teacher", TEACHER), ("levels", SPACE)):
+        if _replaces(kind, merged.get(section, {}), layer.get(section, {}), "name"):
+            merged[section] = {}
     if isinstance(student := merged.get("student"), Mapping) and isinstance(layer.get("student"), Mapping):
-        if _replaces(NETWORK, student, layer["student"], "network"):
+        takes_stored_network = layer["student"].get("init") and "network" not in student
+        if takes_stored_network or _replaces(NETWORK, student, layer["student"], "network"):
             merged["student"] = {**student, "network_options": {}}
     return merged
-
-
-def _inherited(former_teachers: list[dict[str, Any]], name: Any) -> dict[str, Any]:
-    """The keys that a teacher shares with those named before it. The latest value of each wins."""
-    kept: dict[str, Any] = {}
-    for former in former_teachers:
-        shared = _shared_keys(former["name"], name)
-        if "score" in shared and "score" in former:
-            kept.pop("score_options", None)  # they were another score's
-        kept |= {key: value for key, value in former.items() if key.removesuffix("_options") in shared}
-    return kept
-
-
-def _shared_keys(*teachers: Any) -> set[str]:
-    """Keys that built-in teachers declare alike. SFL's `score` has another default than PLR's, so is not shared."""
-    if not all(map(TEACHER.built_in_name, teachers)):
-        return set()
-    old, new = (arguments_of(TEACHER, find(TEACHER, teacher)).parameters for teacher in teachers)
-    return {key for key in old if key in new and old[key].default == new[key].default}
 
 
 def _replaces(kind: Kind, old: Mapping[str, Any], new: Mapping[str, Any], key: str) -> bool:

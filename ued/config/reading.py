@@ -66,6 +66,8 @@ def parse_yaml(text: str, source: str) -> Any:
     try:
         if _NESTED.search(text):  # which the scanner would take seconds to reach
             raise RecursionError
+        if text.count(",") + text.count("\n") > 2 * MAX_VALUES:  # likewise
+            raise ValueError(f"more than {MAX_VALUES} values or lines")
         loader = _Loader(text.expandtabs(4))
         if (root := loader.get_single_node()) is None:
             return None

@@ -47,7 +47,7 @@ class StudentConfig(PpoSettings):
 class EvalConfig:
     # Games per suite after training: by default the suite's own, and 0 skips all evaluation.
     episodes: Annotated[int, Ge(0), Le(MAX_EPISODES)] | None = None
-    suites: list[str] = field(default_factory=lambda: ["nethack"])
+    suites: list[str] = field(default_factory=lambda: ["nethack-val"])
     curve_suite: str = "nethack-val"
     curve_points: Whole = 4
     curve_episodes: Annotated[int, Ge(1), Le(MAX_EPISODES)] = 32
@@ -129,7 +129,7 @@ class Config:
             return component(TEACHER, self.teacher, "teacher")
 
     def teacher_for(self, space: Any, context: Context, seed: int) -> Any:
-        with offering(context):
+        with offering(context), under_rules(self.rules):
             return self.make_teacher(space, stream(seed, "teacher"))
 
     @cached_property

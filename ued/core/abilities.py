@@ -22,6 +22,7 @@ class SpaceAbilities:
     compose: Callable[[np.random.Generator, Choose], Any] | None = None  # `sample`, with a teacher making its choices
     best_return: Callable[[Any], float] | None = None  # for true regret in an audit
     held_out: Callable[[int], Any] | None = None  # the level of the suite `unseen` that has this seed
+    why_never_solved: Callable[[], str | None] = lambda: None  # if none of its episodes can count as a win
     headline: str = "solved"  # the figure to quote for its levels
     make_world: Callable[[int], World] | None = None  # a world of its own with this many slots,
     make_rules: Callable[[], Rules | StochasticRules] | None = None  # or one that is compiled in JAX

@@ -2,6 +2,8 @@
 
 import ctypes
 import functools
+import importlib.metadata
+import re
 import time
 import zlib
 from collections.abc import Callable
@@ -10,55 +12,64 @@ from typing import Any
 
 import numba
 import numpy as np
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import types
 from numba.extending import intrinsic
 
-# The files whose functions and constants end up inside one another's compiled code.
-_SOURCES = (
-    "core/kernels.py",
-    "core/episodes.py",
-    "core/world.py",
-    "nethack/actions.py",
-    "nethack/glyphs.py",
-    "nethack/goals.py",
-    "nethack/item_indices.py",
-    "nethack/record.py",
-    "nethack/verbs.py",
-    "nethack/observe/*.py",
-    "nethack/play/controls.py",
-    "nethack/play/judge.py",
-    "nethack/play/keyboard.py",
-    "nethack/play/prompts.py",
-    "nethack/play/rewards.py",
-    "nethack/play/step.py",
-    "rollouts/actor/playing.py",
-    "rollouts/actor/shared.py",
-    "students/compiled/*.py",
-)
+_ROOT = Path(__file__).parents[2]
+_IMPORT = re.compile(r"^from (ued[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
 @functools.cache
-def _digest(*more_sources: str) -> str:
-    package = Path(__file__).parents[1]
-    files = sorted(file for pattern in (*_SOURCES, *more_sources) for file in package.glob(pattern))
-    return f"{zlib.crc32(b''.join(file.read_bytes() for file in files)):08x}"
+def _source(module: str) -> str:
+    """Empty if it is no module of ours, but a name in one."""
+    path = _ROOT.joinpath(*module.split("."))
+    files = [file for file in (path.with_suffix(".py"), path / "__init__.py") if file.is_file()]
+    return files[0].read_text(encoding="utf-8") if files else ""
+
+
+@functools.cache
+def _imports(module: str) -> list[str]:
+    found = []
+    for package, names in _IMPORT.findall(_source(module)):
+        found += [package, *(f"{package}.{name}" for name in re.findall(r"\b[a-z_]+\b", names))]
+    return [name for name in found if _source(name)]
+
+
+@functools.cache
+def _digest(module: str) -> str:
+    """Of all that compiled code can take its functions and constants from: what its module imports, NLE and the CPU."""
+    modules = [module]
+    for each in modules:
+        modules += [name for name in dict.fromkeys(_imports(each)) if name not in modules]
+    parts = [*map(_source, sorted(modules)), _surroundings()]
+    return f"{zlib.crc32(''.join(parts).encode()):08x}"
+
+
+@functools.cache
+def _surroundings() -> str:
+    return f"{importlib.metadata.version('nle')} {binding.get_host_cpu_features().flatten()}"
+
+
+def _cached(decorator: Callable[..., Any], function: Callable[..., Any]) -> Any:
+    """numba watches only a function's own file, so the cache's name covers the rest."""
+    function.__qualname__ += f"_{_digest(function.__module__)}"
+    try:
+        return decorator(cache=True)(function)
+    except RuntimeError as error:
+        if "no locator available" not in str(error):
+            raise
+        return decorator()(function)  # no folder can be written to
 
 
 def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
-    """`numba.njit`, cached on disk. numba watches only a function's own file, so the cache's name covers the others."""
-
-    def compile_lazily(function: Callable[..., Any]) -> Any:
-        function.__qualname__ += f"_{_digest()}"
-        return numba.njit(cache=True, no_cfunc_wrapper=True, **options)(function)
-
-    return compile_lazily
+    """`numba.njit`, cached on disk."""
+    return functools.partial(_cached, functools.partial(numba.njit, no_cfunc_wrapper=True, **options))
 
 
-def c_function(function: Callable[..., Any], signature: Any, *more_sources: str) -> Any:
+def c_function(function: Callable[..., Any], signature: Any) -> Any:
     """Compiles it now, or loads it. Kernels call its `address`, so it is no part of their own code."""
-    function.__qualname__ += f"_{_digest(*more_sources)}"
-    return numba.cfunc(signature, cache=True, _nrt=False)(function)
+    return _cached(functools.partial(numba.cfunc, signature, _nrt=False), function)
 
 
 def inner(**options: Any) -> Callable[[Callable[..., Any]], Any]:

@@ -95,6 +95,13 @@ class BackgroundWorld(Protocol):
 
 
 @runtime_checkable
+class HasOwnActions(Protocol):
+    """Another package's environment, whose actions have bounds or numbers of their own."""
+
+    def own_action(self, action: Any) -> Any: ...
+
+
+@runtime_checkable
 class DrawnWorld(Protocol):
     def draw(self, slot: int) -> np.ndarray:
         """A picture [row, column, RGB] for people."""

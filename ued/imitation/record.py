@@ -23,6 +23,7 @@ from ued.io.progress import Display
 from ued.runs.curriculum_log import write_fingerprints
 from ued.runs.folder import Run, check_unused, locked
 from ued.runs.stored_student import describe_spec
+from ued.runs.training_sources import meets_nethack
 
 Folder = str | os.PathLike[str]
 _STEPS = 500_000
@@ -55,7 +56,10 @@ def record(
     action_set = players[0].actions_for(config.actions if config.actions != "compact" else None)
     players[-1].actions_for(action_set)
     space = make_space(config)
-    recipe = replace(config.world_recipe(space), action_set=action_set)
+    observation = players[0].observation_under(config.rules)
+    if action_set == "items" and players[-1].student and players[-1].student.observation != observation:
+        raise InputError("the agent and its driver read different versions of the observation")
+    recipe = replace(config.world_recipe(space), action_set=action_set, observation=observation)
     spec = recipe.spec()
     stored = _keys_to_store(spec, observation_keys)
     demonstrator = Demonstrator(players[0].player, None if driver is None else players[1].player, recipe, stored)
@@ -79,7 +83,8 @@ def record(
                     "driver": driver and _name(driver),
                     **{key: resolved[key] for key in ("seed", "rules", "levels", "calendar", "reward")},
                     "action_set": action_set,
-                    "met_nethack": learned_there or recipe.abilities.plays_nethack,
+                    "observation": observation,
+                    "met_nethack": learned_there or meets_nethack(space),
                     "spec": describe_spec(spec, stored),
                     "games": len(demonstrator.solved),
                     "solve_rate": sum(demonstrator.solved) / len(demonstrator.solved),

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from ued.core import InputError
+from ued.core.rule_versions import UNSTATED_OBSERVATION
 from ued.io.atomic import write_atomically
 from ued.io.formats import read_versioned, versioned
 from ued.runs.folder import Run
@@ -61,8 +62,9 @@ class Recording:
         try:
             self.spec, self.action_set, self.pieces = manifest["spec"], manifest["action_set"], len(manifest["shards"])
             name = f"demonstrations by {manifest['agent']} on {manifest['levels']['name']}"
+            observation = manifest.get("observation", UNSTATED_OBSERVATION) if self.action_set == "items" else None
             self.sources = TrainingSources(
-                [name], bool(manifest["met_nethack"]), TrainedLevels(Run(folder)).fingerprints() or set()
+                [name], bool(manifest["met_nethack"]), TrainedLevels(Run(folder)).fingerprints(), observation
             )
         except (KeyError, TypeError) as error:
             raise InputError(f"{folder / MANIFEST} is damaged: {error!r}") from None

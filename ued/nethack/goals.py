@@ -43,6 +43,7 @@ class Goal(NamedTuple):
     boulder_reward: float = 0.0  # for each one that a puzzle gets into place
     # Stock MiniHack misses a message that is followed by --More--, and knows only a level's last staircase.
     as_stock: bool = False
+    loss_reward: float = 0.0  # for a death or a time-out
 
 
 class TaskRules(NamedTuple):

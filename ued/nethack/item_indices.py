@@ -77,6 +77,16 @@ class Sightings(NamedTuple):
     toward_nearest: int = 13
 
 
+class Crossings(NamedTuple):
+    """The columns of `crossings`, which has a row for each direction."""
+
+    narrowness: int = 0  # of the liquid that a move would enter
+    push_narrowness: int = 1  # of the liquid in line behind the boulder that a move would push
+    push_nearness: int = 2
+    next_push_narrowness: int = 3  # the same, for the best line of any boulder beside the cell that a move would enter
+    next_push_nearness: int = 4
+
+
 class HeroFeatures(NamedTuple):
     """The end of `vitals`, after those of the compact set."""
 
@@ -110,6 +120,7 @@ class HeroFeatures(NamedTuple):
 
 
 ITEM, SIGHTING, HERO = ItemFeatures(), Sightings(), HeroFeatures()
+CROSSING = Crossings()
 ITEM_FEATURES, SIGHTINGS, HERO_FEATURES = 52, 32, 117
 # The channels of the second radar. An item that the hero has stood on is left out.
 ARMOUR, WEAPONS, FOOD, TOOLS, DIGGERS, MAGIC, BOULDERS, UP_STAIRS, HOLES, FOES = range(CHANNELS := 10)

@@ -30,6 +30,13 @@ def item_kinds() -> dict[str, ItemKind]:
     return kinds
 
 
+def item_looks() -> set[str]:
+    """What items are called before they are identified, such as "opera cloak"."""
+    from nle import nethack
+
+    return {look for number in range(nethack.NUM_OBJECTS) if (look := nethack.OBJ_DESCR(nethack.objclass(number)))}
+
+
 @functools.cache
 def read_item(name: str) -> tuple[ItemKind, str | None]:
     """A name such as "uncursed ring of levitation", as its kind and one of BLESSINGS. With none, the game draws it."""

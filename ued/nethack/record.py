@@ -6,7 +6,7 @@ import numpy as np
 
 from ued.core.world import Spec
 from ued.nethack.actions import KEYBOARD_SIZE, Action, ActionSet
-from ued.nethack.item_indices import HERO_FEATURES, ITEM_FEATURES, SIGHTINGS
+from ued.nethack.item_indices import CROSSING, HERO_FEATURES, ITEM_FEATURES, SIGHTINGS
 from ued.nethack.verbs import ITEM_ACTIONS, PACK_PLACES, PILE_PLACES, PLACES
 
 HEIGHT, WIDTH = 21, 79
@@ -90,7 +90,11 @@ _LONGER = {
     "vitals": ((32 + HERO_FEATURES,), "uint8"),
     "mask": ((ITEM_ACTIONS,), "bool"),
 }
-_ITEMS = {"items": ((PLACES, ITEM_FEATURES), "uint8"), "item_kinds": ((PLACES,), "int16")}
+_ITEMS = {
+    "items": ((PLACES, ITEM_FEATURES), "uint8"),
+    "item_kinds": ((PLACES,), "int16"),
+    "crossings": ((8, len(CROSSING)), "uint8"),
+}
 
 
 def field_of(action_set: ActionSet, key: str) -> str:

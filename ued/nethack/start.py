@@ -50,6 +50,7 @@ class Floors(NamedTuple):
     monsters_arrive: bool = False
     pack: tuple[str, ...] = ()  # beside what the hero's role brings
     patience: int | None = None  # actions that may pass before each new depth
+    known: tuple[str, ...] = ()  # kinds of item that are identified from the start
 
 
 @dataclass(frozen=True)

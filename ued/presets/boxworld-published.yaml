@@ -15,7 +15,7 @@ student:
   learning_rate: 2e-4
   entropy: 0.005
 eval:
-  suites: [unseen, boxworld-pairs, boxworld-6, boxworld-8, boxworld-10]
+  suites: [unseen-val, boxworld-pairs-val, boxworld-6-val, boxworld-8-val, boxworld-10-val]
   curve_suite: unseen-val
   curve_points: 20
   curve_episodes: 128

@@ -22,6 +22,6 @@ student:
   entropy: 0.05
   value_weight: 5
 eval:
-  suites: [unseen, boxworld-pairs, boxworld-3, boxworld-6, boxworld-8, boxworld-10]
+  suites: [unseen-val, boxworld-pairs-val, boxworld-3-val, boxworld-6-val, boxworld-8-val, boxworld-10-val]
   curve_suite: unseen-val
   curve_episodes: 128

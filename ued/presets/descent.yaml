@@ -23,4 +23,4 @@ reward:
   experience: 0.5
   armour: 0.15
 eval:
-  suites: [nethack]
+  suites: [nethack-val]

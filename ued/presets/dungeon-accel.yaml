@@ -13,4 +13,4 @@ reward:
   death: -0.5
   scout: 0.0005
 eval:
-  suites: [nethack, minihack, seen, unseen]
+  suites: [nethack-val, minihack-val, seen-val, unseen-val]

@@ -1,4 +1,4 @@
-# The main job: a few minutes on two cores. It was tuned by experiments/tuning.py.
+# Single floors of a dungeon, with the 23 compact actions: a few minutes on two cores. It was tuned by experiments/tuning.py.
 preset: dungeon-accel
 levels:
   mines: 0.2
@@ -6,6 +6,8 @@ levels:
   secrecy: 2.5
 teacher:
   name: relay
+  capacity: 400
+  temperature: 1.0
 student:
   lag: 1
   slots: 32

@@ -12,5 +12,5 @@ student:
   epochs: 4
 eval:
   episodes: 100
-  suites: [unseen]
+  suites: [unseen-val]
   curve_suite: unseen-val

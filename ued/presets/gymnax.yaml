@@ -18,5 +18,5 @@ student:
   gae_lambda: 0.95
 eval:
   episodes: 128
-  suites: [unseen]
+  suites: [unseen-val]
   curve_suite: unseen-val

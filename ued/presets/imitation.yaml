@@ -9,5 +9,5 @@ student:
   learning_rate: 3e-3
   max_gradient_norm: 2
 eval:
-  suites: [nethack, unseen]
+  suites: [nethack-val, unseen-val]
   curve_points: 0

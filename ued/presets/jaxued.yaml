@@ -18,6 +18,6 @@ student:
   gamma: 0.995
   gae_lambda: 0.95
 eval:
-  suites: [seen, unseen]
+  suites: [seen-val, unseen-val]
   curve_suite: unseen-val
   curve_episodes: 128

@@ -14,6 +14,6 @@ student:
   learning_rate: 3e-3
   entropy: 0.03
 eval:
-  suites: [lava]
+  suites: [lava-val]
   curve_suite: lava-val
   curve_episodes: 90

@@ -24,7 +24,7 @@ student:
   entropy: 0.001
   value_weight: 0.25 # JaxUED's 0.5 weighs half the squared error
 eval:
-  suites: [maze, seen, unseen]
+  suites: [maze-val, seen-val, unseen-val]
   curve_suite: maze-val
   curve_points: 20
   curve_episodes: 128

@@ -22,6 +22,6 @@ student:
   gamma: 0.995
   gae_lambda: 0.98
 eval:
-  suites: [maze, seen, unseen]
+  suites: [maze-val, seen-val, unseen-val]
   curve_suite: maze-val
   curve_episodes: 128

@@ -12,4 +12,4 @@ reward:
   death: -0.5
   scout: 0.0005
 eval:
-  suites: [nethack]
+  suites: [nethack-val]

@@ -24,5 +24,5 @@ student:
   anneal: false
   entropy: 0
 eval:
-  suites: [racing, seen, unseen]
+  suites: [racing-val, seen-val, unseen-val]
   curve_suite: racing-val

@@ -19,5 +19,5 @@ student:
   learning_rate: 1e-3
   entropy: 0
 eval:
-  suites: [racing, seen, unseen]
+  suites: [racing-val, seen-val, unseen-val]
   curve_suite: racing-val

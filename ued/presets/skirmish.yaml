@@ -18,6 +18,6 @@ student:
   gae_lambda: 0.85
   entropy: 0.003
 eval:
-  suites: [smax-3m, smax, skirmish-large]
+  suites: [smax-3m-val, smax-val, skirmish-large-val]
   curve_suite: unseen-val
   curve_episodes: 128

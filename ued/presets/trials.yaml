@@ -16,6 +16,6 @@ student:
   entropy: 0.01
   log_barrier: 0.001
 eval:
-  suites: [trials]
+  suites: [trials-val]
   curve_suite: trials-val
   curve_episodes: 200

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 
+from ued.benchmarks.intervals import t_half_width
 from ued.core import Result, Task
 from ued.core.abilities import SpaceAbilities, abilities_of
 from ued.core.errors import explain
@@ -114,7 +115,7 @@ class CurriculumLog:
                     {"generation": generation} | pictures.with_edits(level, parent) | measures(level)
                     for (generation, level), parent in zip(self.ancestry, parents, strict=False)
                 ],
-                "random_measures": _mean_measures(space, min(len(self.fingerprints), _RANDOM_LEVELS)),
+                **_random_measures(space, min(len(self.fingerprints), _RANDOM_LEVELS)),
                 "recent": [stored for level in self.recent if (stored := _playable(level)) is not None],
             }
         write_atomically(run.curriculum_file, json.dumps(versioned("curriculum", document)))
@@ -125,8 +126,8 @@ def write_fingerprints(run: Run, fingerprints: set[int]) -> None:
     write_atomically(run.fingerprints_file, safetensors.numpy.save({"fingerprints": array}))
 
 
-def _mean_measures(space: Any, count: int) -> dict[str, float]:
-    """Of random levels, beside which the report shows the teacher's."""
+def _random_measures(space: Any, count: int) -> dict[str, dict[str, float]]:
+    """Their means and the half-widths of their intervals, beside which the report shows the teacher's levels."""
     rng, measure, measured = stream(0, "random levels"), abilities_of(space).measure, defaultdict(list)
     try:
         for _ in range(count if measure is not SpaceAbilities.measure else 0):
@@ -134,8 +135,12 @@ def _mean_measures(space: Any, count: int) -> dict[str, float]:
                 measured[name].append(float(value))
     except Exception as error:  # a user's teacher may never have asked its space for a level
         warnings.warn(f"the report shows no random levels, since their space failed: {explain(error)}", stacklevel=2)
-        return {}
-    return {name: float(np.mean(values)) for name, values in measured.items() if np.isfinite(values).all()}
+        measured.clear()
+    finite = {name: np.array(values) for name, values in measured.items() if np.isfinite(values).all()}
+    return {
+        "random_measures": {name: float(values.mean()) for name, values in finite.items()},
+        "random_spreads": {name: t_half_width(values) for name, values in finite.items() if len(values) > 1},
+    }
 
 
 def _playable(level: Any) -> Any:

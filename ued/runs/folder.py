@@ -3,23 +3,37 @@
 import copy
 import fcntl
 import functools
-import json
 import os
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
+from ued.benchmarks.suites import VALIDATION, stored_name
 from ued.config.reading import parse_yaml
 from ued.core import InputError
-from ued.io.atomic import is_partial, write_atomically
+from ued.io.atomic import is_partial
 from ued.io.formats import DamagedError, parse_versioned, read_side_file
 from ued.io.notebooks import html_table
 from ued.io.paths import user_path
 from ued.io.text import read_text
-from ued.nethack.start import VALKYRIE
+from ued.students.headers import weights_digest
 
 _parse_config = functools.lru_cache(256)(parse_yaml)  # a comparison asks for each config many times
+
+
+class BusyError(InputError):
+    pass
+
+
+class _Evaluations(dict[str, dict[str, Any]]):
+    def __missing__(self, name: str) -> dict[str, Any]:
+        if f"{name}{VALIDATION}" not in self:
+            raise KeyError(name)
+        if name == "unseen":  # it is no benchmark, and the levels of its twin are as unseen as its own
+            return self[f"{name}{VALIDATION}"]
+        raise KeyError(f"this run played {name}{VALIDATION}. Test games are played when named: eval.suites=[{name}]")
 
 
 class Run:
@@ -32,7 +46,8 @@ class Run:
         self.student_file = self.path / "student.safetensors"
         self.curriculum_file = self.path / "curriculum.json"
         self.fingerprints_file = self.path / "fingerprints.safetensors"
-        self.report_file = self.path / "report.html"  # written last, so it marks a finished run
+        self.report_file = self.path / "report.html"
+        self.evaluation_folder = self.path / "eval"
         self.attention_file, self.replays_file = self.path / "attention.json", self.path / "replays.json"
         self.audit_file = self.path / "audit.json"
         self.initial_file = self.path / "initial.safetensors"
@@ -84,8 +99,44 @@ class Run:
 
     @property
     def evaluations(self) -> dict[str, dict[str, Any]]:
-        files = sorted((self.path / "eval").glob("*.json"))
-        return {file.stem: evaluation for file in files if (evaluation := read_side_file("evaluation", file))}
+        """Those of its present student."""
+        stored = {
+            file.stem: read_side_file("evaluation", file) for file in sorted(self.evaluation_folder.glob("*.json"))
+        }
+        players = {None, self.weights_digest} if self.student_file.exists() else None
+        return _Evaluations(
+            (name, each) for name, each in stored.items() if each and (not players or each.get("student") in players)
+        )
+
+    @property
+    def earlier(self) -> list["Run"]:
+        """The students that it had before it was extended, oldest first. Each has its own `evaluations`."""
+        return [Run(file.parent) for file in sorted(self.path.glob(f"earlier/*/{self.student_file.name}"))]
+
+    @property
+    def audit_files(self) -> list[Path]:
+        return sorted(self.path.glob("audit*.json"), key=lambda file: (len(file.name), file.name))
+
+    @property
+    def weights_digest(self) -> str | None:
+        return weights_digest(self.student_file)
+
+    @property
+    def is_trained(self) -> bool:
+        """Whether its budget is spent."""
+        rows = self.metrics if self.config_file.is_file() else []
+        return bool(rows) and rows[-1][counted_steps(self)] >= self.config["steps"]
+
+    @property
+    def is_finished(self) -> bool:
+        """Whether it is trained, has played its suites, and has its report."""
+        if not (self.report_file.exists() and self.is_trained):
+            return False
+        settings = self.config["eval"]
+        due = {stored_name(suite) for suite in settings["suites"] if settings["episodes"] != 0}
+        if not self.curriculum.get("recent"):
+            due -= {"seen", f"seen{VALIDATION}"}
+        return due <= {evaluation["suite"] for evaluation in self.evaluations.values()}
 
     @property
     def curriculum(self) -> dict[str, Any]:
@@ -99,24 +150,10 @@ def _headline_of(evaluation: Mapping[str, Any]) -> tuple[str, str]:
     return f"{mean:.3g}", "{:.3g} to {:.3g}".format(*interval) if interval else ""
 
 
-def is_same_suite(first: Mapping[str, Any], second: Mapping[str, Any]) -> bool:
-    """Of two evaluations with one name. Format 1 knows a user's suite only by its path."""
-    key = "content" if "content" in first and "content" in second else "source"
-    return first.get(key) == second.get(key)
-
-
-def save_evaluation(run: Run, evaluation: dict[str, Any]) -> None:
-    """Another calendar or character, or greedy play, gets a file of its own, as in nethack@full-moon.json.
-
-    So does a user's suite whose name another has taken.
-    """
-    unusual = [
-        evaluation[key] for key, usual in (("calendar", "plain"), ("character", VALKYRIE)) if evaluation[key] != usual
-    ]
-    name = "@".join([evaluation["suite"], *unusual, *["greedy"] * evaluation.get("greedy", False)])
-    if (namesake := run.evaluations.get(name)) and not is_same_suite(namesake, evaluation):
-        name += f"#{evaluation['content']}"
-    write_atomically(run.path / "eval" / f"{name}.json", json.dumps(evaluation, indent=1))
+def run_holding(file: Path) -> Run:
+    """Of a student's file or a snapshot. A file that was only put beside a run belongs to none."""
+    run = Run(file.parent.parent if file.parent.name == "snapshots" else file.parent)
+    return run if file.absolute() == run.student_file or file.parent.name == "snapshots" else Run(file)
 
 
 def check_unused(run: Run) -> None:
@@ -137,7 +174,7 @@ def locked(run: Run) -> Iterator[None]:
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            raise InputError(f"another process is writing to {run.path}") from None
+            raise BusyError(f"another process is writing to {run.path}") from None
         except OSError:
             pass  # some cluster file systems have no locks
         yield

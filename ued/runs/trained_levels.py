@@ -15,6 +15,7 @@ from ued.config.reading import read_yaml
 from ued.core import InputError
 from ued.core.errors import explain
 from ued.levels import LEVELS
+from ued.levels.content import UNRECORDED
 from ued.levels.minihack.des import DesLevel
 from ued.nethack.start import Hero
 from ued.runs.folder import Run
@@ -78,11 +79,11 @@ class TrainedLevels:
             raise InputError("the suite 'seen' needs a finished run that learned from built-in kinds of level")
         return [_level(level) for level in stored]
 
-    def fingerprints(self) -> set[int] | None:
+    def fingerprints(self) -> set[int]:
         if not self._run.fingerprints_file.is_file():
-            return None
+            return {UNRECORDED}
         try:
             return set(safetensors.numpy.load_file(self._run.fingerprints_file)["fingerprints"].tolist())
         except (safetensors.SafetensorError, KeyError):
-            warnings.warn(f"{self._run.fingerprints_file} is damaged, so the overlap is not measured", stacklevel=2)
-            return None
+            warnings.warn(f"{self._run.fingerprints_file} is damaged, so the overlap is unknown", stacklevel=2)
+            return {UNRECORDED}

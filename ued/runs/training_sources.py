@@ -6,7 +6,13 @@ from typing import Any
 from ued.config import Config
 from ued.core import InputError
 from ued.core.abilities import abilities_of
-from ued.runs.folder import Run
+from ued.levels.minihack.des import LevelFiles
+from ued.levels.minihack.own_floors import is_nethacks_own
+from ued.levels.minihack.registry import family_of
+from ued.levels.minihack.tasks import MiniHackTasks
+from ued.levels.mix import Mix
+from ued.levels.traits import texts_of
+from ued.runs.folder import Run, run_holding
 from ued.runs.stored_student import StoredStudent
 from ued.runs.trained_levels import TrainedLevels
 from ued.students.headers import student_file
@@ -17,14 +23,32 @@ class TrainingSources:
     trained_on: list[str] = field(default_factory=list)  # oldest first
     met_nethack: bool = False
     fingerprints: set[int] = field(default_factory=set)  # of the levels that were met before this run
+    observation: int | None = None  # the version that demonstrations hold
 
     def __add__(self, later: "TrainingSources") -> "TrainingSources":
-        met_nethack = self.met_nethack or later.met_nethack
-        return TrainingSources(self.trained_on + later.trained_on, met_nethack, self.fingerprints | later.fingerprints)
+        if self.observation and later.observation not in (None, self.observation):
+            raise InputError("these demonstrations hold different versions of the observation. Record the older again.")
+        return TrainingSources(
+            self.trained_on + later.trained_on,
+            self.met_nethack or later.met_nethack,
+            self.fingerprints | later.fingerprints,
+            later.observation or self.observation,
+        )
+
+
+def meets_nethack(space: Any) -> bool:
+    """Whether it is NetHack's own dungeon, or holds one of its floors."""
+    if isinstance(space, Mix):
+        return any(map(meets_nethack, space.spaces))
+    if isinstance(space, LevelFiles):
+        return any(is_nethacks_own(text) for level in space.levels for text in texts_of(level))
+    if isinstance(space, MiniHackTasks):
+        return any(family_of(task) == "Sokoban" for task in space.ids)
+    return abilities_of(space).plays_nethack
 
 
 def sources_of_space(config: Config, space: Any) -> TrainingSources:
-    return TrainingSources([config.make_space.settings["name"]], abilities_of(space).plays_nethack)
+    return TrainingSources([config.make_space.settings["name"]], meets_nethack(space))
 
 
 def read_initial(config: Config, run: Run) -> tuple[StoredStudent | None, TrainingSources]:
@@ -37,5 +61,5 @@ def read_initial(config: Config, run: Run) -> tuple[StoredStudent | None, Traini
         raise InputError(f"student.init is a {student.backend} student. Set student.backend={student.backend}.")
     if student.action_set != config.actions:
         raise InputError(f"student.init has other actions. Set actions={student.action_set}.")
-    met = TrainedLevels(Run(file.parent)).fingerprints() or set()
+    met = TrainedLevels(run_holding(file)).fingerprints()
     return student, TrainingSources(list(student.trained_on), student.met_nethack, met)

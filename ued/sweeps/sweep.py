@@ -11,20 +11,21 @@ from typing import Any
 
 from ued.analysis.comparison import Comparison, compare
 from ued.analysis.methods import ORDER_FILE
-from ued.analysis.report import write_report
-from ued.analysis.tables import FORMATS, SUFFIXES
+from ued.analysis.report import SIGNATURE, write_report
+from ued.analysis.tables import FORMATS, SIGNATURES, SUFFIXES
 from ued.config.reading import dump_yaml
+from ued.config.resuming import differs
 from ued.core import InputError
 from ued.io.atomic import write_atomically
 from ued.io.formats import versioned
 from ued.io.notebooks import html_table
+from ued.io.outputs import check_replaceable
 from ued.io.paths import unused_folder
 from ued.runs.folder import Run, locked
 from ued.runs.inputs import KeptInputs
 from ued.sweeps.cluster import run_on_ray
 from ued.sweeps.local import run_locally
 from ued.sweeps.plan import read_plan
-from ued.training.launch import differs
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,17 @@ class SweepResult:
     def _repr_html_(self) -> str:
         failures = html_table("Failed runs", ("run", "why"), self.failures.items()) if self.failures else ""
         return (self.comparison._repr_html_() if self.comparison else "") + failures
+
+
+def _check_outputs(folder: Run, runs: Mapping[str, Run]) -> None:
+    check_replaceable(folder.path / ORDER_FILE, ['"runs": ['])
+    check_replaceable(folder.report_file, [SIGNATURE])
+    for suffix in SUFFIXES:
+        check_replaceable(folder.path / f"comparison{suffix}", SIGNATURES)
+    if not (folder.path / ORDER_FILE).exists():
+        for name, run in runs.items():
+            for suffix in () if run.config_file.exists() else (".log", ".yaml"):
+                check_replaceable(folder.path / "logs" / f"{name}{suffix}", [])
 
 
 def sweep(
@@ -67,7 +79,8 @@ def sweep(
             raise InputError(f"{run.path} was run with another '{changed[0]}'. Choose another --out, or remove it.")
         if edited := KeptInputs(run).changed(stored):
             raise InputError(f"{edited[0]} has changed since {run.path} used it. Choose another --out.")
-    todo = {name: plan.runs[name] for name, run in runs.items() if not run.report_file.exists()}
+    _check_outputs(folder, runs)
+    todo = {name: plan.runs[name] for name, run in runs.items() if not run.is_finished}
     print(f"{len(runs)} runs, of which {len(runs) - len(todo)} are already finished", file=sys.stderr)
     failures = {}
     with locked(folder):

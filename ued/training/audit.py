@@ -56,7 +56,8 @@ def audit(
     # One task for each episode, so that a level which is refused on some seeds keeps its others.
     tasks = [Task(level) for level in sampled for _ in range(episodes + truth_episodes)]
     recipe = WorldRecipe(space, Reward(**config["reward"]), action_set=config.get("actions", "compact"))
-    recipe = replace(recipe, verbs=check_verbs_of(recipe.action_set, config.get("verbs")))
+    observation = StoredStudent.read(snapshots[max(snapshots)]).observation
+    recipe = replace(recipe, verbs=check_verbs_of(recipe.action_set, config.get("verbs")), observation=observation)
     points = []
     with Display(len(players), "snapshots", progress) as display:
         for steps, player in players.items():

@@ -14,25 +14,25 @@ from ued.benchmarks.suites import Suite, built_in_name, domain_of, find_suite
 from ued.config import Config, load_config
 from ued.config.layers import DEFAULT_PRESET, Source, load_stored_config
 from ued.config.reading import dump_yaml
+from ued.config.resuming import MAY_CHANGE_ON_RESUME, differs
 from ued.config.spaces import make_space
 from ued.core import InputError
 from ued.core.abilities import abilities_of
 from ued.core.context import Context
 from ued.core.rounds import Callback, Rounds
 from ued.core.rule_versions import FIRST_RULES, observation_under
-from ued.io.atomic import explaining_full_disk, write_atomically
+from ued.io.atomic import explaining_full_disk, is_partial, write_atomically
 from ued.io.paths import unused_folder
 from ued.io.state import save_state
 from ued.nethack.verbs import check_verbs_of
-from ued.runs.folder import Run, check_unused, locked, save_evaluation
+from ued.runs.folder import Run, check_unused, locked
 from ued.runs.inputs import KeptInputs, replace_paths
+from ued.runs.results import protocol_of, retire_student, save_evaluation, title_of
 from ued.runs.stored_student import StoredStudent
 from ued.runs.trained_levels import TrainedLevels
 from ued.runs.training_sources import TrainingSources, read_initial, sources_of_space
 from ued.students.networks import shows_attention
 from ued.training.wiring import make_loop, name_device
-
-_MAY_CHANGE_ON_RESUME = ("steps", "label", "workers", "device", "checkpoint_every", "snapshots", "eval")
 
 
 def train(
@@ -73,6 +73,11 @@ def resume(
     """Continue a run from its last checkpoint. Plug-ins that were passed as objects must be passed again."""
     run = Run(folder)
     stored: dict[str, Any] = {"rules": FIRST_RULES, "budget": "played", **run.config}
+    if _has_begun(run) and not any(run.checkpoints.glob("*.safetensors")):
+        raise InputError(
+            f"{run.path} holds no whole checkpoint to resume from, so it is left as it is. "
+            f"To train its student further in a new run, use: student.init={run.path}"
+        )
     inputs = KeptInputs(run)
     stand_ins = inputs.stand_ins(stored)
     for name in inputs.changed(stored):
@@ -80,8 +85,8 @@ def resume(
         warnings.warn(f"{name} has changed since this run used it. The run goes on with {outcome}.", stacklevel=2)
     config = load_stored_config(replace_paths(stored, stand_ins), *overrides, **keys)
     resolved = replace_paths(config.resolved(), {copy: name for name, copy in stand_ins.items()})
-    if changed := [key for key in stored if key not in _MAY_CHANGE_ON_RESUME and differs(stored[key], resolved[key])]:
-        raise InputError(f"'{changed[0]}' cannot change on resume; only {', '.join(_MAY_CHANGE_ON_RESUME)} can")
+    if changed := [key for key in stored if key not in MAY_CHANGE_ON_RESUME and differs(stored[key], resolved[key])]:
+        raise InputError(f"'{changed[0]}' cannot change on resume; only {', '.join(MAY_CHANGE_ON_RESUME)} can")
     played = max((int(file.stem) for file in run.checkpoints.glob("[0-9]*.safetensors")), default=0)
     if config.steps < min(played, stored["steps"]):
         raise InputError(
@@ -90,11 +95,11 @@ def resume(
     return _execute(config, resolved, run, progress, resuming=True, callback=callback)
 
 
-def differs(stored: Any, resolved: Any) -> bool:
-    """Keys that a later release added do not count."""
-    if isinstance(stored, dict) and isinstance(resolved, dict):
-        return any(differs(value, resolved.get(key)) for key, value in stored.items())
-    return bool(stored != resolved)
+def _has_begun(run: Run) -> bool:
+    """A run that was killed before its first checkpoint has only a config, and begins again."""
+    folders = (run.checkpoints, run.snapshots, run.evaluation_folder)
+    has_results = any(not is_partial(file) for folder in folders for file in folder.glob("*"))
+    return has_results or run.metrics_file.exists() or run.student_file.exists()
 
 
 def _execute(
@@ -119,10 +124,11 @@ def _execute(
         stack.callback(loop.close)
         stack.enter_context(locked(run))
         trainer = Trainer(config, run, space, loop, sources + lessons)
-        # A run that was killed before its first checkpoint has only a config, and begins again.
-        begun = resuming and (run.metrics_file.exists() or any(run.checkpoints.glob("*.safetensors")))
+        begun = resuming and _has_begun(run)
         if begun:
             trainer.restore()
+            if loop.spent < config.steps:
+                retire_student(run)
         elif not resuming:
             check_unused(run)
         write_atomically(run.config_file, dump_yaml(written))
@@ -132,9 +138,6 @@ def _execute(
                 initial.save(run.initial_file)
             trainer.save()
         record_start(run, loop.steps, device)
-        if loop.spent < config.steps:
-            for stale in (run.report_file, run.audit_file, *run.path.glob("eval/*.json")):
-                stale.unlink(missing_ok=True)  # they describe the student before the run was extended
         trainer.train(curve_suite, progress, callback)
         loop.close()
         if shows_attention(config.make_network.target):
@@ -197,10 +200,14 @@ def _make_loop(config: Config, space: Any, initial: StoredStudent | None) -> tup
 
 
 def _evaluate(config: Config, run: Run, suite: Suite, progress: bool) -> None:
-    protocol = suite, config.eval.episodes, "plain", config.workers, progress
-    evaluation = play_with_progress(
-        find_agent(run, config.student.network), *protocol, TrainedLevels(run).fingerprints()
-    )
+    """Unless the run holds these very games already."""
+    planned = {"summary": {"episodes": (config.eval.episodes or suite.episodes) * suite.plays}, "rules": suite.rules}
+    wanted = suite.name, suite.content, protocol_of(planned)
+    if any((title_of(each), each.get("content"), protocol_of(each)) == wanted for each in run.evaluations.values()):
+        return
+    student = find_agent(run, config.student.network)
+    protocol = student.fitted(suite), config.eval.episodes, "plain", config.workers, progress
+    evaluation = play_with_progress(student, *protocol, TrainedLevels(run).fingerprints())
     if config.eval.random and not suite.calendars:
         evaluation["random"] = play_with_progress(find_agent("random"), *protocol)["summary"]
     save_evaluation(run, evaluation)

@@ -6,13 +6,12 @@ import time
 import warnings
 from contextlib import closing
 from functools import partial
-from typing import Any
-
-import numpy as np
+from typing import Any, Protocol, runtime_checkable
 
 from ued.analysis.playing import play_suite
 from ued.benchmarks.suites import Suite
 from ued.config import Config
+from ued.config.resuming import fixed_keys
 from ued.core import InputError, Result, UedError
 from ued.core.abilities import abilities_of
 from ued.core.rounds import Callback, Rounds
@@ -36,6 +35,13 @@ ROWS = 200  # of metrics, at most
 FREE_STEPS, PLAYED_FOR_EACH_LEARNED = 20_000_000, 100
 
 
+@runtime_checkable
+class _Array(Protocol):
+    """Of NumPy, torch or JAX."""
+
+    dtype: Any
+
+
 class Trainer:
     def __init__(self, config: Config, run: Run, space: Any, loop: Rounds, sources: TrainingSources) -> None:
         self.config, self.run, self.space, self.loop, self._sources = config, run, space, loop, sources
@@ -46,6 +52,8 @@ class Trainer:
         self._unlogged: int | None = None  # the steps before the last round, until that round has been written up
         self._spent_before = 0  # the last round
         self._is_saved = False
+        self._warming_up: tuple[int, float] | None = None  # the steps and seconds of this start's first round
+        self._fixed_keys = fixed_keys(config.resolved())
         self._restorable = nameless_code_in(loop.teacher, "teacher")
         self._measure = abilities_of(space).measure
 
@@ -60,12 +68,13 @@ class Trainer:
             self._sources.met_nethack,
             config.actions,
             config.verbs,
-            observation_under(config.rules),
+            self._sources.observation or observation_under(config.rules),
         )
 
     def _state(self) -> dict[str, Any]:
         return {
             "rules": self.config.rules,
+            "fixed_keys": self._fixed_keys,
             "teacher": self.loop.teacher,
             "loop": self.loop.state_dict(),
             "means": self._means,
@@ -81,6 +90,11 @@ class Trainer:
         state = load_checkpoint(self.run.checkpoints, self.loop.teacher)
         if state["rules"] != self.config.rules:
             raise InputError(f"the checkpoint's games have rules={state['rules']}, and the config has others")
+        for key, value in state.get("fixed_keys", {}).items():
+            if self._fixed_keys.get(key, value) != value:
+                raise InputError(
+                    f"config.yaml has {key}={self._fixed_keys[key]}, and this run was trained with {value}"
+                )
         self.loop.load_state_dict(state["loop"])
         self._means, self.curriculum = state["means"], state["curriculum"]
         self._last_plays = state.get("last_plays", self._last_plays)
@@ -145,7 +159,8 @@ class Trainer:
         except Exception:
             self.save()  # Optuna prunes by raising, and a tracker's fault should cost no training
             raise
-        return not isinstance(answer, bool | np.bool_) or bool(answer)
+        is_a_flag = isinstance(answer, bool) or (isinstance(answer, _Array) and "bool" in str(answer.dtype))
+        return not is_a_flag or bool(answer)
 
     def _play_round(self) -> None:
         before, began, set_aside = self.loop.steps, time.perf_counter(), len(self.loop.set_aside)
@@ -166,7 +181,8 @@ class Trainer:
             games = versioned("set-aside", {"games": self.loop.set_aside})
             write_atomically(self.run.set_aside_file, json.dumps(games, indent=1))
         self._means.add(this_round.seconds | {"logs": time.perf_counter() - played}, SECONDS)
-        self._seconds += time.perf_counter() - began
+        self._seconds += (seconds := time.perf_counter() - began)
+        self._warming_up = (self.loop.steps - before, seconds) if self._warming_up is None else self._warming_up
         self._unlogged, self._is_saved = before, False
 
     def _write_up(self, log: MetricsLog, display: Display, curve_suite: Suite | None) -> dict[str, Any]:
@@ -174,13 +190,14 @@ class Trainer:
         config, loop, before = self.config, self.loop, self._unlogged or 0
         row: dict[str, Any] = {}
         validate = curve_suite and self._passed(config.eval.curve_points)
-        if validate or self._passed(ROWS):
+        is_first_of_several = before == 0 and loop.spent < config.steps
+        if validate or (self._passed(ROWS) and not is_first_of_several):
             curve = self._validate(curve_suite) if curve_suite and validate else {}
             row = {
                 "steps": loop.steps,
                 "learned_steps": loop.learned_steps,
                 "seconds": round(self._seconds, 2),
-                "steps_per_second": round((loop.steps - self._logged[0]) / (self._seconds - self._logged[1])),
+                "steps_per_second": self._rate(),
                 "refused": loop.refused,
                 "set_aside": len(loop.set_aside),
                 **self._means.take(),
@@ -195,6 +212,14 @@ class Trainer:
         if loop.steps // config.checkpoint_every > before // config.checkpoint_every:
             self.save()
         return row
+
+    def _rate(self) -> int:
+        """Since the last row. A first round may compile the game and the network, so it counts only if it is alone."""
+        steps = self.loop.steps - self._logged[0]
+        seconds = self._seconds - self._logged[1]
+        first_steps, first_seconds = self._warming_up or (0, 0.0)
+        self._warming_up = self._warming_up and (0, 0.0)
+        return round((steps - first_steps) / (seconds - first_seconds) if steps > first_steps else steps / seconds)
 
     def _stop_if_asked(self) -> None:
         if self._stop.signal:

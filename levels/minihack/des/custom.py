@@ -1,7 +1,7 @@
 """Users' levels that are won by events: given in Python as a `CustomTask`, or in comments of the .des text."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import yaml
@@ -47,6 +47,19 @@ class CustomTask:
     def get_des(self) -> str:
         """Of text or a generator. With this, it is accepted wherever a LevelGenerator is."""
         return self.level.get_des() if is_generator(self.level) else str(self.level)
+
+    def with_defaults_of(self, level: TaskLevel) -> "CustomTask":
+        """Whatever it leaves at its default is taken from that registered task."""
+        own = {
+            "character": level.character,
+            "max_episode_steps": level.max_steps,
+            "autopickup": level.rules.autopickup,
+            "pet": level.pet,
+            "spawn_monsters": level.rules.monsters_arrive,
+        }
+        defaults = vars(CustomTask(None))
+        taken: dict[str, Any] = {key: value for key, value in own.items() if vars(self)[key] == defaults[key]}
+        return replace(self, **taken)
 
     def applied_to(self, text: str, name: str, max_steps: int) -> TaskLevel:
         limit = max_steps if self.max_episode_steps is None else self.max_episode_steps

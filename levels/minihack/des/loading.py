@@ -10,14 +10,17 @@ import numpy as np
 
 from ued.core import InputError, LevelError
 from ued.core.ranges import Count
+from ued.core.rule_versions import rules_in_force
 from ued.core.saved import saved_as
 from ued.core.seeds import FIRST_TRAINING_SEED
 from ued.io.paths import user_path
 from ued.io.text import read_text, tidy
 from ued.levels.formats import files_in
 from ued.levels.minihack.des.custom import CustomTask, task_in_comments
-from ued.levels.minihack.des.source import read_source, split_levels
+from ued.levels.minihack.des.exports import ExportedLevel, is_export, read_export
 from ued.levels.minihack.des.trial import Trial
+from ued.levels.minihack.des_source import read_source, split_levels
+from ued.levels.minihack.registry import ids_named, is_task_name, registered_task
 from ued.levels.minihack.task_level import TaskLevel
 from ued.levels.traits import is_generator
 from ued.nethack.start import DEFAULT_MAX_STEPS, Hero
@@ -42,7 +45,7 @@ class DesLevel:
         return self.text
 
 
-FileLevel = DesLevel | TaskLevel
+FileLevel = DesLevel | TaskLevel | ExportedLevel
 
 
 def _texts(source: Any, task: CustomTask | None = None) -> Iterator[tuple[str, str, CustomTask | None]]:
@@ -56,6 +59,12 @@ def _texts(source: Any, task: CustomTask | None = None) -> Iterator[tuple[str, s
         yield type(source).__name__, source.get_des(), task
     elif isinstance(source, str) and "\n" in source:
         yield "level text", tidy(source), task
+    elif task and is_task_name(source) and not os.path.exists(source):
+        name = ids_named(source)[0]
+        registered = registered_task(name)
+        if registered.draw_text or len(ids_named(source)) > 1:
+            raise InputError(f"{source} has no one map, so it cannot take events of your own")
+        yield name, registered.level.text, task.with_defaults_of(registered.level)
     elif not isinstance(source, str | os.PathLike):
         raise InputError(f"levels come from a .des file, a folder or a LevelGenerator, not a {type(source).__name__}")
     elif (path := user_path(source)).is_dir():
@@ -69,14 +78,32 @@ def _texts(source: Any, task: CustomTask | None = None) -> Iterator[tuple[str, s
 
 def _each_level(source: Any) -> Iterator[tuple[str, str, CustomTask | None]]:
     for file, whole, task in _texts(source):
-        if len(levels := split_levels(whole)) > MAX_LEVELS_IN_A_FILE:
+        if is_export(whole) and task is None and rules_in_force() >= 3:
+            yield file, whole, None
+            continue
+        try:
+            levels = split_levels(whole)
+        except LevelError as error:
+            raise LevelError(f"{file}: {error}") from None
+        if len(levels) > MAX_LEVELS_IN_A_FILE:
             raise InputError(f"{file} holds {len(levels):,} levels, and the limit is {MAX_LEVELS_IN_A_FILE:,}")
         is_told_apart = len({name for name, _ in levels}) == len(levels)
         for number, (name, text) in enumerate(levels, start=1):
             yield file if len(levels) == 1 else f"{file}#{name if is_told_apart else number}", text, task
 
 
+def _checked_export(name: str, text: str, trial: Trial) -> ExportedLevel:
+    if task_in_comments(text):
+        raise LevelError("an exported level is won by its stairs. For other goals, remove the comments at its top")
+    level = read_export(name, text, [read_source(floor).text for _, floor in split_levels(text)])
+    if failing := trial.check(level):
+        raise LevelError(failing.reason)
+    return level
+
+
 def _checked(name: str, text: str, task: CustomTask | None, max_steps: int, trial: Trial) -> FileLevel:
+    if is_export(text) and task is None and rules_in_force() >= 3:
+        return _checked_export(name, text, trial)
     task = task or task_in_comments(text)
     source = read_source(text, needs_stairs=task is None or task.reward_manager is None)
     level = task.applied_to(source.text, name, max_steps) if task else DesLevel(source.text, name, max_steps)

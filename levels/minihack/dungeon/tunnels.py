@@ -3,8 +3,8 @@
 import heapq
 
 import numpy as np
-from numba import njit
 
+from ued.core.kernels import kernel
 from ued.levels.minihack.draft import STRAIGHT, Draft, NoRoom
 from ued.levels.minihack.level import Cell
 from ued.levels.minihack.tiles import CORRIDOR, HIDDEN_PASSAGE, STONE
@@ -25,7 +25,7 @@ def dig(draft: Draft, rng: np.random.Generator, source: Cell, target: Cell) -> N
         raise NoRoom
 
 
-@njit(cache=True)
+@kernel()
 def _dig(tiles: np.ndarray, width: int, noise: np.ndarray, x: int, y: int, to_x: int, to_y: int) -> tuple[bool, int]:
     height = len(tiles) // width
     if not (0 <= x < width and 0 <= y < height and 0 <= to_x < width and 0 <= to_y < height):

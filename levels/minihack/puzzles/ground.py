@@ -20,14 +20,30 @@ class Joint(NamedTuple):
     is_wide: bool  # as wide as both rooms, or else one cell
 
 
-class Chain(NamedTuple):
-    rooms: list[Room]
-    gaps: list[Room]  # gap i leads from room i to the next
-    headings: list[Cell]  # of each gap
+class Crossing(NamedTuple):
+    """Two rooms, and the gap between them."""
+
+    near: Room
+    gap: Room
+    far: Room
+    heading: Cell
+
+    def ahead(self, cell: Cell, steps: int) -> Cell:
+        return cell[0] + steps * self.heading[0], cell[1] + steps * self.heading[1]
+
+    def brink(self, rng: np.random.Generator) -> Cell:
+        """A cell of the near room from which one step ahead enters the gap."""
+        behind = [self.ahead(cell, -1) for cell in cells_of(self.gap)]
+        return pick(rng, [cell for cell in behind if self.near.holds(*cell)])
 
 
 def cells_of(room: Room) -> list[Cell]:
     return [(x, y) for y in range(room.y, room.y + room.height) for x in range(room.x, room.x + room.width)]
+
+
+def inside(room: Room) -> Room:
+    """Clear of its walls, so that there is always a way round."""
+    return Room(room.x + 1, room.y + 1, room.width - 2, room.height - 2)
 
 
 def _flipped(room: Room) -> Room:
@@ -54,36 +70,33 @@ def _touch(first: Room, second: Room) -> bool:
     return side_by_side and first.y <= second.y + second.height and second.y <= first.y + first.height
 
 
-def _extend(chain: Chain, joint: Joint, sides: tuple[int, int], rng: np.random.Generator) -> None:
-    earlier = [*chain.rooms[:-1], *chain.gaps]
+def _extend(parts: list[Room], joint: Joint, sides: tuple[int, int], rng: np.random.Generator) -> Cell:
+    """Add a gap and a room after the last room, and return their heading."""
     for _ in range(_TRIES):
         heading = pick(rng, STRAIGHT)
-        gap, room = _beyond(chain.rooms[-1], heading, joint, sides, rng)
-        if not any(_touch(gap, other) or _touch(room, other) for other in earlier):
-            chain.rooms.append(room)
-            chain.gaps.append(gap)
-            chain.headings.append(heading)
-            return
+        added = _beyond(parts[-1], heading, joint, sides, rng)
+        if not any(_touch(new, old) for new in added for old in parts[:-1]):
+            parts += added
+            return heading
     raise NoRoom
 
 
-def lay_out(joints: Sequence[Joint], sides: tuple[int, int], lit: bool, rng: np.random.Generator) -> tuple[Draft, Chain]:
+def lay_out(
+    joints: Sequence[Joint], sides: tuple[int, int], lit: bool, rng: np.random.Generator
+) -> tuple[Draft, list[Crossing]]:
     """Anywhere on the screen. Raises NoRoom if the chain crosses itself or does not fit."""
-    chain = Chain([Room(0, 0, between(rng, *sides), between(rng, *sides))], [], [])
-    for joint in joints:
-        _extend(chain, joint, sides, rng)
-    right = max(room.x + room.width for room in chain.rooms)
-    bottom = max(room.y + room.height for room in chain.rooms)
-    dx = between(rng, 1 - min(room.x for room in chain.rooms), MAX_WIDTH - 1 - right)
-    dy = between(rng, 1 - min(room.y for room in chain.rooms), MAX_HEIGHT - 1 - bottom)
-    for parts in (chain.rooms, chain.gaps):
-        parts[:] = [Room(x + dx, y + dy, width, height, lit) for x, y, width, height, _ in parts]
+    parts = [Room(0, 0, between(rng, *sides), between(rng, *sides))]  # rooms and gaps in turn
+    headings = [_extend(parts, joint, sides, rng) for joint in joints]
+    right = max(part.x + part.width for part in parts)
+    bottom = max(part.y + part.height for part in parts)
+    dx = between(rng, 1 - min(part.x for part in parts), MAX_WIDTH - 1 - right)
+    dy = between(rng, 1 - min(part.y for part in parts), MAX_HEIGHT - 1 - bottom)
     draft = Draft.solid(right + dx + 1, bottom + dy + 1)
-    draft.rooms = [*chain.rooms, *chain.gaps]
-    for part in draft.rooms:
+    draft.rooms = parts = [Room(x + dx, y + dy, width, height, lit) for x, y, width, height, _ in parts]
+    for part in parts:
         draft.fill(part, WALL, margin=1)
-    for room in chain.rooms:
+    for room in parts[::2]:
         draft.fill(room, FLOOR)
-    for gap, joint in zip(chain.gaps, joints, strict=True):
+    for gap, joint in zip(parts[1::2], joints, strict=True):
         draft.fill(gap, joint.tile)
-    return draft, chain
+    return draft, list(map(Crossing, parts[::2], parts[1::2], parts[2::2], headings))

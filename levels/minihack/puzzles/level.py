@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from ued.core.saved import saved_as
 from ued.levels.minihack.floors import DescentLevel
+from ued.levels.minihack.puzzles.obstacles import Obstacle
 from ued.levels.traits import IsTask
 from ued.nethack.goals import Goal, TaskRules
 
@@ -13,7 +14,7 @@ from ued.nethack.goals import Goal, TaskRules
 class Puzzle(DescentLevel, IsTask):
     """It is won by arriving on the stairs, since a hero who floats could not go down them."""
 
-    obstacle: str = ""
+    obstacle: Obstacle = "lava"
     item: str = ""
     rung: int = 0
     verbs: tuple[str, ...] | None = None

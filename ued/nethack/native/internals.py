@@ -79,6 +79,11 @@ class Internals:
         with self._silence():
             self._library.function("addinv", ctypes.c_void_p, ctypes.c_void_p)(item)
 
+    def identify(self, name: str) -> None:
+        """The hero knows this kind of item by its look."""
+        kind, _ = read_item(name)
+        self._library.function("discover_object", None, *[ctypes.c_int] * 3)(kind.number, True, False)
+
     @contextmanager
     def _silence(self) -> Iterator[None]:
         """A message may wait for a key, which crashes a game that was called from outside its own coroutine."""

@@ -27,6 +27,7 @@ def library_layout() -> Layout:
     return Layout(Path(DLPATH))
 
 
+_prototype = functools.cache(ctypes.PYFUNCTYPE)  # which makes a new class at each call
 _shared_code: dict[frozenset[str], int] = {}  # a descriptor for each set of replaced functions
 
 
@@ -60,7 +61,7 @@ class LoadedLibrary:
         return self._loaded(self._layout.symbols[name])
 
     def function(self, name: str, result: Any, *arguments: Any) -> Any:
-        return ctypes.PYFUNCTYPE(result, *arguments)(self.symbol(name).start)
+        return _prototype(result, *arguments)(self.symbol(name).start)
 
     def replace(self, name: str, function: Any) -> None:
         """From now on, the library's calls to `name` go to a ctypes function."""

@@ -58,6 +58,7 @@ _TASK = [
     ("puzzle", "int64"),
     ("stairs_pay", "float64"),
     ("boulder_pay", "float64"),
+    ("loss_pay", "float64"),
     ("groups", "int64"),
     ("group_ends", "int64", MOST_EVENTS + 1),
     ("phrase_ends", "int64", MOST_EVENTS + 1),

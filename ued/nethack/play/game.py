@@ -203,6 +203,8 @@ class Game:
             self._internals.set_hero(start.hero, int(self._status[Status.HIT_POINTS]))
         if start.hero.is_favoured and start.rules > FIRST_RULES:
             self._internals.please_the_god()
+        for name in start.floors.known if start.floors else ():
+            self._internals.identify(name)
         pack = start.floors.pack if start.floors else ()
         for name in pack:
             self._internals.give(name)

@@ -21,10 +21,12 @@ def set_goal(game: Any, controls: Any, goal: Goal) -> None:
     """In Python, once the game shows its first screen."""
     controls["as_stock"], controls["puzzle"] = goal.as_stock, goal.puzzle
     controls["stairs_pay"], controls["boulder_pay"] = goal.stairs_reward, goal.boulder_reward
+    controls["loss_pay"] = goal.loss_reward
     controls["fountains"] = fountains = game["glyphs"] == _FOUNTAIN
     unfilled = TERRAIN[game["glyphs"]] == Terrain.TRAP if goal.puzzle == Puzzle.SOKOBAN else fountains
     controls["unfilled"] = np.count_nonzero(unfilled)
-    controls["achieved"] = controls["event_grounds"] = controls["phrases"] = 0
+    if goal.groups:
+        controls["achieved"] = controls["event_grounds"] = controls["phrases"] = 0
     index = phrases = 0
     for number, group in enumerate(goal.groups):
         for event in group.events:
@@ -132,6 +134,14 @@ def _count_unfilled(game: Any, controls: Any) -> int:
             else:
                 count += controls.fountains[y, x] != 0 and THING[game.glyphs[y, x]] != Thing.BOULDER
     return count
+
+
+@inner()
+def note_loss(game: Any, controls: Any) -> None:
+    """After a death or the last action allowed. The events of a fatal step still pay, though they win nothing."""
+    if controls.rules >= 3 and game.end == End.DIED.value:
+        _advance_events(game, controls)
+    controls.earned += controls.loss_pay
 
 
 @inner()

@@ -1,10 +1,12 @@
 """The parent's end of one worker process."""
 
+import functools
 import os
 import pickle
 import select
 import socket
 import struct
+import sys
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
@@ -16,6 +18,7 @@ from ued.nethack.pool.nursery import new_lifeline, nursery
 from ued.nethack.pool.serving import DONE, FATAL, WorkerSetup
 
 START_UP_SECONDS = 300
+_QUIET_SECONDS = 8  # a start that takes longer is compiling
 _LONGEST_WAIT = 1e6
 MAX_LOSSES = 5  # in a row, with no game to blame and no ordinary order between them
 GAMES_PER_WORKER = 25_000  # NetHack leaks a little with each game, so a worker is then exchanged for a new one
@@ -42,6 +45,11 @@ def lost_too_often(loss: WorkerLostError) -> WorkerError:
 def warn_of_loss(reason: str) -> None:
     message = f"A worker is being replaced, and its games restored: {reason}. Later losses are only counted."
     warnings.warn(message, RuntimeWarning, stacklevel=1)
+
+
+@functools.cache
+def _say_it_compiles() -> None:
+    print("Compiling the game for this machine. It takes a minute or two, and is kept.", file=sys.stderr, flush=True)
 
 
 def shares_of(slots: int, workers: int) -> list[range]:
@@ -87,6 +95,8 @@ class WorkerProcess:
         return self._pid
 
     def wait_until_ready(self) -> None:
+        if not self._pid and not self._poll.poll(_QUIET_SECONDS * 1000):
+            _say_it_compiles()
         self._pid = self._pid or self._receive(START_UP_SECONDS)
 
     def keep_to(self, cores: set[int]) -> None:

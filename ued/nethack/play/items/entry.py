@@ -13,6 +13,7 @@ from ued.nethack.play.controls import CHOOSE, CONTROLS, PLAY
 from ued.nethack.play.items import structs
 from ued.nethack.play.items.choices import write_choices
 from ued.nethack.play.items.commands import choose, forget_command, play_command
+from ued.nethack.play.items.crossings import write_crossings
 from ued.nethack.play.items.pack import note_kills, read_items, senses_ground
 from ued.nethack.play.items.sightings import write_sightings
 from ued.nethack.play.keyboard import is_over
@@ -64,6 +65,7 @@ def _do_job(game: Any, controls: Any) -> int:
         read_items(game, controls, is_over(controls))
         if not is_over(controls):
             write_sightings(game, controls)
+            write_crossings(game)
     write_choices(game, controls)
     return 0
 
@@ -71,7 +73,7 @@ def _do_job(game: Any, controls: Any) -> int:
 @functools.cache
 def _compiled() -> Any:
     """A record is passed as its address."""
-    return c_function(_do_job, types.int64(from_dtype(RECORD), from_dtype(CONTROLS)), "nethack/play/items/*.py")
+    return c_function(_do_job, types.int64(from_dtype(RECORD), from_dtype(CONTROLS)))
 
 
 def connect(controls: Any, library: LoadedLibrary) -> None:

@@ -8,6 +8,7 @@ import textwrap
 from dataclasses import dataclass, field
 
 from ued.core import LevelError
+from ued.core.rule_versions import rules_in_force
 from ued.levels.minihack.level import MAX_HEIGHT, MAX_WIDTH
 
 _SCREEN_WIDTH = 79
@@ -25,6 +26,7 @@ _CODE = re.compile(r"""(?:"[^"]*"|'\\?.'|[^#])*""")  # all before a comment
 _STRING = re.compile(r"""\"[^"]*"|'\\?.'""")
 _POINT = re.compile(r"[:,]\s*\(\s*(\d{1,9})\s*,\s*(\d{1,9})\s*\)")
 _HEADER = re.compile(r"""^[ \t]*(?:MAZE|LEVEL)[ \t]*:[ \t]*["\u201c]([^"\u201d\n]*)""", re.MULTILINE)
+_OUR_COMMENT = re.compile(r"^[ \t]*#[ \t]*ued-(?:event|task)[ \t]*:.*", re.MULTILINE)
 _PLACES_SOMETHING = ("STAIR", "MONSTER", "OBJECT", "TRAP", "GOLD", "DOOR", "FOUNTAIN", "ALTAR", "SINK")
 
 
@@ -130,7 +132,38 @@ def split_levels(text: str) -> list[tuple[str, str]]:
         return [("", text)]
     starts = [header.start() for header in headers]
     preamble = text[: starts[0]]  # where functions and variables are defined for all
+    later_preamble = preamble
+    if rules_in_force() >= 3 and _OUR_COMMENT.search(text, starts[0]):
+        starts[1:] = [_top_of_comments(text, start) for start in starts[1:]]
+        if _OUR_COMMENT.search(text, starts[1]):  # each level has its own, so those at the top are the first level's
+            later_preamble = _OUR_COMMENT.sub("", preamble)
+        _check_comments_lead(text, [header.start() for header in headers])
     return [
-        (header[1], preamble + "\n" * text.count("\n", starts[0], start) + text[start:end])
+        (
+            header[1],
+            (later_preamble if start > starts[0] else preamble)
+            + "\n" * text.count("\n", starts[0], start)
+            + text[start:end],
+        )
         for header, start, end in zip(headers, starts, [*starts[1:], len(text)], strict=True)
     ]
+
+
+def _top_of_comments(text: str, end: int) -> int:
+    """Where the comments and blank lines before this place begin."""
+    for line in reversed(text[:end].splitlines(keepends=True)):
+        if line.strip() and not line.lstrip().startswith("#"):
+            break
+        end -= len(line)
+    return end
+
+
+def _check_comments_lead(text: str, headers: list[int]) -> None:
+    """A file that ends in our comments may mean those between two levels for either."""
+    trailing = _OUR_COMMENT.search(text, _top_of_comments(text, len(text)))
+    for header in headers[1:] if trailing else ():
+        if between := _OUR_COMMENT.search(text, _top_of_comments(text, header), header):
+            line = 1 + text.count("\n", 0, between.start())
+            raise LevelError(
+                f"line {line}: this could belong to either level. Put each level's comments above its first line"
+            )
