@@ -1,13 +1,13 @@
 """Several level spaces as one. They must share a world, as all MiniHack spaces do."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ued.core import InputError
-from ued.core.abilities import abilities_of
+from ued.core.abilities import abilities_of, check_graded
 from ued.core.ranges import Positive
 from ued.core.saved import saved_as
 
@@ -47,6 +47,23 @@ class Mix:
             (4096,) if each.design_choices is None else tuple(each.design_choices) for each in self._abilities
         ]
         self.design_choices = (len(spaces), *(count for design in self._designs for count in design))
+        self._gather_recipes()
+
+    def _gather_recipes(self) -> None:
+        """Those of each space, and a plain one for a space that has none. A mix of only such spaces has none."""
+        self._makers: dict[Hashable, tuple[int, Hashable]] = {}
+        self.plain_recipes: list[Hashable] = []
+        self.rungs = 1
+        for index, (space, abilities) in enumerate(zip(self.spaces, self._abilities, strict=True)):
+            if abilities.recipes is not None:
+                check_graded(space, "a mix")
+                self.rungs = max(self.rungs, space.rungs)
+            own = abilities.recipes or [type(space).__name__.lower()]
+            is_taken = not self._makers.keys().isdisjoint(own)
+            names = {recipe: (f"space {index}", recipe) if is_taken else recipe for recipe in own}
+            self._makers |= {name: (index, recipe) for recipe, name in names.items()}
+            self.plain_recipes += map(names.get, abilities.plain_recipes if abilities.recipes else own)
+        self.recipes = list(self._makers) if len(self.plain_recipes) < len(self._makers) else None
 
     def sample(self, rng: np.random.Generator) -> Mixed:
         index = int(rng.choice(len(self.spaces), p=self.odds))
@@ -59,11 +76,18 @@ class Mix:
     def mutate(self, level: Mixed, rng: np.random.Generator) -> Mixed:
         return Mixed(level.space, self.spaces[level.space].mutate(level.level, rng))
 
-    def build(self, choices: Sequence[int]) -> Mixed:
+    def build(self, recipe: Hashable, rung: int, rng: np.random.Generator) -> Mixed:
+        index, own = self._makers[recipe]
+        space = self.spaces[index]
+        if recipe in self.plain_recipes:
+            return Mixed(index, space.sample(rng))
+        return Mixed(index, space.build(own, round(rung * (space.rungs - 1) / max(self.rungs - 1, 1)), rng))
+
+    def design(self, choices: Sequence[int]) -> Mixed:
         index, first = choices[0], 1 + sum(map(len, self._designs[: choices[0]]))
         own = choices[first : first + len(self._designs[index])]
-        if build := self._abilities[index].build:
-            return Mixed(index, build(own))
+        if (design := self._abilities[index].design) and self._abilities[index].design_choices is not None:
+            return Mixed(index, design(own))
         return Mixed(index, self.spaces[index].sample(np.random.default_rng(own)))
 
     def measure(self, level: Mixed) -> dict[str, float]:

@@ -2,6 +2,7 @@
 
 TEACHERS = {
     "dr": "ued.teachers.randomisation:DomainRandomisation",
+    "frontier": "ued.teachers.frontier:Frontier",
     "plr": "ued.teachers.replay:PrioritisedLevelReplay",
     "robust_plr": "ued.teachers.replay:RobustLevelReplay",
     "accel": "ued.teachers.accel:Accel",

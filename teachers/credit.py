@@ -102,9 +102,9 @@ class Credit(Generic[L]):
         abilities = abilities_of(self.space)
         if abilities.compose:
             return abilities.compose(self.rng, choose)
-        if abilities.build and abilities.design_choices is not None:
+        if abilities.design and abilities.design_choices is not None:
             steps = enumerate(abilities.design_choices)
-            return abilities.build([choose(f"design {step}", range(count)) for step, count in steps])
+            return abilities.design([choose(f"design {step}", range(count)) for step, count in steps])
         return self.space.sample(np.random.default_rng(choose("seed", _SEEDS)))
 
     def _credit(self, recipe: Recipe, episode: Episode) -> None:

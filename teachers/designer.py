@@ -44,7 +44,7 @@ class _Network(nn.Module):
 
 @saved_as("designer", "space", "rng", "entropy", "batch", "options", "network", "optimiser", "paid")
 class Designer(Generic[L]):
-    """Recurrent PPO over `space.design_choices`, the number of options at each step, ending in `space.build`."""
+    """Recurrent PPO over `space.design_choices`, the number of options at each step, ending in its `design`."""
 
     def __init__(
         self, space: LevelSpace[L], rng: np.random.Generator, learning_rate: float, entropy: float, batch: int
@@ -77,8 +77,9 @@ class Designer(Generic[L]):
             self.paid = []
 
     def _build(self, choices: list[int]) -> L:
-        if abilities_of(self.space).design_choices is not None:
-            return self.space.build(choices)
+        abilities = abilities_of(self.space)
+        if abilities.design and abilities.design_choices is not None:
+            return abilities.design(choices)
         return self.space.sample(np.random.default_rng(choices))
 
     def _update(self) -> None:

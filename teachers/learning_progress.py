@@ -40,6 +40,8 @@ def stretch(success: np.ndarray, theta: float = 0.1) -> np.ndarray:
 class LearningProgress(Generic[L]):
     """Prefers the levels whose solve rate is changing."""
 
+    _draws_all = True  # in a run of the first two rules, which goes on as it began
+
     def __init__(
         self,
         space: LevelSpace[L],
@@ -54,7 +56,8 @@ class LearningProgress(Generic[L]):
         self.places = {level: place for place, level in enumerate(self.levels)}
         self.baseline, self.fast, self.slow = (np.zeros(len(self.levels)) for _ in range(3))
         self.proposed = 0
-        self._draws_all = rules_in_force() < 3  # a stored run goes on as it began
+        if rules_in_force() >= 3:
+            self._draws_all = False
 
     def propose(self, n: int) -> list[Task[L]]:
         unmeasured = self.levels[self.proposed : self.proposed + n]

@@ -1,12 +1,14 @@
 """What a level space may offer beyond `sample` and `mutate`, and the one place where a space is asked for it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
 
 from ued.core.choices import Choose
+from ued.core.errors import InputError
+from ued.core.recipes import MAX_RECIPES, MAX_RUNGS
 from ued.core.rules import Rules, StochasticRules
 from ued.core.world import World
 
@@ -18,7 +20,9 @@ class SpaceAbilities:
     simplest: Callable[[np.random.Generator], Any] | None = None  # a level for ACCEL to start from
     measure: Callable[[Any], Mapping[str, float]] = lambda level: {}  # numbers for the logs
     design_choices: Sequence[int] | None = None  # for a learned designer: the number of options at each step,
-    build: Callable[[Sequence[int]], Any] | None = None  # and the level that its choices make
+    design: Callable[[Sequence[int]], Any] | None = None  # and the level that its choices make
+    recipes: Sequence[Hashable] | None = None  # with `rungs` and `build`: see `Graded`
+    plain_recipes: Sequence[Hashable] = ()  # those of them that are the same on every rung
     compose: Callable[[np.random.Generator, Choose], Any] | None = None  # `sample`, with a teacher making its choices
     best_return: Callable[[Any], float] | None = None  # for true regret in an audit
     held_out: Callable[[int], Any] | None = None  # the level of the suite `unseen` that has this seed
@@ -45,4 +49,26 @@ _NAMES = tuple(field.name for field in fields(SpaceAbilities))
 
 def abilities_of(space: object) -> SpaceAbilities:
     """`space` may also be a class of spaces, or None for MiniHack's levels."""
-    return SpaceAbilities(**{name: getattr(space, name) for name in _NAMES if hasattr(space, name)})
+    offered = {name: getattr(space, name) for name in _NAMES if hasattr(space, name)}
+    if offered.get("recipes") is None and hasattr(space, "build"):  # only a space with recipes needs another name
+        offered.setdefault("design", space.build)
+    return SpaceAbilities(**offered)
+
+
+def check_graded(space: object, who: str) -> None:
+    name, recipes = type(space).__name__, abilities_of(space).recipes
+    if recipes is None or not hasattr(space, "rungs") or not hasattr(space, "build"):
+        raise InputError(
+            f"{who} needs a level space with `recipes`, `rungs` and `build(recipe, rung, rng)`, such as puzzles, "
+            f"and {name} is none. Choose another space, or another teacher: teacher.name=dr or plr."
+        )
+    if not isinstance(space.rungs, int | np.integer) or not 1 <= space.rungs <= MAX_RUNGS:
+        raise InputError(f"{name}.rungs must be a whole number from 1 to {MAX_RUNGS}, and is {space.rungs!r}")
+    if not isinstance(recipes, Sequence) or isinstance(recipes, str) or not 1 <= len(recipes) <= MAX_RECIPES:
+        raise InputError(f"{name}.recipes must be a list of 1 to {MAX_RECIPES:,} recipes")
+    try:
+        are_distinct = len(set(recipes)) == len(recipes)
+    except TypeError:
+        raise InputError(f"each of {name}.recipes must be hashable, like a text or a tuple") from None
+    if not are_distinct:
+        raise InputError(f"{name}.recipes lists a recipe twice")

@@ -12,6 +12,7 @@ _SECONDS_BETWEEN_LINES = 10
 _SHOWN = {
     "steps_per_second": "{:,.0f} steps/s",
     "solve_rate": "solved {:.0%}",
+    "teacher/skills": "skills found {:.0f}",
     "agreement": "agreement {:.0%}",
     "path_length": "path {:.0f}",
     "danger": "danger {:.1f}",

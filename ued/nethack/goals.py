@@ -44,6 +44,7 @@ class Goal(NamedTuple):
     # Stock MiniHack misses a message that is followed by --More--, and knows only a level's last staircase.
     as_stock: bool = False
     loss_reward: float = 0.0  # for a death or a time-out
+    has_deadline: bool = False  # the limit is part of the task, so reaching it is a loss and not a time-out
 
 
 class TaskRules(NamedTuple):

@@ -58,7 +58,7 @@ class ExportedPuzzle(ExportedLevel, IsTask):
     verbs: tuple[str, ...] | None = None
 
     domain = "exported-puzzle"
-    rules = TaskRules(Goal(), autopickup=False)
+    rules = TaskRules(Goal(has_deadline=True), autopickup=False)
 
 
 def is_export(text: str) -> bool:

@@ -20,4 +20,4 @@ class Puzzle(DescentLevel, IsTask):
     verbs: tuple[str, ...] | None = None
 
     domain = "puzzle"
-    rules = TaskRules(Goal(), autopickup=False)
+    rules = TaskRules(Goal(has_deadline=True), autopickup=False)

@@ -13,8 +13,8 @@ from ued.levels.minihack.tiles import BARS, FLOOR, LAVA, LOCKED_DOOR, WALL, WATE
 
 Obstacle = Literal["lava", "water", "rock", "door", "strong door", "bars", "traps", "foe"]
 
-_TRAPS = ("spiked pit", "bear", "web", "sleep gas", "fire", "land mine")
-_FOES = ("minotaur", "mastodon", "baluchitherium", "jabberwock", "ettin", "frost giant", "olog-hai")
+_TRAPS = ("spiked pit", "bear", "land mine")
+_FOES = ("mumak", "owlbear", "leocrotta", "carnivorous ape", "minotaur", "mastodon", "jabberwock")
 _BEFORE_A_FOE = 2  # cells of its passage at least
 _BEHIND_A_FOE = 4  # cells of its passage at least, or a ray would bounce back at the hero
 _ON_THE_STAIRS = 0.3  # the share of foes, once items must be fetched

@@ -19,13 +19,14 @@ from ued.levels.minihack.puzzles.obstacles import Obstacle, furnish, joint_of, s
 from ued.levels.minihack.puzzles.rungs import RUNGS, Rung
 from ued.levels.minihack.tiles import CLOSED_DOOR, CORRIDOR, DOORWAY, LAVA, WALL
 from ued.nethack.play.characters import ROLES
-from ued.nethack.start import VALKYRIE
+from ued.nethack.start import VALKYRIE, Hero
 from ued.nethack.verbs import VERB_NAMES
 
 _ITEM_CLASSES = '/="!?(['
-_WITHOUT_KICKING = tuple(verb for verb in VERB_NAMES if verb != "kick")
+_BARRED_VERBS = {"strong door": "kick", "foe": "engrave"}  # or any item would seem to serve
 _SEEN_ONLY_ON_A_MAP = ("rock", "traps")
 _MAPPED = 0.3  # the share of other puzzles whose map is known from the start
+_DYING = Hero(health=1)  # any other hero would walk through traps
 _WEAK = 2  # the difficulty of the monsters that roam, at most
 _LONGEST_CORRIDOR = 8
 
@@ -65,12 +66,15 @@ class Puzzles:
             (self._floor(obstacle, f"uncursed {item}", settings, rng),),
             character=VALKYRIE if settings.is_face_to_face else pick(rng, ROLES),
             pack=(f"uncursed {item}",) if settings.item_lies == "in the pack" else (),
+            hero=_DYING if obstacle == "traps" else Hero(),
             max_steps=settings.max_steps,
             known=(item,) if rng.random() < settings.known else (),
             obstacle=obstacle,
             item=item,
             rung=rung,
-            verbs=_WITHOUT_KICKING if obstacle == "strong door" else None,
+            verbs=tuple(verb for verb in VERB_NAMES if verb != _BARRED_VERBS[obstacle])
+            if obstacle in _BARRED_VERBS
+            else None,
         )
 
     @staticmethod

@@ -165,7 +165,11 @@ class _Loader:
     def _object(self, node: dict[str, Any], fresh: Any, path: str) -> Any:
         kind = _class_of(node, path, fresh)
         if "items" in node:
-            return tuple.__new__(kind, self._items(node, fresh, path))
+            items = list(self._items(node, fresh, path))
+            added_later = [
+                kind._field_defaults[name] for name in kind._fields[len(items) :] if name in kind._field_defaults
+            ]
+            return tuple.__new__(kind, items + added_later)
         if "json" in node:
             return kind.from_json(node["json"])
         if "state" in node:

@@ -59,6 +59,7 @@ _TASK = [
     ("stairs_pay", "float64"),
     ("boulder_pay", "float64"),
     ("loss_pay", "float64"),
+    ("has_deadline", "bool"),
     ("groups", "int64"),
     ("group_ends", "int64", MOST_EVENTS + 1),
     ("phrase_ends", "int64", MOST_EVENTS + 1),
@@ -74,6 +75,7 @@ _TASK = [
     ("fountains", "uint8", (HEIGHT, WIDTH)),
     ("unfilled", "int64"),
     ("failed", "bool"),
+    ("is_late", "bool"),
     # The present action.
     ("earned", "float64"),
     ("ground_before", "int64"),

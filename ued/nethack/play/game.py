@@ -99,6 +99,7 @@ class Game:
         record["prayed_at"] = -start.hero.turns_since_prayer
         controls["one_level"] = start.level is not None and start.floors is None
         controls["is_task"], controls["failed"], controls["presses"] = start.task is not None, False, 0
+        controls["is_late"] = False
         self._start = start
         self._renew_patience()
         depth = start.floors.depth if start.floors else 1
@@ -151,6 +152,8 @@ class Game:
                 record["cause"] = b"entered explore mode"
             if controls["failed"]:
                 record["cause"] = b"failed the task"
+            if controls["is_late"]:
+                record["cause"] = b"ran out of time"
 
     def close(self) -> None:
         self._machine.close()

@@ -22,6 +22,7 @@ def set_goal(game: Any, controls: Any, goal: Goal) -> None:
     controls["as_stock"], controls["puzzle"] = goal.as_stock, goal.puzzle
     controls["stairs_pay"], controls["boulder_pay"] = goal.stairs_reward, goal.boulder_reward
     controls["loss_pay"] = goal.loss_reward
+    controls["has_deadline"] = goal.has_deadline
     controls["fountains"] = fountains = game["glyphs"] == _FOUNTAIN
     unfilled = TERRAIN[game["glyphs"]] == Terrain.TRAP if goal.puzzle == Puzzle.SOKOBAN else fountains
     controls["unfilled"] = np.count_nonzero(unfilled)
@@ -137,11 +138,13 @@ def _count_unfilled(game: Any, controls: Any) -> int:
 
 
 @inner()
-def note_loss(game: Any, controls: Any) -> None:
+def loss(game: Any, controls: Any) -> int:
     """After a death or the last action allowed. The events of a fatal step still pay, though they win nothing."""
     if controls.rules >= 3 and game.end == End.DIED.value:
         _advance_events(game, controls)
     controls.earned += controls.loss_pay
+    controls.is_late = controls.has_deadline and game.end == End.TIMED_OUT.value
+    return End.DIED.value if controls.is_late else game.end
 
 
 @inner()

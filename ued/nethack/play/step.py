@@ -26,7 +26,7 @@ from ued.nethack.play.controls import (
     PLAY,
     WAITS,
 )
-from ued.nethack.play.judge import before_action, is_forbidden, note_loss, verdict
+from ued.nethack.play.judge import before_action, is_forbidden, loss, verdict
 from ued.nethack.play.keyboard import (
     holds,
     is_over,
@@ -144,8 +144,7 @@ def _is_on_a_way_down(game: Any, controls: Any) -> bool:
 def _ending_of_task(game: Any, controls: Any) -> int:
     """As in MiniHack, what would win with the last action allowed comes too late."""
     if game.end != RUNNING:
-        note_loss(game, controls)
-        return game.end
+        return loss(game, controls)
     is_on_stairs = controls.internal[ON_STAIRS] != 0 if controls.as_stock else _is_on_a_way_down(game, controls)
     return verdict(game, controls, is_on_stairs)
 
@@ -218,7 +217,9 @@ def step(game: Any, controls: Any, action: int) -> bool:
         game.end = End.TIMED_OUT.value if game.steps >= controls.max_steps else RUNNING
         game.reward = controls.step_reward
         if controls.is_task and game.end != RUNNING:
-            game.reward += controls.goal_reward * controls.loss_pay
+            controls.earned = 0.0
+            game.end = loss(game, controls)
+            game.reward = _reward(game, controls, before)
         return game.end != RUNNING
     if controls.is_task:
         before_action(game, controls)

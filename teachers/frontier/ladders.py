@@ -1,0 +1,66 @@
+"""What is known of each lesson on each rung, and where the student has most to gain. Arrays are [lesson, rung]."""
+
+import numpy as np
+
+from ued.core.saved import saved_as
+
+MASTERY = 0.7  # the solve rate at which a rung is mastered
+NEVER = -1
+_FEWEST_PLAYS = 20  # before a rung counts as mastered
+_LENT = 0.5  # of a rung's error, to the rung above
+_FIRST_LENGTH = 10.0
+
+
+def reach(
+    solved: np.ndarray, best: np.ndarray, plays: np.ndarray, first_rung: np.ndarray, patience: float
+) -> np.ndarray:
+    """The solve rate that practice could bring. Above a lesson's first rung, it is the least of the rungs below.
+
+    On the first it begins as 1, and sinks to the best that was ever reached. That tells luck from a skill.
+    """
+    below = np.minimum.accumulate(np.pad(solved[:, :-1], ((0, 0), (1, 0)), constant_values=1), axis=1)
+    hoped = best + (1 - best) * np.exp(-plays / patience)
+    return np.where(np.arange(solved.shape[1]) <= first_rung[:, None], hoped, below)
+
+
+def priority(errors: np.ndarray, solved: np.ndarray, reachable: np.ndarray, slack: float) -> np.ndarray:
+    """error × (reach + slack − solved) × reach². A rung borrows error from the one below, so that it is tried at all."""
+    borrowed = _LENT * np.pad(errors[:, :-1], ((0, 0), (1, 0)))
+    return np.asarray((errors + borrowed) * np.maximum(reachable + slack - solved, 0) * reachable**2)
+
+
+@saved_as("ladders", "plays", "solved", "best", "errors", "lengths", "mastered_at", "first_rung")
+class Ladders:
+    """Running means."""
+
+    def __init__(self, lessons: int, rungs: int) -> None:
+        self.plays = np.zeros((lessons, rungs))
+        self.solved = np.zeros((lessons, rungs))
+        self.best = np.zeros((lessons, rungs))  # of `solved`
+        self.errors = np.zeros((lessons, rungs))
+        self.lengths = np.full((lessons, rungs), _FIRST_LENGTH)
+        self.mastered_at = np.full((lessons, rungs), NEVER)
+        self.first_rung = np.zeros(lessons, np.int64)  # on which it was singled out
+
+    def add(self, lesson: int, rung: int, is_won: bool, error: float, length: int, window: int, steps: int) -> None:
+        at = lesson, rung
+        self.plays[at] += 1
+        weight = 1 / min(self.plays[at] + 1, window)
+        self.solved[at] += weight * (is_won - self.solved[at])
+        self.errors[at] += weight * (error - self.errors[at])
+        self.lengths[at] += max(weight, 1 / self.plays[at]) * (length - self.lengths[at])
+        if self.plays[at] >= _FEWEST_PLAYS:
+            self.best[at] = max(self.best[at], self.solved[at])
+            if self.solved[at] >= MASTERY and self.mastered_at[at] == NEVER:
+                self.mastered_at[at] = steps
+
+    def branch(self, lesson: int, family: int, rung: int) -> None:
+        """Begin a lesson on this rung. Below it, the lesson goes as its family does."""
+        self.first_rung[lesson] = rung
+        self.plays[lesson, rung] //= 2  # one that is found again is given hope again
+        for known in (self.plays, self.solved, self.best, self.lengths):
+            known[lesson, :rung] = known[family, :rung]
+
+    def lowest_unmastered(self, lesson: int) -> int | None:
+        unmastered = np.flatnonzero(self.solved[lesson] < MASTERY)
+        return int(unmastered[0]) if len(unmastered) else None

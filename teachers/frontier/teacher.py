@@ -1,0 +1,263 @@
+"""The teacher `frontier`. docs/frontier.md explains it.
+
+A *lesson* is a recipe that has been singled out, or all the other recipes of a family. Lessons are numbered like
+recipes, and the families come after them.
+"""
+
+import math
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any, Literal
+
+import numpy as np
+
+from ued.core import Context, Episode, InputError, Result, Task
+from ued.core.abilities import abilities_of, check_graded
+from ued.core.ranges import NonNegative, Positive, Probability, Repeats
+from ued.core.recipes import Discovery, family_of, variant_of
+from ued.core.saved import saved_as
+from ued.teachers.frontier.ladders import NEVER, Ladders, priority, reach
+from ued.teachers.frontier.search import PROVEN, SUSPECTED, Search
+
+_SMALL_FAMILY = 8  # recipes, each of which is a lesson from the start
+_LEAST_SEARCH = 0.03  # of the steps
+_REVIEWED_FROM = 0.3  # the solve rate at which the rung above is reviewed too
+_CROWDED = 0.15  # of a family
+_FAMILY_WINDOW = 3  # times a recipe's
+
+
+def _numbered(names: Iterable[Hashable]) -> np.ndarray:
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(name, len(numbers)) for name in names])
+
+
+@saved_as("frontier")
+class Frontier:
+    """Finds the few recipes that can be won, and climbs their rungs where the student's value error is greatest."""
+
+    def __init__(
+        self,
+        space: Any,
+        rng: np.random.Generator,
+        signal: Literal["value_error", "solve_rate"] = "value_error",
+        search: Probability = 0.4,
+        sweeps: Positive = 8.0,
+        review: Probability = 0.05,
+        patience: Positive = 150.0,
+        slack: NonNegative = 0.05,
+        window: Repeats = 30,
+        sharpness: Positive = 1.0,
+        plain_weight: NonNegative = 1.0,
+        context: Context | None = None,
+    ) -> None:
+        """A share `search` of the steps tries recipes, and falls by a factor of e with every so many `sweeps` of them.
+
+        `review` is the share of tasks that return to any lesson. A lesson has about `patience` plays to show that it
+        is no luck, and is judged by its last `window`. `plain_weight` multiplies the priority of recipes without rungs.
+        """
+        check_graded(space, "the teacher frontier")
+        self.space = space
+        self.rng = rng
+        self.signal = signal
+        self.first_search = search
+        self.sweeps = sweeps
+        self.review = review
+        self.patience = patience
+        self.slack = slack
+        self.window = window
+        self.sharpness = sharpness
+        self.plain_weight = plain_weight
+        self.context = context or Context()
+
+        recipes, plain = space.recipes, set(abilities_of(space).plain_recipes)
+        self.families = len(recipes) + _numbered(map(family_of, recipes))  # the lesson of each recipe's family
+        lessons = int(self.families.max()) + 1
+        self.search = Search(_numbered(map(variant_of, recipes)))
+        self.ladders = Ladders(lessons, space.rungs)
+        self.is_plain = np.zeros(lessons, bool)
+        self.is_plain[: len(recipes)] = [recipe in plain for recipe in recipes]
+        sizes = np.bincount(self.families)[self.families]
+        self.is_permanent = self.is_plain[: len(recipes)] | (sizes <= _SMALL_FAMILY)
+        self.is_singled_out = self.is_permanent.copy()
+        self.found_at = np.zeros(lessons, np.int64)
+        self.steps = np.zeros((2, lessons), np.int64)  # in each half of the budget
+
+    def propose(self, n: int) -> list[Task[Any]]:
+        lessons = self._lessons()
+        priorities = self.priorities(lessons)
+        weights = self._search_weights()
+        searches = self.rng.binomial(n, self._chance_of_search(lessons, priorities, weights))
+        reviews = self.rng.binomial(n - searches, self.review if priorities.any() else 1)
+        chosen = [self._try(recipe, "search") for recipe in self._draw(weights, searches)]
+        for lesson in self.rng.choice(lessons, reviews).tolist():
+            reached = 1 + np.count_nonzero(self.ladders.solved[lesson, :-1] > _REVIEWED_FROM)
+            chosen.append((lesson, int(self.rng.integers(reached)), "review"))
+        for place in self._draw(priorities.ravel(), n - len(chosen), again=True):
+            row, rung = divmod(place, self.space.rungs)
+            chosen.append((int(lessons[row]), rung, "climb"))
+        return [self._task(*chosen[place]) for place in self.rng.permutation(len(chosen))]
+
+    def observe(self, results: Sequence[Result[Any]]) -> None:
+        for result in results:
+            assert isinstance(result.task.note, tuple)
+            recipe, rung = result.task.note
+            for episode in result.episodes:
+                self._learn_from(recipe, rung, episode)
+
+    def observe_refusals(self, tasks: Sequence[Task[Any]]) -> None:
+        """A level that cannot be played counts as one that was lost, with no surprise."""
+        for task in tasks:
+            assert isinstance(task.note, tuple)
+            recipe, rung = task.note
+            self._record(recipe, rung, is_won=False, gain=0.0, surprise=0.0, length=1)
+
+    def priorities(self, lessons: np.ndarray) -> np.ndarray:
+        """[lesson, rung]. The recipes that one family has yielded share what the best of them would get alone."""
+        ladders = self.ladders
+        solved = ladders.solved[lessons]
+        reachable = reach(
+            solved, ladders.best[lessons], ladders.plays[lessons], ladders.first_rung[lessons], self.patience
+        )
+        found = priority(ladders.errors[lessons], solved, reachable, self.slack) ** self.sharpness
+        is_plain = self.is_plain[lessons]
+        found[is_plain] = 0
+        found[is_plain, -1] = self.plain_weight * ladders.errors[lessons[is_plain], -1] ** self.sharpness
+        is_recipe = lessons < len(self.families)
+        recipes = lessons[is_recipe]
+        belief = np.where(self.is_permanent[recipes], 1, self.search.evidence[recipes] / PROVEN)
+        found[is_recipe] *= belief[:, None] ** 2
+        groups = lessons.copy()
+        groups[is_recipe] = np.where(self.is_plain[recipes], recipes, self.families[recipes] + len(self.is_plain))
+        own = found.sum(1)
+        best = np.zeros(groups.max() + 1)
+        np.maximum.at(best, groups, own)
+        return np.asarray(found * (best / np.maximum(np.bincount(groups, own), 1e-30))[groups, None])
+
+    def discoveries(self) -> list[Discovery]:
+        lessons = [*self._lessons().tolist(), *np.flatnonzero(self.steps[:, : len(self.families)].any(0)).tolist()]
+        return [self._discovery(lesson) for lesson in dict.fromkeys(lessons) if not self.is_plain[lesson]]
+
+    def log_to(self, context: Context) -> None:
+        lessons = self._lessons()
+        lessons = lessons[~self.is_plain[lessons]]
+        context.log("lessons", len(lessons))
+        context.log("skills", np.count_nonzero((self.ladders.mastered_at[lessons] != NEVER).any(1)))
+
+    def explain_task(self, task: Task[Any]) -> str:
+        assert isinstance(task.note, tuple)
+        recipe, rung = task.note
+        lesson = self._lesson_of(recipe)
+        rate = self.ladders.solved[lesson, rung]
+        return f"{self.space.recipes[recipe]} on rung {rung}, where the student solves {rate:.0%}"
+
+    def _lessons(self) -> np.ndarray:
+        return np.concatenate([np.flatnonzero(self.is_singled_out), np.unique(self.families[~self.is_singled_out])])
+
+    def _lesson_of(self, recipe: int) -> int:
+        return recipe if self.is_singled_out[recipe] else int(self.families[recipe])
+
+    def _search_weights(self) -> np.ndarray:
+        """Nothing is left to find in a family whose every rung is mastered."""
+        families = np.unique(self.families)
+        is_open = np.array([self.ladders.lowest_unmastered(family) is not None for family in families])
+        rungs = [self.ladders.lowest_unmastered(family) or 0 for family in families]
+        costs = self.ladders.lengths[families, rungs]
+        return np.asarray(
+            self.search.weights() * (is_open / costs**2)[self.families - families[0]] * ~self.is_singled_out
+        )
+
+    def _chance_of_search(self, lessons: np.ndarray, priorities: np.ndarray, weights: np.ndarray) -> float:
+        """Of a task, so that the search has its share of the steps however long other episodes are."""
+        if not weights.any() or not priorities.any():
+            return float(weights.any())
+        share = max(
+            self.first_search * math.exp(-self.search.sweeps / self.sweeps), min(_LEAST_SEARCH, self.first_search)
+        )
+        climbing = np.average(self.ladders.lengths[lessons], weights=priorities)
+        families = np.unique(self.families)
+        rungs = [self.ladders.lowest_unmastered(family) or 0 for family in families]
+        searching = np.average(self.ladders.lengths[families, rungs][self.families - families[0]], weights=weights)
+        return float(share * climbing / (share * climbing + (1 - share) * searching))
+
+    def _draw(self, weights: np.ndarray, count: int, again: bool = False) -> list[int]:
+        if not count:
+            return []
+        again = again or count > np.count_nonzero(weights) // 2
+        return list(self.rng.choice(len(weights), count, replace=again, p=weights / weights.sum()).tolist())
+
+    def _try(self, recipe: int, tag: str) -> tuple[int, int, str]:
+        self.search.note_try(recipe)
+        return recipe, self.ladders.lowest_unmastered(self.families[recipe]) or 0, tag
+
+    def _task(self, lesson: int, rung: int, tag: str) -> Task[Any]:
+        recipe = lesson
+        if lesson >= len(self.families):
+            recipe = int(self.rng.choice(np.flatnonzero((self.families == lesson) & ~self.is_singled_out)))
+        if self.is_plain[recipe]:
+            rung = self.space.rungs - 1
+            tag = "plain"
+        return Task(self.space.build(self.space.recipes[recipe], rung, self.rng), tag=tag, note=(recipe, rung))
+
+    def _learn_from(self, recipe: int, rung: int, episode: Episode) -> None:
+        if self.signal == "solve_rate":
+            gain = surprise = float(episode.solved)
+        else:
+            gain = float(np.maximum(episode.advantages, 0).mean())
+            surprise = float(np.abs(episode.advantages).mean())
+        if not math.isfinite(surprise):
+            raise InputError(
+                "frontier needs the student's values: call report_values, or set teacher.signal=solve_rate"
+            )
+        self._record(recipe, rung, episode.solved, gain, surprise, len(episode))
+
+    def _record(self, recipe: int, rung: int, is_won: bool, gain: float, surprise: float, length: int) -> None:
+        ladders, steps = self.ladders, self.context.steps
+        family = int(self.families[recipe])
+        if not self.is_permanent[recipe] and (not self.is_singled_out[recipe] or rung == ladders.first_rung[recipe]):
+            self._test(recipe, rung, is_won)
+        self.search.note_error(recipe, surprise)
+        lesson = self._lesson_of(recipe)
+        self.steps[int(2 * steps > self.context.budget), lesson] += length
+        if lesson != family:
+            ladders.add(lesson, rung, is_won, gain, length, self.window, steps)
+        if lesson == family or self._is_crowded(family):
+            was_mastered = ladders.mastered_at[family, rung] != NEVER
+            ladders.add(family, rung, is_won, gain, length, _FAMILY_WINDOW * self.window, steps)
+            if not was_mastered and ladders.mastered_at[family, rung] != NEVER:
+                self._take_back(family, rung)
+
+    def _is_crowded(self, family: int) -> bool:
+        """When many recipes seem to stand out, it is the family that has moved, and its rate must follow them."""
+        return bool(self.is_singled_out[self.families == family].mean() > _CROWDED)
+
+    def _take_back(self, family: int, rung: int) -> None:
+        """The recipes that stood out on this rung were only the first to be learned."""
+        stood_out = (self.families == family) & (self.ladders.first_rung[: len(self.families)] <= rung)
+        self.search.evidence[stood_out] = 0
+        self.is_singled_out[stood_out] = self.is_permanent[stood_out]
+
+    def _test(self, recipe: int, rung: int, is_won: bool) -> None:
+        family = int(self.families[recipe])
+        plays = self.ladders.plays[family, rung]
+        usual_rate = (self.ladders.solved[family, rung] * plays + 0.5) / (plays + 2)
+        evidence = self.search.weigh(recipe, is_won, usual_rate)
+        if evidence >= SUSPECTED and not self.is_singled_out[recipe]:
+            self.ladders.branch(recipe, family, rung)
+            self.found_at[recipe] = self.found_at[recipe] or self.context.steps
+            self.is_singled_out[recipe] = True
+        elif evidence == 0:
+            self.is_singled_out[recipe] = False
+
+    def _discovery(self, lesson: int) -> Discovery:
+        is_family = lesson >= len(self.families)
+        recipe = int(np.flatnonzero((self.families == lesson) & ~self.is_singled_out)[0]) if is_family else lesson
+        mastered = self.ladders.mastered_at[lesson].tolist()
+        is_lesson = is_family or self.is_singled_out[lesson]
+        return Discovery(
+            self.space.recipes[recipe],
+            is_family,
+            int(self.found_at[lesson]),
+            self.ladders.solved[lesson].round(3).tolist(),
+            [steps if steps != NEVER and is_lesson else None for steps in mastered],
+            int(self.steps[:, lesson].sum()),
+            int(self.steps[1, lesson]),
+        )
