@@ -3,9 +3,9 @@ BIN := .venv/bin
 
 .PHONY: run gpu-check test test-oldest lint install
 
-# The best ten-minute preset, or else `ued train` with arguments, as in: make run ARGS="teacher.name=plr --out runs/plr"
+# The preset `frontier`, in about ten minutes. It takes the arguments of `ued train`: make run ARGS="seed=1 --out runs/1"
 run: install
-	$(BIN)/ued train $(or $(ARGS),descent-tuned)
+	$(BIN)/ued train $(ARGS)
 
 # Two test processes share the cores, and a second torch thread in each would only spin.
 test: install

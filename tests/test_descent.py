@@ -218,8 +218,8 @@ def test_every_edit_fits_some_level_and_edits_go_both_ways():
 def test_a_designer_builds_levels_from_its_choices():
     rng = np.random.default_rng(0)
     choices = [[int(rng.integers(count)) for count in SPACE.design_choices] for _ in range(4)]
-    levels = [SPACE.build(each) for each in choices]
-    assert len(set(levels)) == 4 and levels[0] == SPACE.build(choices[0])
+    levels = [SPACE.design(each) for each in choices]
+    assert len(set(levels)) == 4 and levels[0] == SPACE.design(choices[0])
 
 
 def test_a_level_is_exported_and_drawn_whole(tmp_path, cli):

@@ -160,7 +160,7 @@ def edited_levels(space, count=30, edits=40):
 
 def designed_levels(space, count=80):
     return [
-        space.build(choices) for choices in np.random.default_rng(0).integers(space.design_choices, size=(count, 26))
+        space.design(choices) for choices in np.random.default_rng(0).integers(space.design_choices, size=(count, 26))
     ]
 
 

@@ -45,7 +45,7 @@ GROUND = {
 def some_level(space, seed, origin, edits):
     rng = np.random.default_rng(seed)
     level = (
-        space.build(rng.integers(space.design_choices).tolist()) if origin == "build" else getattr(space, origin)(rng)
+        space.design(rng.integers(space.design_choices).tolist()) if origin == "build" else getattr(space, origin)(rng)
     )
     for _ in range(edits):
         level = space.mutate(level, rng)
@@ -187,7 +187,7 @@ def test_a_mix_follows_its_weights_and_edits_with_the_right_space(table):
     levels = [space.mutate(space.sample(rng), rng) for _ in range(200)]
     assert np.mean([level.width == 6 for level in levels]) == pytest.approx(0.75, abs=0.08)
     assert all((level.width == 6) == (level.space == 0) for level in levels)
-    assert table.start(space.build(rng.integers(space.design_choices).tolist())) == {}
+    assert table.start(space.design(rng.integers(space.design_choices).tolist())) == {}
 
 
 def test_stock_minihack_plays_every_spaces_levels(table):

@@ -75,7 +75,7 @@ def test_the_held_out_armies_are_smaxs_and_no_level_has_them():
     space, rng = Skirmish(3, 3), np.random.default_rng(0)
     near = Battle([("marine", 9, 9)] * 3, [("marine", 20, 20)] * 2 + [("zealot", 20, 22)])
     levels = [space.sample(rng) for _ in range(300)] + [space.mutate(near, rng) for _ in range(300)]
-    assert not any(map(is_held_out, [*levels, space.build([0] * len(space.design_choices))]))
+    assert not any(map(is_held_out, [*levels, space.design([0] * len(space.design_choices))]))
     assert is_held_out(Battle(near.allies, near.allies))
 
 

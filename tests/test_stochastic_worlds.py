@@ -183,7 +183,7 @@ def test_every_teacher_trains(world, teacher):
 
 def test_parameters_stay_in_their_ranges_and_an_edit_changes_one():
     space, rng = Gymnax("Pendulum-v1", {"m": (1, 2), "g": (5, 9)}), np.random.default_rng(0)
-    level = space.build([0, 0, 7, 1023])
+    level = space.design([0, 0, 7, 1023])
     assert space.measure(level) == pytest.approx({"g": 5, "m": 2}, abs=1e-3)
     for _ in range(100):
         level, before = space.mutate(level, rng), level

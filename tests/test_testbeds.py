@@ -57,7 +57,7 @@ def everything_from(space, count):
     for _ in range(count):
         yield space.sample(rng)
         yield (level := space.mutate(level, rng))
-        yield space.build(rng.integers(space.design_choices).tolist())
+        yield space.design(rng.integers(space.design_choices).tolist())
 
 
 def test_a_maze_played_by_hand():

@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from ued.core import Context, End, Episode, InputError, LevelError, LevelSpace, Result, Task, Teacher, UedError
+from ued.core import Context, End, Episode, Graded, InputError, LevelError, LevelSpace, Result, Task, Teacher, UedError
 
 if TYPE_CHECKING:
     from ued.analysis.comparison import compare
@@ -24,6 +24,7 @@ __all__ = [
     "Context",
     "End",
     "Episode",
+    "Graded",
     "InputError",
     "LevelBuffer",
     "LevelError",

@@ -56,7 +56,7 @@ class Gymnax:
     def compose(self) -> Callable[[np.random.Generator, Choose], Parameters] | None:
         return self._compose if self.ranges else None
 
-    def build(self, choices: Sequence[int]) -> int | Parameters:
+    def design(self, choices: Sequence[int]) -> int | Parameters:
         if not self.ranges:
             return self.sample(np.random.default_rng(list(choices)))
         bands, steps = np.reshape(choices, (-1, 2)).T

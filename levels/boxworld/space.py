@@ -52,7 +52,7 @@ class BoxWorld:
         """The shortest solution, and no distractor."""
         return self.generate(rng, self.min_length, 0, 0)
 
-    def build(self, choices: Sequence[int]) -> BoxLevel:
+    def design(self, choices: Sequence[int]) -> BoxLevel:
         return self.generate(np.random.default_rng(list(choices)), self.min_length + choices[0], choices[1], choices[2])
 
     def generate(

@@ -40,11 +40,11 @@ class Maze:
 
     def sample(self, rng: np.random.Generator) -> MazeLevel:
         choices = rng.integers(self.design_choices)
-        return self.build(choices[: 3 + rng.integers(self.walls[0], self.walls[1] + 1)])
+        return self.design(choices[: 3 + rng.integers(self.walls[0], self.walls[1] + 1)])
 
     def simplest(self, rng: np.random.Generator) -> MazeLevel:
         """An empty room."""
-        return self.build(rng.integers(self.design_choices[:3]))
+        return self.design(rng.integers(self.design_choices[:3]))
 
     def mutate(self, level: MazeLevel, rng: np.random.Generator) -> MazeLevel:
         """Flip one wall or, one time in four, move the goal."""
@@ -56,7 +56,7 @@ class Maze:
         goal = (x, y) if moves_goal else level.goal
         return MazeLevel(tuple(rows), level.start, level.direction, goal, level.max_steps)
 
-    def build(self, choices: Sequence[int] | np.ndarray) -> MazeLevel:
+    def design(self, choices: Sequence[int] | np.ndarray) -> MazeLevel:
         if self.files:
             return self.files[choices[0]]
         goal, start, direction = choices[:3]

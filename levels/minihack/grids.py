@@ -56,7 +56,7 @@ class _Obstacles:
             draft[cell] = FLOOR if draft[cell] == self.obstacle else self.obstacle
         return draft.finish(level.max_steps)
 
-    def build(self, choices: Sequence[int]) -> GridLevel:
+    def design(self, choices: Sequence[int]) -> GridLevel:
         draft = Draft.one_room(self.size, self.size)
         stairs, start, *obstacles = choices
         draft.stairs, draft.start = self.cells[stairs], self.cells[start + (start >= stairs)]

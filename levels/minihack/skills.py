@@ -53,7 +53,7 @@ class Skills:
     def mutate(self, level: GridLevel, rng: np.random.Generator) -> GridLevel:
         return solvable_edit(level, self._edits, lambda draft: draft.finish(level.max_steps), rng)
 
-    def build(self, choices: Sequence[int]) -> GridLevel:
+    def design(self, choices: Sequence[int]) -> GridLevel:
         skills = [self.skills[choice] for choice in choices[1:] if choice < len(self.skills)]
         return self._hall(np.random.default_rng(choices[0]), skills)
 

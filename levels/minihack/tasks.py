@@ -29,14 +29,14 @@ class MiniHackTasks:
     def sample(self, rng: np.random.Generator) -> TaskLevel:
         index = int(rng.integers(len(self.ids)))
         if self.variants:
-            return self.build([index, int(rng.integers(self.variants))])
+            return self.design([index, int(rng.integers(self.variants))])
         return self.tasks[index].level_of(training_seed(rng))
 
     def mutate(self, level: TaskLevel, rng: np.random.Generator) -> TaskLevel:
         """A task has no parts to edit, so an edit is a new draw."""
         return self.sample(rng)
 
-    def build(self, choices: Sequence[int]) -> TaskLevel:
+    def design(self, choices: Sequence[int]) -> TaskLevel:
         seed = FIRST_TRAINING_SEED + int(choices[1])
         return replace(self.tasks[choices[0]].level_of(seed), seed=seed if self.variants else None)
 

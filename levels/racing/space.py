@@ -77,7 +77,7 @@ class Racing:
                 return edited
         return level
 
-    def build(self, choices: Sequence[int]) -> Track:
+    def design(self, choices: Sequence[int]) -> Track:
         if self.files:
             return self.files[choices[0]]
         points = [((cell % GRID + 0.5) * FIELD / GRID, (cell // GRID + 0.5) * FIELD / GRID) for cell in choices[1:]]

@@ -82,7 +82,7 @@ class Skirmish:
             if not is_held_out(battle := self._deploy(allies, enemies, _DISTANCES[0], _SPREADS[0], rng)):
                 return battle
 
-    def build(self, choices: Sequence[int]) -> Battle:
+    def design(self, choices: Sequence[int]) -> Battle:
         *armies, distance, spread, layout = choices
         allies, enemies = (
             [KINDS[kind] for kind in kinds[: self.min_units + more]] for more, *kinds in np.reshape(armies, (2, -1))

@@ -24,7 +24,7 @@ def reach(
 
 
 def priority(errors: np.ndarray, solved: np.ndarray, reachable: np.ndarray, slack: float) -> np.ndarray:
-    """error × (reach + slack − solved) × reach². A rung borrows error from the one below, so that it is tried at all."""
+    """error × (reach + slack − solved) × reach². A rung borrows error from the one below, or it is never tried."""
     borrowed = _LENT * np.pad(errors[:, :-1], ((0, 0), (1, 0)))
     return np.asarray((errors + borrowed) * np.maximum(reachable + slack - solved, 0) * reachable**2)
 
@@ -51,13 +51,14 @@ class Ladders:
         self.lengths[at] += max(weight, 1 / self.plays[at]) * (length - self.lengths[at])
         if self.plays[at] >= _FEWEST_PLAYS:
             self.best[at] = max(self.best[at], self.solved[at])
-            if self.solved[at] >= MASTERY and self.mastered_at[at] == NEVER:
+            if self.solved[at] >= MASTERY and self.mastered_at[at] == NEVER and rung >= self.first_rung[lesson]:
                 self.mastered_at[at] = steps
 
     def branch(self, lesson: int, family: int, rung: int) -> None:
         """Begin a lesson on this rung. Below it, the lesson goes as its family does."""
         self.first_rung[lesson] = rung
         self.plays[lesson, rung] //= 2  # one that is found again is given hope again
+        self.mastered_at[lesson, :rung] = NEVER
         for known in (self.plays, self.solved, self.best, self.lengths):
             known[lesson, :rung] = known[family, :rung]
 

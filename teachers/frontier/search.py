@@ -8,6 +8,7 @@ from ued.core.saved import saved_as
 from ued.teachers.frontier.ladders import MASTERY
 
 SUSPECTED = 2.0  # evidence at which a recipe becomes a lesson. At 0 it is one no more.
+ESTABLISHED = 6.0  # at which it is shown as a discovery
 PROVEN = 8.0  # the most that is kept, so that a recipe can lose it again
 _ODDS_RATIO = 10
 _LEAST_RATE = 0.01

@@ -16,7 +16,7 @@ from ued.core.ranges import NonNegative, Positive, Probability, Repeats
 from ued.core.recipes import Discovery, family_of, variant_of
 from ued.core.saved import saved_as
 from ued.teachers.frontier.ladders import NEVER, Ladders, priority, reach
-from ued.teachers.frontier.search import PROVEN, SUSPECTED, Search
+from ued.teachers.frontier.search import ESTABLISHED, PROVEN, SUSPECTED, Search
 
 _SMALL_FAMILY = 8  # recipes, each of which is a lesson from the start
 _LEAST_SEARCH = 0.03  # of the steps
@@ -30,7 +30,12 @@ def _numbered(names: Iterable[Hashable]) -> np.ndarray:
     return np.array([numbers.setdefault(name, len(numbers)) for name in names])
 
 
-@saved_as("frontier")
+@saved_as(
+    "frontier",
+    *("space", "rng", "signal", "first_search", "sweeps", "review", "patience", "slack", "window", "sharpness"),
+    *("plain_weight", "context", "recipes", "families", "search", "ladders", "is_plain", "is_permanent"),
+    *("is_singled_out", "found_at", "steps"),
+)
 class Frontier:
     """Finds the few recipes that can be won, and climbs their rungs where the student's value error is greatest."""
 
@@ -45,7 +50,7 @@ class Frontier:
         patience: Positive = 150.0,
         slack: NonNegative = 0.05,
         window: Repeats = 30,
-        sharpness: Positive = 1.0,
+        sharpness: Positive = 1.5,
         plain_weight: NonNegative = 1.0,
         context: Context | None = None,
     ) -> None:
@@ -68,7 +73,8 @@ class Frontier:
         self.plain_weight = plain_weight
         self.context = context or Context()
 
-        recipes, plain = space.recipes, set(abilities_of(space).plain_recipes)
+        self.recipes = recipes = list(space.recipes)
+        plain = set(abilities_of(space).plain_recipes)
         self.families = len(recipes) + _numbered(map(family_of, recipes))  # the lesson of each recipe's family
         lessons = int(self.families.max()) + 1
         self.search = Search(_numbered(map(variant_of, recipes)))
@@ -79,7 +85,7 @@ class Frontier:
         self.is_permanent = self.is_plain[: len(recipes)] | (sizes <= _SMALL_FAMILY)
         self.is_singled_out = self.is_permanent.copy()
         self.found_at = np.zeros(lessons, np.int64)
-        self.steps = np.zeros((2, lessons), np.int64)  # in each half of the budget
+        self.steps = np.zeros((2, len(recipes)), np.int64)  # in each half of the budget
 
     def propose(self, n: int) -> list[Task[Any]]:
         lessons = self._lessons()
@@ -133,24 +139,30 @@ class Frontier:
         return np.asarray(found * (best / np.maximum(np.bincount(groups, own), 1e-30))[groups, None])
 
     def discoveries(self) -> list[Discovery]:
-        lessons = [*self._lessons().tolist(), *np.flatnonzero(self.steps[:, : len(self.families)].any(0)).tolist()]
-        return [self._discovery(lesson) for lesson in dict.fromkeys(lessons) if not self.is_plain[lesson]]
+        lessons = self._established()
+        owners = np.where(np.isin(np.arange(len(self.families)), lessons), np.arange(len(self.families)), self.families)
+        return [self._discovery(lesson, np.flatnonzero(owners == lesson)) for lesson in lessons.tolist()]
 
     def log_to(self, context: Context) -> None:
-        lessons = self._lessons()
-        lessons = lessons[~self.is_plain[lessons]]
-        context.log("lessons", len(lessons))
-        context.log("skills", np.count_nonzero((self.ladders.mastered_at[lessons] != NEVER).any(1)))
+        context.log("lessons", len(self._lessons()))
+        context.log("skills", np.count_nonzero((self.ladders.mastered_at[self._established()] != NEVER).any(1)))
 
     def explain_task(self, task: Task[Any]) -> str:
         assert isinstance(task.note, tuple)
         recipe, rung = task.note
         lesson = self._lesson_of(recipe)
         rate = self.ladders.solved[lesson, rung]
-        return f"{self.space.recipes[recipe]} on rung {rung}, where the student solves {rate:.0%}"
+        return f"{self.recipes[recipe]} on rung {rung}, where the student solves {rate:.0%}"
 
     def _lessons(self) -> np.ndarray:
         return np.concatenate([np.flatnonzero(self.is_singled_out), np.unique(self.families[~self.is_singled_out])])
+
+    def _established(self) -> np.ndarray:
+        """The lessons that have rungs, without those that may only have had a run of luck."""
+        is_doubtful = np.zeros_like(self.is_plain)
+        is_doubtful[: len(self.families)] = ~self.is_permanent & (self.search.evidence < ESTABLISHED)
+        lessons = self._lessons()
+        return np.asarray(lessons[~(self.is_plain | is_doubtful)[lessons]])
 
     def _lesson_of(self, recipe: int) -> int:
         return recipe if self.is_singled_out[recipe] else int(self.families[recipe])
@@ -195,7 +207,7 @@ class Frontier:
         if self.is_plain[recipe]:
             rung = self.space.rungs - 1
             tag = "plain"
-        return Task(self.space.build(self.space.recipes[recipe], rung, self.rng), tag=tag, note=(recipe, rung))
+        return Task(self.space.build(self.recipes[recipe], rung, self.rng), tag=tag, note=(recipe, rung))
 
     def _learn_from(self, recipe: int, rung: int, episode: Episode) -> None:
         if self.signal == "solve_rate":
@@ -210,13 +222,14 @@ class Frontier:
         self._record(recipe, rung, episode.solved, gain, surprise, len(episode))
 
     def _record(self, recipe: int, rung: int, is_won: bool, gain: float, surprise: float, length: int) -> None:
-        ladders, steps = self.ladders, self.context.steps
+        ladders = self.ladders
+        steps = self.context.steps
         family = int(self.families[recipe])
         if not self.is_permanent[recipe] and (not self.is_singled_out[recipe] or rung == ladders.first_rung[recipe]):
             self._test(recipe, rung, is_won)
         self.search.note_error(recipe, surprise)
         lesson = self._lesson_of(recipe)
-        self.steps[int(2 * steps > self.context.budget), lesson] += length
+        self.steps[int(2 * steps > self.context.budget), recipe] += length
         if lesson != family:
             ladders.add(lesson, rung, is_won, gain, length, self.window, steps)
         if lesson == family or self._is_crowded(family):
@@ -247,17 +260,13 @@ class Frontier:
         elif evidence == 0:
             self.is_singled_out[recipe] = False
 
-    def _discovery(self, lesson: int) -> Discovery:
-        is_family = lesson >= len(self.families)
-        recipe = int(np.flatnonzero((self.families == lesson) & ~self.is_singled_out)[0]) if is_family else lesson
-        mastered = self.ladders.mastered_at[lesson].tolist()
-        is_lesson = is_family or self.is_singled_out[lesson]
+    def _discovery(self, lesson: int, recipes: np.ndarray) -> Discovery:
         return Discovery(
-            self.space.recipes[recipe],
-            is_family,
+            self.recipes[recipes[0]],
+            lesson >= len(self.families),
             int(self.found_at[lesson]),
             self.ladders.solved[lesson].round(3).tolist(),
-            [steps if steps != NEVER and is_lesson else None for steps in mastered],
-            int(self.steps[:, lesson].sum()),
-            int(self.steps[1, lesson]),
+            [None if steps == NEVER else steps for steps in self.ladders.mastered_at[lesson].tolist()],
+            int(self.steps[:, recipes].sum()),
+            int(self.steps[1, recipes].sum()),
         )

@@ -13,6 +13,7 @@ from ued.analysis import charts, pictures
 from ued.analysis.audit_tables import audit_tables, describe_audit
 from ued.analysis.comparison import Comparison, compare, worst_case_rows
 from ued.analysis.curves import History
+from ued.analysis.discoveries import discovery_table
 from ued.analysis.endings import endings_of
 from ued.analysis.figures import LABELS, calendar_table, describe_games, figure, generalisation_gap
 from ued.analysis.palette import colour
@@ -109,6 +110,7 @@ def _method(name: str, runs: list[Run], histories: list[History]) -> dict[str, A
         "tag_colours": tag_colours(histories),
         "random_measures": random_measures,
         "curriculum": curriculum,
+        "discoveries": discovery_table(run.discoveries),
         "attention": read_side_file("attention", run.attention_file).get("examples", ()),
         "replays": read_side_file("replays", run.replays_file).get("games", ()),
         "audits": [(describe_audit(audit), audit_tables(audit)) for audit in audits],

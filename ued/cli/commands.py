@@ -160,7 +160,8 @@ def bench(
     from ued.config import load_config
     from ued.training.profile import profile_steps
 
-    config = load_config(*split_config(arguments))
+    source, *overrides = split_config(arguments)
+    config = load_config(source or "dungeon", *overrides)
     figures = {} if arguments else measure_speed(games, rounds)
     step = profile_steps(config, 2 * rounds)
     if as_json:

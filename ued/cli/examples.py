@@ -8,6 +8,7 @@ EXAMPLES = {
     ),
     "train": (
         "ued train",
+        "ued train puzzles teacher.name=dr",
         "ued train maze teacher.name=accel steps=5M seed=1 --out runs/accel",
         "ued train lava teacher.name=plr teacher.score=l1 'label=PLR with L1'",
     ),

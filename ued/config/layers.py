@@ -18,7 +18,7 @@ from ued.core.errors import suggest
 from ued.io.paths import user_path
 from ued.students.headers import read_header, student_file
 
-DEFAULT_PRESET = "dungeon"
+DEFAULT_PRESET = "frontier"
 _BASE_OF_STORED_CONFIGS = "dungeon-accel"  # or a key that the default gains later would change an earlier run
 PRESETS = {path.stem: path for path in sorted((Path(__file__).parents[1] / "presets").glob("*.yaml"))}
 _NAMED_SECTIONS = ("teacher", "levels")

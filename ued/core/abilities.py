@@ -60,7 +60,7 @@ def check_graded(space: object, who: str) -> None:
     if recipes is None or not hasattr(space, "rungs") or not hasattr(space, "build"):
         raise InputError(
             f"{who} needs a level space with `recipes`, `rungs` and `build(recipe, rung, rng)`, such as puzzles, "
-            f"and {name} is none. Choose another space, or another teacher: teacher.name=dr or plr."
+            f"and {name} is none. Choose another teacher, as in teacher.name=dr, or start from the preset dungeon."
         )
     if not isinstance(space.rungs, int | np.integer) or not 1 <= space.rungs <= MAX_RUNGS:
         raise InputError(f"{name}.rungs must be a whole number from 1 to {MAX_RUNGS}, and is {space.rungs!r}")

@@ -7,7 +7,7 @@ from typing import Any, Protocol, runtime_checkable
 import numpy as np
 
 MAX_RUNGS = 100
-MAX_RECIPES = 1_000_000
+MAX_RECIPES = 100_000
 
 
 class Graded(Protocol):

@@ -37,7 +37,7 @@ _RENDERING = {"render_modes": ["rgb_array"], "render_fps": 10}
 class CurriculumVectorEnv(VectorEnv):
     """`num_envs` episodes under one teacher. A finished episode is reset by the next step, as is Gymnasium's default.
 
-    `source` and `keys` are a config, as for `ued.train`: CurriculumVectorEnv(8, "lava", teacher="plr").
+    `source` and `keys` are a config, by default `dungeon`: CurriculumVectorEnv(8, "lava", teacher="plr").
     """
 
     metadata: ClassVar[dict[str, Any]] = {"autoreset_mode": AutoresetMode.NEXT_STEP, **_RENDERING}  # type: ignore[misc]
@@ -57,7 +57,7 @@ class CurriculumVectorEnv(VectorEnv):
         if render_mode not in (None, "rgb_array"):
             raise unknown("render mode", str(render_mode), ["rgb_array"])
         self.render_mode = render_mode
-        self.num_envs, self._config = num_envs, load_config(source, **keys)
+        self.num_envs, self._config = num_envs, load_config(source or "dungeon", **keys)
         config = self._config
         self._space = make_space(config)
         self._world = config.world_recipe(self._space).open(num_envs, config.workers)

@@ -45,12 +45,13 @@ def record(
     progress: bool = True,
     **keys: Any,
 ) -> dict[str, Any]:
-    """Store an agent's games on random levels of a config's space. Returns the manifest.
+    """Store an agent's games on random levels of a config's space, by default `dungeon`. Returns the manifest.
 
     It plays 500,000 steps, unless `steps` is given as a key or an override.
     With a `driver`, such as an earlier clone, that agent plays and `agent` says what it would have done (DAgger).
     """
-    folder, config = Run(out), load_config(source, f"steps={_STEPS}", *overrides, **keys)
+    folder = Run(out)
+    config = load_config(source or "dungeon", f"steps={_STEPS}", *overrides, **keys)
     check_unused(folder)
     players = [find_agent(each, network) for each in (agent, driver) if each is not None]
     action_set = players[0].actions_for(config.actions if config.actions != "compact" else None)

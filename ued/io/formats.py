@@ -14,6 +14,7 @@ VERSIONS = {
     "audit": 1,
     "checkpoint": 2,
     "curriculum": 1,
+    "discoveries": 1,
     "evaluation": 2,
     "inputs": 1,
     "metrics": 1,

@@ -9,7 +9,7 @@ student:
   network_options: {crossings: true}
   lag: 1
   slots: 64
-  minibatch: 1024
+  minibatch: 2048
   epochs: 1
   optimiser: muon
   learning_rate: 5e-3

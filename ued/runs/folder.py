@@ -49,6 +49,7 @@ class Run:
         self.report_file = self.path / "report.html"
         self.evaluation_folder = self.path / "eval"
         self.attention_file, self.replays_file = self.path / "attention.json", self.path / "replays.json"
+        self.discoveries_file = self.path / "discoveries.json"
         self.audit_file = self.path / "audit.json"
         self.initial_file = self.path / "initial.safetensors"
         self.provenance_file = self.path / "provenance.json"
@@ -141,6 +142,11 @@ class Run:
     @property
     def curriculum(self) -> dict[str, Any]:
         return read_side_file("curriculum", self.curriculum_file)
+
+    @property
+    def discoveries(self) -> list[dict[str, Any]]:
+        """The recipes that its teacher singled out, and the rest of each family."""
+        return list(read_side_file("discoveries", self.discoveries_file).get("discoveries", ()))
 
 
 def _headline_of(evaluation: Mapping[str, Any]) -> tuple[str, str]:

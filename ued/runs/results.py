@@ -94,7 +94,7 @@ def retire_student(run: Run) -> None:
     steps = (run.metrics or [{"steps": 0}])[-1]["steps"]
     homes = (Run(run.path / "earlier" / f"{steps:012d}{'+' * tries}") for tries in itertools.count())
     home = next(home for home in homes if home.weights_digest in (None, run.weights_digest))
-    for file in (run.config_file, run.curriculum_file, run.fingerprints_file, run.student_file):
+    for file in (run.config_file, run.curriculum_file, run.discoveries_file, run.fingerprints_file, run.student_file):
         if file.exists() and not (home.path / file.name).exists():
             write_atomically(home.path / file.name, file.read_bytes())
     home.evaluation_folder.mkdir(exist_ok=True)

@@ -19,6 +19,7 @@ from ued.config.spaces import make_space
 from ued.core import InputError
 from ued.core.abilities import abilities_of
 from ued.core.context import Context
+from ued.core.recipes import Discovers
 from ued.core.rounds import Callback, Rounds
 from ued.core.rule_versions import FIRST_RULES, observation_under
 from ued.io.atomic import explaining_full_disk, is_partial, write_atomically
@@ -106,9 +107,7 @@ def _execute(
     config: Config, written: dict[str, Any], run: Run, progress: bool, resuming: bool, callback: Callback | None = None
 ) -> Run:
     """`written` is the config with the user's own paths, where `config` may name the run's copies."""
-    from ued.analysis.attention import write_attention
     from ued.analysis.report import write_report
-    from ued.analysis.showcase import write_replays
     from ued.runs.provenance import record_start
     from ued.training.trainer import Trainer
 
@@ -140,10 +139,7 @@ def _execute(
         record_start(run, loop.steps, device)
         trainer.train(curve_suite, progress, callback)
         loop.close()
-        if shows_attention(config.make_network.target):
-            write_attention(run, trainer.student().player(config.student.network), space, config)
-        if loop.spec.units:
-            write_replays(run, trainer.student().player(config.student.network), space, config.seed)
+        _illustrate(config, run, space, loop, trainer.student())
         for name, suite in suites.items():
             if loop.spent >= config.steps and (suite or run.curriculum.get("recent")):
                 _evaluate(config, run, suite or _suite_for(name, run, space, config), progress)
@@ -151,6 +147,21 @@ def _execute(
             warnings.filterwarnings("ignore", ".* stopped before the budget")  # as its callback asked
             write_report(run, out=run.report_file)
     return run
+
+
+def _illustrate(config: Config, run: Run, space: Any, loop: Rounds, student: StoredStudent) -> None:
+    """Write what the report shows of the final student."""
+    from ued.analysis.attention import write_attention
+    from ued.analysis.discoveries import write_discoveries
+    from ued.analysis.showcase import write_replays
+
+    if shows_attention(config.make_network.target):
+        write_attention(run, student.player(config.student.network), space, config)
+    if loop.spec.units:
+        write_replays(run, student.player(config.student.network), space, config.seed)
+    if isinstance(loop.teacher, Discovers):
+        player = student.player(config.student.network)
+        write_discoveries(run, loop.teacher.discoveries(), player, config.world_recipe(space), config.seed)
 
 
 def _find_suites(config: Config, run: Run, space: Any) -> tuple[dict[str, Suite | None], Suite | None]:

@@ -145,13 +145,13 @@ class LevelFiles:
         self.design_choices = (len(self.levels), min(variants or 1, 1024))
 
     def sample(self, rng: np.random.Generator) -> FileLevel:
-        return self.build([int(rng.integers(len(self.levels))), int(rng.integers(self.variants or 1))])
+        return self.design([int(rng.integers(len(self.levels))), int(rng.integers(self.variants or 1))])
 
     def mutate(self, level: FileLevel, rng: np.random.Generator) -> FileLevel:
         """Free-form text cannot be edited safely, so an edit is a new draw."""
         return self.sample(rng)
 
-    def build(self, choices: Sequence[int]) -> FileLevel:
+    def design(self, choices: Sequence[int]) -> FileLevel:
         level = self.levels[choices[0]]
         return replace(level, seed=FIRST_TRAINING_SEED + choices[1]) if self.variants else level
 

@@ -127,7 +127,7 @@ class Descent:
         """One edit, which may make the level harder or easier."""
         return _edited(level, self._weighted_edits, rng, _ATTEMPTS)
 
-    def build(self, choices: Sequence[int]) -> DescentLevel:
+    def design(self, choices: Sequence[int]) -> DescentLevel:
         """The designer picks a first floor, and then which edit to make at each step, if any."""
         rng = np.random.default_rng(list(choices[:2]))
         level = self.simplest(rng)

@@ -116,7 +116,7 @@ class Dungeon:
         """One local edit, which may make the level harder or easier."""
         return solvable_edit(level, self._edits, self._finish, rng)
 
-    def build(self, choices: Sequence[int]) -> GridLevel:
+    def design(self, choices: Sequence[int]) -> GridLevel:
         """The designer picks a first room, and then which edit to make at each step, if any."""
         rng = np.random.default_rng(list(choices[:2]))
         level = self.simplest(rng)
