@@ -91,7 +91,7 @@ def test_a_switched_teacher_keeps_only_the_keys_that_mean_the_same():
 )
 def test_bad_overrides_are_refused_by_name(override, message):
     with pytest.raises(InputError) as error:
-        load_config(None, override)
+        load_config("dungeon", override)
     assert message in str(error.value)
 
 
@@ -118,7 +118,7 @@ def test_bad_files_are_refused_by_line(tmp_path, text, message):
 
 def test_a_teacher_keeps_the_keys_that_it_shares_with_every_earlier_one():
     def teacher(*overrides):
-        return load_config(None, *overrides).resolved()["teacher"]
+        return load_config("dungeon", *overrides).resolved()["teacher"]
 
     assert teacher("teacher.name=accel") == load_config("dungeon-accel").resolved()["teacher"]
     assert (teacher()["score"], teacher()["capacity"]) == ("setback", 400)

@@ -42,7 +42,7 @@ def test_a_label_names_a_method_and_stays_text(study):
     assert ued.compare(study, baseline="Random steps=1000").rows[0].baseline == "Random"
     for page in (comparison._repr_html_(), ued.Run(study / "2-0")._repr_html_()):
         assert "&lt;b&gt; &amp; 50%" in page and "<b>" not in page
-    assert [load_config(None, f"label={text}").label for text in ("1e-3", "no", "a: [b] # c")] == [
+    assert [load_config("dungeon", f"label={text}").label for text in ("1e-3", "no", "a: [b] # c")] == [
         "1e-3",
         "no",
         "a: [b] # c",

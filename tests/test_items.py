@@ -13,7 +13,7 @@ from ued.core import End
 from ued.levels.games import MiniHackWorld
 from ued.levels.minihack.floors import DescentLevel
 from ued.nethack.glyphs import Terrain
-from ued.nethack.item_indices import ARMOUR, HERO, ITEM, SIGHTING
+from ued.nethack.item_indices import ARMOUR, CROSSING, HERO, ITEM, SIGHTING
 from ued.nethack.objects import item_kinds
 from ued.nethack.observe.indices import DIRECTION
 from ued.nethack.play.items import catalogue
@@ -302,3 +302,59 @@ def test_the_script_with_items_digs_an_archeologist_down():
     level = {"suite": "nethack-val", "character": "archeologist", "episodes": 2, "workers": 1}
     games = ued.evaluate("scripted-items", **level)["games"]
     assert all(game["depth"] >= 5 and game["steps"] < 60 * game["depth"] for game in games)
+
+
+@pytest.mark.parametrize(("rules", "is_ever_masked"), [(2, True), (3, False)])
+def test_a_fast_heros_second_action_of_a_turn_is_not_taken_for_futile(rules, is_ever_masked):
+    with closing(MiniHackWorld(1, action_set="items", rules=rules)) as world:
+        game = ItemTable(world)
+        game.begin(character="samurai", pack=("uncursed tin whistle", "uncursed stethoscope", "uncursed mirror"))
+        mirror = game.newest
+        masked, turns = [], []
+        for _ in range(30):
+            game.act(Verb.APPLY, mirror, DOWN)
+            masked.append(not game["mask"][Verb.APPLY] or game.act(Verb.APPLY) or not game["mask"][mirror])
+            if game.hero(HERO.asks_place):
+                game.act(NORTH)  # cancels it
+            turns.append(game["status"][Status.TURN])
+            if masked[-1]:
+                break
+        assert len(set(turns)) < len(turns) or turns == [1]
+        assert any(masked) == is_ever_masked
+
+
+def test_a_blind_hero_cannot_tell_unseen_wands_apart_unless_it_reads_the_older_observation():
+    for observation, kinds in ((2, 2), (3, 1)):
+        with closing(MiniHackWorld(1, action_set="items", observation=observation)) as world:
+            game = ItemTable(world)
+            wands = [("object", "wand of cold", 3), ("object", "wand of digging", 3)]
+            game.begin("@.+...>", things=[(*wand[:2], 3) for wand in wands], pack=("uncursed blindfold",))
+            game.do(Verb.PUT_ON, game.newest)
+            while game.position != (4, 1):
+                game.act(EAST)
+            assert len(set(game["item_kinds"][PACK_PLACES : PACK_PLACES + 2])) == kinds
+
+
+def test_an_engulfed_hero_knows_nothing_of_the_floor(game):
+    game.begin(things=[("object", "apple", 0), ("monster", "fog cloud", 1)], hero=Hero(experience=8))
+    assert game["item_kinds"][PACK_PLACES]
+    for _ in range(100):
+        if game.hero(HERO.engulfed):
+            break
+        game.act(Verb.WAIT)
+    assert game.hero(HERO.engulfed) and not game["item_kinds"][PACK_PLACES:].any() and not game["mask"][Verb.PICK_UP]
+
+
+def test_the_first_observation_shows_lava_as_water():
+    with closing(MiniHackWorld(1, action_set="items", observation=1)) as world:
+        game = ItemTable(world)
+        game.begin("@L>.")
+        assert not game["directions"][EAST, DIRECTION.trap]
+
+
+def test_crossings_by_hand(game):
+    game.begin("}@0.}}.>")
+    assert game["crossings"][WEST].tolist() == [0] * 5  # no bank lies beyond
+    assert game["crossings"][EAST, CROSSING.push_narrowness] == 191
+    game.begin("@L.>")
+    assert game["crossings"][EAST].tolist() == [255, 0, 0, 0, 0]

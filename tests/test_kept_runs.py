@@ -84,7 +84,7 @@ def test_a_path_means_what_its_writer_meant(project, tmp_path, monkeypatch):
     config = load_config(project / "run.yaml").resolved()
     assert (config["levels"]["path"], config["eval"]["suites"]) == (f"{project}/rooms", [f"{project}/test.des"])
     for name in ("set #2", "[a], b", "2024"):
-        config = load_config(None, f"levels.name={name}", f"eval.suites={name}").resolved()
+        config = load_config("dungeon", f"levels.name={name}", f"eval.suites={name}").resolved()
         assert [config["levels"]["path"]] == config["eval"]["suites"] == [str(tmp_path / name)]
     (project / "lava").mkdir()
     (project / "ours.yaml").write_text("levels: lava")

@@ -11,6 +11,7 @@ import ued
 from ued.teachers.cenie import Cenie, Coverage
 from ued.teachers.disagreement import ValueHeads
 from ued.teachers.generalised_learnability import GeneralisedLearnability, generalised_learnability
+from ued.teachers.learning_progress import LearningProgress
 from ued.teachers.scores import maximised_negative_advantage
 from ued.teachers.success_rates import SuccessRates
 from ued.testing import StandInStudent
@@ -106,3 +107,20 @@ def test_a_users_buffer_refuses_bad_keys(keys):
 def test_an_empty_buffer_says_so():
     with pytest.raises(ued.InputError, match="empty"):
         ued.LevelBuffer().draw(np.random.default_rng(0))
+
+
+def test_success_rates_drops_a_level_that_the_game_refused():
+    teacher = SuccessRates(Dial(), np.random.default_rng(0), size=3)
+    (refused,) = teacher.propose(1)
+    teacher.observe_refusals([refused])
+    assert len({task.level for task in teacher.propose(200)} - {refused.level}) == 2
+    assert refused.level not in {task.level for task in teacher.propose(200)}
+
+
+def test_learning_progress_spends_its_draws_on_the_few_levels_that_move():
+    teacher = LearningProgress(Dial(), np.random.default_rng(0))
+    teacher.fast[:10] = 0.5
+    assert teacher.probabilities()[:10].sum() == pytest.approx(0.9 + 0.1 * 10 / 200)
+    teacher.fast[:10] = 0
+    teacher.baseline[0], teacher.slow[0], teacher.fast[0] = 1, 0.92, 1  # it won its first four, fell, and recovers
+    assert teacher.probabilities()[0] > 0.9

@@ -11,7 +11,7 @@ from helpers import ROOT
 import ued
 from ued.analysis.film import frames
 from ued.analysis.replay import find_game
-from ued.students.headers import student_file
+from ued.students.headers import read_header, student_file
 from ued.training.trainer import Trainer
 
 STORED = ROOT / "tests" / "data" / "stored-1"
@@ -132,3 +132,21 @@ def test_the_student_of_descent_is_small_zero_shot_and_digs():
     result = ued.evaluate("pretrained-descent", "nethack-val", episodes=8, character="archeologist")
     assert result["zero_shot"] and set(result["trained_on"]) == {"descent"}
     assert result["summary"]["depth"] > 7
+
+
+@pytest.mark.parametrize("name", ["dr", "credit"])
+def test_a_run_of_descent_from_the_second_rules_opens_replays_and_resumes(name, tmp_path):
+    run = ued.Run(shutil.copytree(STORED.with_name("stored-2") / name, tmp_path / "run"))
+    rows, games = run.metrics, run.evaluations["unseen"]["games"]
+    for index, game in enumerate(games):
+        assert len(list(frames(find_game(str(run.path), "unseen", index=index)))) == game["steps"] + 1
+    assert ued.evaluate(run, "unseen", episodes=3, workers=1, rules=2)["games"] == games
+    ued.resume(run, "eval.episodes=0", steps=2500)
+    assert run.metrics[: len(rows)] == rows and run.metrics[-1]["steps"] >= 2500
+    assert run.config["rules"] == read_header(run.student_file)["observation"] == 2
+    assert run.earlier[0].evaluations["unseen"]["games"] == games
+
+
+def test_a_student_reads_the_observation_that_it_was_trained_on():
+    played = ued.evaluate("pretrained-descent", "lava-val", episodes=1, workers=1)
+    assert (played["rules"], played["observation"]) == (3, 1)

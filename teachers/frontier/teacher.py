@@ -145,7 +145,8 @@ class Frontier:
 
     def log_to(self, context: Context) -> None:
         context.log("lessons", len(self._lessons()))
-        context.log("skills", np.count_nonzero((self.ladders.mastered_at[self._established()] != NEVER).any(1)))
+        is_mastered = self.ladders.mastered_at[self._established()] != NEVER
+        context.log("skills", int(is_mastered.any(1).sum()))
 
     def explain_task(self, task: Task[Any]) -> str:
         assert isinstance(task.note, tuple)
@@ -193,7 +194,7 @@ class Frontier:
     def _draw(self, weights: np.ndarray, count: int, again: bool = False) -> list[int]:
         if not count:
             return []
-        again = again or count > np.count_nonzero(weights) // 2
+        again = again or count > int(np.count_nonzero(weights)) // 2
         return list(self.rng.choice(len(weights), count, replace=again, p=weights / weights.sum()).tolist())
 
     def _try(self, recipe: int, tag: str) -> tuple[int, int, str]:

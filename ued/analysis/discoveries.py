@@ -53,7 +53,7 @@ def discovery_table(discoveries: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
 
     order = sorted(rows, key=lambda variant: (variant is None, -rungs_climbed(variant)))
     families = sorted({each["family"] for each in discoveries})
-    replays = [each for family in families for variant in order if (each := rows[variant].get(family))]
+    replays = [rows[variant][family] for family in families for variant in order if family in rows[variant]]
     return {
         "families": families,
         "rows": {variant: rows[variant] for variant in order},

@@ -1,7 +1,7 @@
 # Floors and puzzles for one student, with the teacher sharing out the steps: about ten minutes on two cores.
 # The floors are those of descent-tuned.
 preset: descent
-steps: 7M
+steps: 6.5M
 levels:
   name: mix
   spaces:
@@ -27,8 +27,9 @@ levels:
     - name: puzzles
 teacher:
   name: frontier
+  plain_weight: 1.2
 student:
   network_options: {crossings: true}
-  log_barrier: 0.001
+  log_barrier: 0.002
 eval:
   suites: [nethack-val, minihack-skills-val]

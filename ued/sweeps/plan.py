@@ -127,14 +127,15 @@ def _plan(data: dict[str, Any]) -> Plan:
     if math.prod(map(len, axes)) > MAX_RUNS:
         raise InputError(f"this is {math.prod(map(len, axes)):,} runs, and the limit is {MAX_RUNS:,}")
     configs, choices = [], []
-    preset = None if data.get("preset") is None else str(data["preset"])
     for teacher, *values, seed in itertools.product(*axes):
         chosen = dict(zip(settings, values, strict=True))
         entry = as_section(teacher) if teacher else {}
         own = expand(_section(entry, "config"))  # a teacher's own tuned settings, outside the teacher section
         entry.pop("config", None)
+        preset = own.pop("preset", data.get("preset"))
         keys = merge(merge({"workers": 1}, common), merge(own, {"teacher": entry} if entry else {}))
-        config = load_config(preset, **merge(keys, expand(chosen | {"seed": seed}))).resolved()
+        keys = merge(keys, expand(chosen | {"seed": seed}))
+        config = load_config(None if preset is None else str(preset), **keys).resolved()
         varied = [{key: value} for key, value in chosen.items()]
         _check_importable(config)
         choices.append(
