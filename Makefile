@@ -18,8 +18,9 @@ test-oldest: install
 	PYTHONPATH=$(CURDIR)/.venv/oldest NUMBA_CACHE_DIR=$(CURDIR)/.venv/oldest/compiled $(MAKE) test
 
 # Everything that needs a GPU, in eight minutes. Without one, the same path at a small size.
-gpu-check: install
-	$(BIN)/python experiments/gpu_check.py $(ARGS)
+# It installs nothing, since a machine with a GPU may have no network.
+gpu-check:
+	PYTHONPATH=$(CURDIR)$${PYTHONPATH:+:$$PYTHONPATH} $(or $(wildcard $(BIN)/python),$(PYTHON)) experiments/gpu_check.py $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .

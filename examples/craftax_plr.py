@@ -25,5 +25,5 @@ if __name__ == "__main__":
     out, *keys = sys.argv[1:]
     settings = "steps=1M", "teacher.name=plr", "student.rollout=32", "student.epochs=2", "eval.curve_points=0"
     run = ued.train("gymnax", *settings, *keys, levels={"env": Craftax, "return_scale": 1}, out=out)
-    unseen = run.evaluations["unseen"]
+    unseen = run.evaluations["unseen-val"]
     print(f"Return in unseen worlds: {unseen['summary']['return']:.1f}, and at random {unseen['random']['return']:.1f}")

@@ -14,5 +14,5 @@ def make_env():
 
 steps = int(sys.argv[2]) if len(sys.argv) > 2 else 100_000
 run = ued.train("gymnasium", out=sys.argv[1], steps=steps, levels={"env": make_env}, teacher="plr")
-result = run.evaluations["unseen"]
+result = run.evaluations["unseen-val"]
 print(f"solved {result['summary']['solved']:.0%} of unseen seeds; random play solves {result['random']['solved']:.0%}")

@@ -1,4 +1,4 @@
-"""`make gpu-check`: the CUDA tests, each part's time, five minutes of `dungeon-gpu`, NetHack, and the JAX student.
+"""`make gpu-check`: the CUDA tests, each part's time, the JAX student, and a short training with games of NetHack.
 
 With a GPU it writes experiments/results/gpu.json, and ends within eight minutes.
 Without one it takes the same path at a small size, and writes runs/gpu-check.json.
@@ -20,13 +20,15 @@ from typing import Any, NamedTuple
 import torch
 
 import ued
+from ued.config.layers import DEFAULT_PRESET
 
 ROOT = Path(__file__).parents[1]
 DEADLINE = 470  # seconds for the whole
+FOR_GAMES = 120  # of those, kept from the training
 
 
 class Size(NamedTuple):
-    dungeon: list[str]
+    torch: list[str]
     maze: list[str]
     training_seconds: int
     games: int
@@ -78,8 +80,12 @@ class Check:
         tests = self._output(start("pytest", "-q", "-m", "gpu", "tests/test_gpu_path.py"))
         return {"summary": tests.strip().splitlines()[-1]}
 
+    def default_step(self) -> dict[str, Any]:
+        """What `make run` gives anyone who has a card: Muon, items and `small`, in graphs."""
+        return self._bench(DEFAULT_PRESET, *self._size.torch)
+
     def step(self) -> dict[str, Any]:
-        return self._bench("dungeon-gpu", *self._size.dungeon)
+        return self._bench("dungeon-gpu", *self._size.torch)
 
     def maze(self) -> dict[str, Any]:
         """With a small buffer, so that replays begin at once."""
@@ -93,12 +99,12 @@ class Check:
         size = self._size
         budget = 150_000 * size.training_seconds
         process = start(
-            "ued", "train", "dungeon-gpu", *size.dungeon, f"steps={budget}", "eval.episodes=0", "--out", self._run
+            "ued", "train", "dungeon-gpu", *size.torch, f"steps={budget}", "eval.episodes=0", "--out", self._run
         )
         while not self._run.metrics_file.exists() and process.poll() is None and time.monotonic() < self._ends:
             time.sleep(0.1)
         with suppress(subprocess.TimeoutExpired):
-            process.wait(min(size.training_seconds, self._ends - time.monotonic() - 50))
+            process.wait(min(size.training_seconds, self._ends - time.monotonic() - FOR_GAMES))
         while not self._run.metrics and process.poll() is None and time.monotonic() < self._ends:
             time.sleep(0.1)
         was_cut = process.poll() is None
@@ -127,11 +133,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         check = Check(ON_A_GPU if has_gpu else ON_A_CPU, Path(folder))
         # The training comes late, since it is what gives way when time is short.
-        parts: list[Callable[[], dict[str, Any]]] = [check.tests, check.step, check.maze, check.training, check.nethack]
+        parts: list[Callable[[], dict[str, Any]]] = [check.tests, check.default_step, check.step, check.maze]
+        parts += [check.training, check.nethack]
         for part in parts:
             try:
                 figures[part.__name__] = part()
-            except (RuntimeError, subprocess.TimeoutExpired) as error:
+            except Exception as error:  # the other parts are still worth the machine's time
                 figures.setdefault("failed", {})[part.__name__] = str(error)
             out.write_text(json.dumps(figures | {"seconds": round(time.monotonic() - began)}, indent=1) + "\n")
     print(out.read_text())

@@ -19,7 +19,7 @@ RESULTS = Path(__file__).parent / "results" / "other-packages.json"
 
 def measure(command: str, out: Path) -> dict[str, Any]:
     began = time.perf_counter()
-    unseen = ued.train(*command.split(), out=out, progress=False).evaluations["unseen"]
+    unseen = ued.train(*command.split(), "eval.suites=[unseen]", out=out, progress=False).evaluations["unseen"]
     summaries = {"student": unseen["summary"], "random": unseen["random"]}
     returns = {who: [round(each[key], 3) for key in ("return", "return_ci95")] for who, each in summaries.items()}
     return returns | {"seconds": round(time.perf_counter() - began)}

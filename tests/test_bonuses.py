@@ -1,5 +1,7 @@
 from collections import Counter
 
+import gc
+import torch
 import numpy as np
 import pytest
 import torch
@@ -122,3 +124,12 @@ def test_a_teacher_never_sees_the_bonus():
         rounds = [loop.run_round(10**6) for _ in range(3)]
     episodes = [episode for each in rounds for result in each.results for episode in result.episodes]
     assert episodes and not any(episode.rewards.any() for episode in episodes) and rounds[-1].losses["bonus"] > 0
+
+
+def test_a_teacher_that_reads_features_leaves_none_behind_in_a_student_with_a_bonus():
+    with open_loop("lava", *TINY, "teacher.name=disagreement", "student.bonus=counts") as loop:
+        counts = []
+        for _ in range(6):
+            loop.run_round(10**6)
+            counts.append(sum(type(each) is torch.Tensor for each in gc.get_objects()))
+    assert counts[-1] <= counts[2]

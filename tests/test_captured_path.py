@@ -1,5 +1,7 @@
 """What a CUDA graph needs, with no GPU: a stand-in records each operation and replays it on the same tensors."""
 
+import gc
+import weakref
 from functools import partial
 
 import numpy as np
@@ -12,7 +14,7 @@ from torch.utils._pytree import tree_leaves, tree_map_only
 
 from ued.config.plugins import load
 from ued.nethack.glyphs import Terrain
-from ued.nethack.record import KEYBOARD_SPEC, SPEC
+from ued.nethack.record import ITEMS_SPEC, KEYBOARD_SPEC, SPEC
 from ued.students import NETWORKS
 from ued.students.settings import PpoSettings
 from ued.students.torch import graphs
@@ -27,7 +29,7 @@ from ued.students.torch.wide import coarse_map
 
 aten, CPU = torch.ops.aten, torch.device("cpu")
 SIZES = {"resnet": {"channels": 2}}
-each_network = pytest.mark.parametrize("name", NETWORKS)
+each_network = pytest.mark.parametrize("name", [*NETWORKS, "default"])
 
 
 def tensors_in(*given):
@@ -96,6 +98,8 @@ def recorder(monkeypatch):
 
 def tiny(name):
     torch.manual_seed(0)
+    if name == "default":
+        return Small(ITEMS_SPEC, width=16, memory_size=8, crossings=True), ITEMS_SPEC
     spec = KEYBOARD_SPEC if name == "terminal" else SPEC
     return load(NETWORKS[name])(spec, width=16, memory_size=8, **SIZES.get(name, {})), spec
 
@@ -127,7 +131,8 @@ def test_an_update_that_is_replayed_learns_what_a_plain_one_does(recorder, name)
     students = []
     for capture in (True, False):
         network, spec = tiny(name)
-        settings = PpoSettings(slots=2, rollout=4, sequence=2, minibatch=8, epochs=2, anneal=False, capture=capture)
+        keys = {"capture": capture} | ({"optimiser": "muon", "log_barrier": 0.002} if name == "default" else {})
+        settings = PpoSettings(slots=2, rollout=4, sequence=2, minibatch=8, epochs=2, anneal=False, **keys)
         students.append(student := Ppo(network, spec, settings, np.random.default_rng(0), CPU))
         for round_number in range(3):
             chunk = noisy_chunk(student, spec)
@@ -180,6 +185,17 @@ def test_a_groups_step_takes_at_most_six_launches_copies_and_waits(recorder, nam
             policy.infer(*inputs(rng, SPEC))
         counts[capture] = calls.count + recorder.replays - replays
     assert counts[True] == 6 and counts[False] > 60
+
+
+def test_garbage_is_collected_before_a_recording_and_never_during_it():
+    old = StandInRecorder()
+    old.cycle = old
+    alive = weakref.ref(old)
+    del old
+    with pytest.raises(KeyError), graphs.garbage_kept():
+        assert alive() is None and not gc.isenabled()
+        raise KeyError
+    assert gc.isenabled()
 
 
 def test_minibatches_are_padded_evenly():

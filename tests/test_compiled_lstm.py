@@ -83,3 +83,11 @@ def test_the_maze_network_learns_the_same_with_and_without_the_kernels(kinds, mo
     assert not still_uses_them
     for ours, theirs in zip(found, expected, strict=True):
         np.testing.assert_allclose(ours, theirs, atol=1e-4, rtol=1e-4)
+
+
+def test_the_kernels_follow_the_runs_device_and_not_the_hosts_best(monkeypatch):
+    rows = {"view": np.zeros((recurrent.FEWEST_KERNEL_ROWS, 1), bool)}
+    monkeypatch.setattr(jax, "default_backend", lambda: "gpu")
+    assert not recurrent._suits_kernels(rows, 4, 32)
+    with jax.default_device(jax.devices("cpu")[0]):
+        assert recurrent._suits_kernels(rows, 4, 32)

@@ -14,7 +14,7 @@ import ued
 from ued.config.plugins import load
 from ued.core.world import Spec
 from ued.nethack.pool.games import GamePool
-from ued.nethack.record import KEYBOARD_SPEC, SPEC
+from ued.nethack.record import ITEMS_SPEC, KEYBOARD_SPEC, SPEC
 from ued.students import NETWORKS
 from ued.students.settings import PpoSettings
 from ued.students.torch.arithmetic import count_operations
@@ -181,19 +181,23 @@ def test_an_update_on_a_gpu_never_waits(name):
 
 
 def outputs_on_a_gpu(name, capture):
+    """`small` is as in the default preset."""
     torch.manual_seed(0)
-    student, update = student_and_its_update(load(NETWORKS[name])(SPEC), SPEC, "cuda", capture=capture)
+    spec = ITEMS_SPEC if name == "small" else SPEC
+    network = Small(spec, crossings=True) if name == "small" else load(NETWORKS[name])(spec)
+    keys = {"optimiser": "muon", "log_barrier": 0.002} if name == "small" else {}
+    student, update = student_and_its_update(network, spec, "cuda", capture=capture, **keys)
     for _ in range(WARM_UP_CALLS + 3):
         losses = update()
     policy, rng = TorchPolicy(lambda: student.masked, student.device, capture), np.random.default_rng(0)
     policy.load((), np.zeros((4, policy.memory_size), np.float32))
     for _ in range(WARM_UP_CALLS + 3):
-        decision = policy.infer(noise(rng, 4), rng.random(4) < 0.3, np.zeros(4, int), rng.random(4))
+        decision = policy.infer(noise(rng, 4, spec=spec), rng.random(4) < 0.3, np.zeros(4, int), rng.random(4))
     return [losses["entropy"], losses["value_loss"], *decision.values[:, 0]]
 
 
 @needs_gpu
-@pytest.mark.parametrize("name", ["wide", "resnet"])
+@pytest.mark.parametrize("name", ["small", "wide", "resnet"])
 def test_real_graphs_infer_and_learn_as_plain_calls_do(name):
     assert outputs_on_a_gpu(name, True) == pytest.approx(outputs_on_a_gpu(name, False), rel=0.05, abs=0.05)
 

@@ -4,8 +4,10 @@ import re
 import shlex
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
+import torch
 import typer
 from helpers import TINY, stored_run
 
@@ -17,6 +19,8 @@ from ued.config.outlines import argument_names, summary_of
 from ued.config.plugins import JAX_NETWORK, NETWORK, SCORE, SPACE, TEACHER, load
 from ued.sweeps.plan import read_plan
 from ued.teachers.scores import l1_value_loss
+from ued.training import trainer
+from ued.training.loop import TrainingLoop
 
 RUN = ("lava", *TINY, "teacher.capacity=6", "eval={episodes: 1, curve_points: 0, random: false}")
 
@@ -31,7 +35,7 @@ def test_a_callback_hears_each_row_and_a_run_that_it_stops_resumes_exactly(tmp_p
     assert whole.path == tmp_path / "runs" / "lava-1"
     assert [{"version": 1} | row for row in rows] == whole.metrics and len(rows) > 4
 
-    run = ued.train(*RUN, callback=lambda row: row["steps"] < rows[1]["steps"])
+    run = ued.train(*RUN, callback=lambda row: torch.tensor(row["steps"]) < rows[1]["steps"])
     assert run.path.name == "lava-2" and len(run.metrics) == 2 and not run.evaluations and run.report_file.exists()
     with pytest.raises(KeyError, match="the tracker"):
         ued.resume(run, callback=fail)
@@ -40,6 +44,25 @@ def test_a_callback_hears_each_row_and_a_run_that_it_stops_resumes_exactly(tmp_p
     assert [row["steps"] for row in later] == [row["steps"] for row in rows[3:]]
     assert run.student_file.read_bytes() == whole.student_file.read_bytes()
     assert run.curriculum == whole.curriculum and list(ued.compare(run).methods) == ["Renamed"]
+
+
+def test_the_first_rate_leaves_out_a_slow_start(tmp_path, monkeypatch):
+    """The first round takes an hour by the trainer's clock, and each later one a second."""
+    now, run_round = [0.0], TrainingLoop.run_round
+
+    def slowly(loop, budget):
+        now[0] += 1 if loop.steps else 3600
+        return run_round(loop, budget)
+
+    monkeypatch.setattr(TrainingLoop, "run_round", slowly)
+    monkeypatch.setattr(trainer, "time", SimpleNamespace(perf_counter=lambda: now[0]))
+    first = ued.train(*RUN, out=tmp_path, progress=False).metrics[0]
+    assert first["seconds"] == 3601 and first["steps_per_second"] == pytest.approx(first["steps"] / 2, rel=0.2)
+
+
+def test_each_method_of_a_sweep_may_have_its_own_preset():
+    plan = read_plan({"preset": "lava", "teachers": ["dr", {"name": "dr", "config": {"preset": "puzzles"}}], "seeds": 1})
+    assert [config["levels"]["name"] for config in plan.runs.values()] == ["lava", "puzzles"]
 
 
 def test_a_sweep_may_be_a_dict_whose_code_can_be_imported():
