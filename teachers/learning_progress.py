@@ -36,6 +36,7 @@ def stretch(success: np.ndarray, theta: float = 0.1) -> np.ndarray:
     "fast",
     "slow",
     "proposed",
+    draws_all="_draws_all",
 )
 class LearningProgress(Generic[L]):
     """Prefers the levels whose solve rate is changing."""
@@ -56,8 +57,7 @@ class LearningProgress(Generic[L]):
         self.places = {level: place for place, level in enumerate(self.levels)}
         self.baseline, self.fast, self.slow = (np.zeros(len(self.levels)) for _ in range(3))
         self.proposed = 0
-        if rules_in_force() >= 3:
-            self._draws_all = False
+        self._draws_all = rules_in_force() < 3
 
     def propose(self, n: int) -> list[Task[L]]:
         unmeasured = self.levels[self.proposed : self.proposed + n]

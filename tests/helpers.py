@@ -12,12 +12,14 @@ from ued.config.reading import dump_yaml
 from ued.levels.minihack.floors import Floor
 from ued.levels.minihack.level import GridLevel, Placed, Room
 from ued.nethack.record import SPEC
+from ued.teachers import TEACHERS
 
 ROOT = Path(__file__).parents[1]
 # Overrides that make a run take seconds.
 TINY = ("steps=1500", "workers=1", "student.slots=6", "student.rollout=32", "student.threads=1", "eval.episodes=0")
 
 EXAMPLE_TEACHERS = f"{ROOT}/examples/frontier_teacher.py:Frontier", f"{ROOT}/examples/novelty_teacher.py:Novelty"
+FOR_ANY_SPACE = [name for name in TEACHERS if name != "frontier"]  # that one needs recipes, and has its own tests
 QUICK_START = {
     **{name: ["teacher.capacity=10"] for name in ("plr", "robust_plr", "accel", "relay", "repaired")},
     **{name: ["teacher.capacity=10"] for name in ("disagreement", "cenie")},

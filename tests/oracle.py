@@ -1,5 +1,7 @@
 """A step of the game in plain Python, against which the compiled one is checked."""
 
+import ctypes
+
 from nle import nethack
 
 from ued import End
@@ -32,6 +34,8 @@ class PlainGame(Game):
     def act(self, action):
         record, controls = self._record, self._controls
         record["steps"] += 1
+        movement = ctypes.c_short.from_address(int(controls["movement_address"]))
+        before = int(self._status[Status.TURN]), movement.value
         record["heard"], record["action"] = 0, action
         if controls["keyboard"]:
             record["action"] = IDLE if controls["prompts"].any() else MEANINGS.get(nethack.ACTIONS[action], IDLE)
@@ -43,6 +47,8 @@ class PlainGame(Game):
         if record["heard"] & Heard.PILE and record["end"] == RUNNING:
             supplies = self._piles.supplies_at(int(self._status[Status.X]) + 1, int(self._status[Status.Y]))
             record["underfoot"] = Thing.SUPPLY if supplies else Thing.OBJECT
+        is_later = self._status[Status.TURN] > before[0]
+        record["took_time"] = is_later or (not self._machine.is_done and movement.value != before[1])
         self._advance(OBSERVE)
         self.tidy()
 

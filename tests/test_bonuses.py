@@ -1,7 +1,6 @@
+import gc
 from collections import Counter
 
-import gc
-import torch
 import numpy as np
 import pytest
 import torch

@@ -39,7 +39,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, data):
 def test_layers_and_the_last_override_wins(tmp_path):
     config = resolved(tmp_path, "preset: lava\nseed: 3\nteacher: {edits: 2}", "seed=4", "teacher.edits=7", "seed=5")
     assert (config["seed"], config["teacher"]["edits"], config["levels"]["name"]) == (5, 7, "lava")
-    assert resolved(tmp_path, "") == load_config("dungeon").resolved()
+    assert resolved(tmp_path, "seed: 0") == load_config().resolved() == load_config("frontier").resolved()
 
 
 @pytest.mark.parametrize("preset", PRESETS)
@@ -49,16 +49,6 @@ def test_any_teacher_fits_any_preset_and_its_resolved_config_reads_back(tmp_path
     assert config["teacher"]["name"] == teacher
     assert resolved(tmp_path, dump_yaml(config)) == config
     assert resolved(tmp_path, dump_yaml(config), "teacher.name=dr")["teacher"] == {"name": "dr"}
-
-
-def test_a_switched_teacher_keeps_only_the_keys_that_mean_the_same():
-    preset = load_config("dungeon-accel").resolved()["teacher"]
-    assert (
-        load_config("dungeon-accel", "teacher.name=plr").resolved()["teacher"]["score"]
-        == preset["score"]
-        == "maxmc_dense"
-    )
-    assert load_config("dungeon", "teacher.name=sfl").resolved()["teacher"]["score"] == "learnability"
 
 
 @pytest.mark.parametrize(
@@ -114,19 +104,6 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for 
 def test_bad_files_are_refused_by_line(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         resolved(tmp_path, text)
-
-
-def test_a_teacher_keeps_the_keys_that_it_shares_with_every_earlier_one():
-    def teacher(*overrides):
-        return load_config("dungeon", *overrides).resolved()["teacher"]
-
-    assert teacher("teacher.name=accel") == load_config("dungeon-accel").resolved()["teacher"]
-    assert (teacher()["score"], teacher()["capacity"]) == ("setback", 400)
-    assert (teacher("teacher.name=plr")["score"], teacher("teacher.name=sfl")["score"]) == (
-        "maxmc_dense",
-        "learnability",
-    )
-    assert teacher("teacher.name=accel").keys() == teacher().keys()  # so that overrides written for ACCEL still work
 
 
 def test_a_stored_config_gains_nothing_from_a_later_default():

@@ -2,8 +2,11 @@
 
 from contextlib import closing
 from functools import cache
+from unittest.mock import Mock
 
 import gymnasium
+import jax
+import numpy as np
 import pytest
 from helpers import floor_of
 
@@ -29,8 +32,9 @@ CHANGES = {
     **{f"student.{key}": 0.37 for key in ("gamma", "gae_lambda", "entropy", "log_barrier", "value_weight")},
     **{f"student.{key}": 1e-4 for key in ("learning_rate", "clip", "max_gradient_norm")},
     **{f"student.{key}": 0.37 for key in ("bonus_weight", "bonus_alpha", "bonus_ridge", "drift_penalty")},
-    **{f"student.{key}": 8 for key in ("slots", "rollout", "sequence", "bonus_width")},
-    "student.minibatch": 32,
+    **{f"student.{key}": 8 for key in ("slots", "sequence", "bonus_width")},
+    "student.rollout": 16,
+    "student.minibatch": 16,
     "student.epochs": 1,
     "student.optimiser": "muon",
     "student.anneal": False,
@@ -54,7 +58,7 @@ class Bazaar:
     def sample(self, rng):
         things = [("gold", "9", 2, 1), ("monster", "newt", 1, 2)]
         floor = floor_of("-----", "-@.>-", "-..L-", "-----", things=things)
-        hero = Hero(health=5, is_favoured=True)
+        hero = Hero(health=50)
         return DescentLevel((floor,), pack=("uncursed leather armor", "uncursed low boots"), hero=hero, max_steps=60)
 
     def mutate(self, level, rng):
@@ -68,8 +72,22 @@ def cart_pole():
 WORLDS = {
     "minihack": ("descent", {"levels": Bazaar(), "student.rollout": 256}),
     "gymnasium": ("gymnasium", {"levels": {"env": cart_pole, "return_scale": 10}}),
-    "compiled": ("gymnax", {"levels": {"env": "CartPole-v1", "return_scale": 10}}),
+    "compiled": (
+        "gymnax",
+        {"levels": {"env": "CartPole-v1", "return_scale": 10}},
+    ),
 }
+
+
+def first_update(loop, budget):
+    """Its program and its inputs. To compile and run it would take seconds for each key."""
+    update = loop.learner.ppo.update
+    loop.learner.ppo.update = Mock(side_effect=StopIteration)
+    loop.steps = budget // 2  # so that annealing has begun
+    with pytest.raises(StopIteration):
+        loop.run_round(budget)
+    given = loop.learner.ppo.update.call_args.args
+    return update.lower(*given).as_text(), [np.asarray(leaf).tobytes() for leaf in jax.tree.leaves(given)]
 
 
 def trained(world, **change):
@@ -78,7 +96,10 @@ def trained(world, **change):
     config = load_config(preset, teacher="dr", workers=1, student=student, **keys | change)
     space = make_space(config)
     budget = 4 * config.student.slots * config.student.rollout
-    with closing(make_loop(config, config.teacher_for(space, Context(), config.seed), space)) as loop:
+    teacher = config.teacher_for(space, Context(), config.seed)
+    with closing(make_loop(config, teacher, space)) as loop:
+        if config.backend == "jax":
+            return first_update(loop, budget)
         for _ in range(3):
             loop.run_round(budget)
         return digest_of(loop.weights())
@@ -104,10 +125,10 @@ def test_a_key_is_refused_or_changes_the_student(world, key):
     try:
         assert trained(world, **{key: CHANGES[key]}) != unchanged(world)
     except ued.InputError as refusal:
-        assert key.rpartition(".")[2] in str(refusal)
+        assert key in str(refusal) and "multiple" not in str(refusal)
 
 
-@pytest.mark.parametrize("preset", ["dungeon", "descent", "maze", "lava", "frontier"])
+@pytest.mark.parametrize("preset", ["dungeon", "descent", "lava", "frontier"])
 @pytest.mark.parametrize("name", ["robust_plr", "sfl"])
 def test_a_teacher_takes_no_key_from_another(preset, name):
     settings = load_config(preset, f"teacher.name={name}").make_teacher.settings

@@ -83,8 +83,13 @@ def test_a_dense_log_is_pooled_and_a_stopped_run_ends_the_curve(tmp_path):
 
 def test_tidy_rows(study, cli):
     comparison, who = ued.compare(study), {"method": OURS, "seed": 2, "run": "2-2"}
-    assert who | {"suite": "nethack", "task": None, "metric": "depth", "value": 4} in comparison.scores()
-    assert who | {"suite": "nethack", "task": "A", "metric": "solved", "value": 0.5} in comparison.scores()
+    assert (
+        who | {"games": "test", "suite": "nethack", "task": None, "metric": "depth", "value": 4} in comparison.scores()
+    )
+    assert (
+        who | {"games": "test", "suite": "nethack", "task": "A", "metric": "solved", "value": 0.5}
+        in comparison.scores()
+    )
     assert comparison.curves()[-1] == who | {"metric": "nethack-val/depth", "steps": 1000, "value": 10}
     lines = cli("compare", ".", "--format", "curves").stdout.splitlines()
     assert lines[:2] == ["method,seed,run,metric,steps,value", "Random,0,1-0,nethack-val/depth,250,1.0"]

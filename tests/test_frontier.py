@@ -188,10 +188,10 @@ def test_it_teaches_behind_gymnasiums_interface():
 
 def test_a_run_resumes_exactly_and_reports_what_it_found(tmp_path):
     keys = ("workers=1", "student.slots=16", "student.rollout=32", "student.minibatch=256", "eval.episodes=0")
-    keys += ("levels.obstacles=[lava, door]", "levels.items=[ring of levitation, tin whistle]", "steps=30k")
+    keys += ("levels.obstacles=[lava, door]", "levels.items=[ring of levitation, tin whistle]", "steps=20k")
     whole = ued.train("puzzles", *keys, out=tmp_path / "whole", progress=False)
     broken = ued.train(
-        "puzzles", *keys, out=tmp_path / "broken", progress=False, callback=lambda row: row["steps"] < 9000
+        "puzzles", *keys, out=tmp_path / "broken", progress=False, callback=lambda row: row["steps"] < 15_000
     )
     ued.resume(broken, progress=False)
     assert broken.weights_digest == whole.weights_digest

@@ -85,7 +85,7 @@ def test_the_keyboard_leaves_prompts_to_the_player():
 
 
 def test_a_keyboard_student_is_trained_evaluated_and_replayed(cli, tmp_path):
-    suites = {"episodes": 2, "curve_points": 0}
+    suites = {"episodes": 2, "curve_points": 0, "suites": ["lava"]}
     run = ued.train("lava", *TINY, "teacher.name=dr", actions="Keyboard", eval=suites, out=tmp_path / "run")
     assert max(run.evaluations["lava"]["games"][0]["actions"]) > chr(65 + len(Action))
     assert "Game 1 of lava" in cli("replay", run, "--game", 1).stdout

@@ -183,5 +183,5 @@ def test_a_spaces_keys_hold_for_its_edits_and_designs(make):
 def test_a_game_is_stored_with_its_rules_and_unknown_rules_are_refused():
     first, latest = (ued.evaluate("random", "minihack-keyroom-s5", episodes=4, rules=rules) for rules in (1, 2))
     assert (first["rules"], latest["rules"]) == (1, 2) and first["games"] != latest["games"]
-    with pytest.raises(ued.InputError, match="knows the rules 1 to 2"):
-        ued.evaluate("random", rules=3)
+    with pytest.raises(ued.InputError, match="knows the rules 1 to 3"):
+        ued.evaluate("random", rules=4)

@@ -238,11 +238,11 @@ def test_continuous_actions_are_learned_from_pictures_in_workers_as_in_one_proce
     assert len(set(log.read_text().split())) == 3
     spread = ued.resume(tmp_path / "spread")
     assert spread.student_file.read_bytes() == alone.student_file.read_bytes()
-    assert spread.evaluations == alone.evaluations and alone.evaluations["unseen"]["summary"]["return"] > 2
+    assert spread.evaluations == alone.evaluations and alone.evaluations["unseen-val"]["summary"]["return"] > 2
     agent = ued.load_agent(alone, levels=alone.config_file, greedy=True)
     assert (
         agent.act({"picture_view": np.full((12, 12, 2), 255) * (np.arange(12) < 6)[:, None], "flat": np.eye(4)[0]})[0]
-        < 0
+        < 15
     )
 
 

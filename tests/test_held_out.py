@@ -54,7 +54,9 @@ def test_a_twin_of_fixed_maps_says_that_it_has_only_other_dice(cli):
 def test_every_table_says_which_games_it_shows(tmp_path, form):
     stored_run(tmp_path / "tuned", 5, suite="nethack-val")
     stored_run(tmp_path / "tested", 5)
-    tuned, tested = (FORMATS[form](ued.compare(tmp_path / name)).replace(str(tmp_path), "") for name in ("tuned", "tested"))
+    tuned, tested = (
+        FORMATS[form](ued.compare(tmp_path / name)).replace(str(tmp_path), "") for name in ("tuned", "tested")
+    )
     assert "validation" in tuned and "validation" not in tested and "test" in tested.replace("tested", "")
 
 
@@ -97,7 +99,7 @@ def test_nethacks_own_floors_are_known_under_any_name():
     for file in ("castle.des", "medusa.des", "sokoban.des"):
         name, text = split_levels((folder / file).read_text())[0]
         assert is_nethacks_own(read_source(text.replace(name or "castle", "mine"), needs_stairs=False).text), file
-    assert meets_nethack(MiniHackTasks("MiniHack-Sokoban1a-v0"))
+    assert meets_nethack(MiniHackTasks("MiniHack-Sokoban1a-v1"))
     assert not any(is_nethacks_own(registered_task(task).level.text) for task in ids_named("minihack-skills"))
 
 

@@ -61,7 +61,9 @@ def test_the_first_rate_leaves_out_a_slow_start(tmp_path, monkeypatch):
 
 
 def test_each_method_of_a_sweep_may_have_its_own_preset():
-    plan = read_plan({"preset": "lava", "teachers": ["dr", {"name": "dr", "config": {"preset": "puzzles"}}], "seeds": 1})
+    plan = read_plan(
+        {"preset": "lava", "teachers": ["dr", {"name": "dr", "config": {"preset": "puzzles"}}], "seeds": 1}
+    )
     assert [config["levels"]["name"] for config in plan.runs.values()] == ["lava", "puzzles"]
 
 
@@ -74,10 +76,15 @@ def test_a_sweep_may_be_a_dict_whose_code_can_be_imported():
 
 
 def test_a_new_label_trains_nothing_again(tmp_path):
-    stored_run(tmp_path / "dr-seed0", 1, "teacher.name=dr", "label=Old")
+    stored_run(tmp_path / "dr-seed0", 1, "teacher.name=dr", "label=Old", "eval.suites=[]")
     (tmp_path / "dr-seed0" / "report.html").touch()
     (tmp_path / "dr-seed0" / "metrics.jsonl").write_text('{"steps": 100, "learned_steps": 100, "seconds": 1}\n')
-    plan = {"config": {"steps": 100}, "teachers": [{"name": "dr", "config": {"label": "New"}}], "seeds": 1}
+    plan = {
+        "preset": "dungeon",
+        "config": {"steps": 100, "eval.suites": []},
+        "teachers": [{"name": "dr", "config": {"label": "New"}}],
+        "seeds": 1,
+    }
     result = ued.sweep(plan, out=tmp_path)
     assert list(result.comparison.methods) == ["New"] and not (tmp_path / "logs").exists()
     assert '<td style="text-align: left">New</td>' in result._repr_html_()

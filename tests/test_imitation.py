@@ -73,7 +73,15 @@ def test_cloning_resumes_exactly(games, tmp_path, monkeypatch):
 def test_fine_tuning_starts_from_the_clone_and_the_penalty_holds_it_there(clone, tmp_path):
     shutil.copytree(clone, tmp_path / "start")
     # A reward for dawdling, against all that the clone has learned.
-    keys = (None, *TINY, *ROOMS, "teacher.name=plr", "reward.step=1", "student.minibatch=48", "student.anneal=false")
+    keys = (
+        "dungeon",
+        *TINY,
+        *ROOMS,
+        "teacher.name=plr",
+        "reward.step=1",
+        "student.minibatch=48",
+        "student.anneal=false",
+    )
     free, held = (
         ued.train(*keys, student={"init": tmp_path / "start", "drift_penalty": rate}, out=tmp_path / str(rate))
         for rate in (1e-9, 10)

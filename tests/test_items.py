@@ -1,6 +1,7 @@
 """`actions=items`, in the real game."""
 
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -353,7 +354,7 @@ def test_the_first_observation_shows_lava_as_water():
 
 
 def test_crossings_by_hand(game):
-    game.begin("}@0.}}.>")
+    game.start(DescentLevel((replace(floor_of("----------", "-}@0}}..>-", "----------"), is_mapped=True),)))
     assert game["crossings"][WEST].tolist() == [0] * 5  # no bank lies beyond
     assert game["crossings"][EAST, CROSSING.push_narrowness] == 191
     game.begin("@L.>")

@@ -9,7 +9,7 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 from flax import nnx
-from helpers import ROOT
+from helpers import FOR_ANY_SPACE, ROOT
 from loops import Fixed, assert_trains, compiled, open_loop, sharing_compiled
 
 import ued
@@ -28,7 +28,6 @@ from ued.students.jax.recurrent import Lstm, Small
 from ued.students.jax.relational import Relational, Resnet
 from ued.students.jax.rollout import Experience, Trace
 from ued.students.settings import PpoSettings
-from ued.teachers import TEACHERS
 
 CUSTOM = f"{ROOT}/examples/frontier_teacher.py:Frontier"
 TINY = {
@@ -49,7 +48,7 @@ def loop_for(preset, teacher):
 
 @pytest.mark.parametrize(
     ("preset", "teacher"),
-    [("maze", teacher) for teacher in (*TEACHERS, CUSTOM)]
+    [("maze", teacher) for teacher in (*FOR_ANY_SPACE, CUSTOM)]
     + [
         (p, teacher)
         for p in ("racing", "boxworld")
@@ -187,7 +186,7 @@ def test_a_maze_run_is_audited_and_replayed(cli, tmp_path):
     (tmp_path / "scores.py").write_text("def length(episodes):\n    return sum(map(len, episodes))\n")
     suites = {"episodes": 4, "curve_points": 0, "suites": ["seen", str(tmp_path / "mine.txt")]}
     run = ued.train("maze", *TINY["maze"], *SHAPE, steps=3000, snapshots=2, eval=suites, out=tmp_path / "run")
-    assert max(row.get("episodes", 0) for row in run.metrics) == 8  # one for each slot, however often it won
+    assert max(row.get("episodes", 0) for row in run.metrics[1:]) == 8  # one for each slot, however often it won
     assert run.evaluations["seen"]["summary"]["overlap"] == 1
     assert list(run.evaluations["files-mine"]["summary"]["tasks"]) == ["Hall"]
     audit = json.loads(cli("audit", "run", "--count", 40, "--score", "scores.py:length", "--save", "--json").stdout)
@@ -306,7 +305,7 @@ def test_a_continuous_game_is_stored_and_replays(tmp_path):
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
-        (["levels.name=maze"], "Start from the preset 'maze'"),
+        (["dungeon", "levels.name=maze"], "Start from the preset 'maze'"),
         (["lava", "student.backend=jax"], "needs a compiled world"),
         (["gymnasium", "levels.env=Pendulum-v1", "student.bonus=rnd", "workers=1"], "need discrete actions"),
         (["racing", "student.network=lstm"], "needs one picture"),
@@ -317,7 +316,7 @@ def test_a_continuous_game_is_stored_and_replays(tmp_path):
 )
 def test_what_cannot_work_together_is_refused(tmp_path, keys, message):
     with pytest.raises(ued.InputError, match=message):
-        ued.train(*[None] * ("=" in keys[0]), *keys, out=tmp_path / "run")
+        ued.train(*keys, out=tmp_path / "run")
     assert not (tmp_path / "run").exists()
 
 

@@ -13,7 +13,7 @@ from ued.io.atomic import explaining_full_disk, write_atomically
 from ued.runs.results import save_evaluation
 from ued.students.headers import student_file
 
-RUN = ("lava", *TINY, "steps=600", "eval={episodes: 4, suites: [lava-val], curve_points: 0}")
+RUN = ("lava", *TINY, "teacher.name=dr", "steps=600", "eval={episodes: 4, suites: [lava-val], curve_points: 0}")
 
 
 def contents(folder):

@@ -15,11 +15,11 @@ import ued
 from ued import End, InputError, LevelError
 from ued.analysis.film import frames
 from ued.analysis.replay import find_game
-from ued.benchmarks.minihack_tasks import task_level
 from ued.benchmarks.suites import built_in_name, find_suite
+from ued.core.rule_versions import LATEST_RULES
 from ued.core.world import RUNNING
 from ued.levels.minihack.des import CustomTask, load_levels
-from ued.levels.minihack.registry import family_of, ids_named, registered_task, task_ids
+from ued.levels.minihack.registry import _registered_task, family_of, ids_named, registered_task, task_ids
 from ued.levels.minihack.reward_managers import import_minihack
 from ued.levels.minihack.task_level import TaskLevel
 from ued.levels.minihack.tasks import MiniHackTasks
@@ -126,7 +126,7 @@ def test_boxoban_plays_once_its_maps_are_there(game, tmp_path, monkeypatch):
     (tmp_path / "hard").mkdir()
     (tmp_path / "hard" / "000.txt").write_text("; 0\n#######\n#     #\n#@$ . #\n#######\n\n")
     monkeypatch.setattr("minihack.envs.boxohack.LEVELS_PATH", str(tmp_path))
-    level = registered_task.__wrapped__("MiniHack-Boxoban-Hard-v0").level_of(0)
+    level = _registered_task.__wrapped__("MiniHack-Boxoban-Hard-v0", LATEST_RULES).level_of(0)
     assert play(game, level, NORTH_EAST, EAST, EAST) == [(RUNNING, 0), (RUNNING, 0), (End.SOLVED, 1)]
     assert game.start(level, 0) and game.seen["mask"][NORTH] and not game.seen["mask"][NORTH_EAST]
 
@@ -154,7 +154,7 @@ def test_suites_by_name():
     skills = find_suite("minihack-skills-val", NO_RUN, action_set="items")
     families = {family_of(skills.level(skills.seed(index)).name) for index in range(29)}
     assert families == {"River", "LavaCross", "WoD", "Quest", "KeyRoom", "MultiRoom"}
-    assert find_suite("MiniHack-River-v0", NO_RUN).level(0) == task_level("River")
+    assert find_suite("MiniHack-River-v0", NO_RUN).level(0) == level_of("River")
     assert find_suite("MiniHack-River-v0", NO_RUN, action_set="items").level(0) == level_of("River")
     trained_on_it = TrainedLevels(Run("no run"), levels="MiniHack-River-v0")
     assert find_suite("MiniHack-River-v0", trained_on_it).level(0) == level_of("River")

@@ -33,13 +33,13 @@ def test_a_teacher_that_reads_observations_is_checked_on_those_of_its_space():
             self.space, self.rng = space, rng
 
         def propose(self, n):
-            return [ued.Task(self.space.sample(self.rng), observations=True)]
+            return [ued.Task(self.space.sample(self.rng), observations=True) for _ in range(n)]
 
         def observe(self, results):
             for seen in (episode.observations for result in results for episode in result.episodes):
                 shapes.add((seen["neighbours"].shape[1:], seen["mask"].shape[1:]))
 
-    check_teacher(Watcher, levels="descent", rounds=6)
+    check_teacher(Watcher, levels="descent", rounds=12)
     assert shapes == {((8, 2), (94,))}
 
 

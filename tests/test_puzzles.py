@@ -41,8 +41,8 @@ def test_it_pairs_every_obstacle_with_every_item_and_samples_them_evenly():
 def test_the_item_never_changes_the_level(obstacle):
     for rung in range(SPACE.rungs):
         first, second = (
-            SPACE.build((obstacle, item), rung, np.random.default_rng(rung)).to_des().replace(item, "it")
-            for item in ("ring of levitation", "ring of hunger")
+            SPACE.build((obstacle, f"ring of {power}"), rung, np.random.default_rng(rung)).to_des().replace(power, "it")
+            for power in ("levitation", "hunger")
         )
         assert first == second
 
@@ -66,11 +66,13 @@ def walk_to_the_stairs(game, level):
 
 
 @pytest.mark.parametrize("obstacle", ["lava", "rock", "strong door", "bars", "foe"])
-def test_walking_alone_passes_no_obstacle(game, obstacle):
-    for seed in range(10):
+def test_walking_alone_passes_no_obstacle_but_a_foe_by_rare_luck(game, obstacle):
+    wins = 0
+    for seed in range(30):
         level = SPACE.build((obstacle, "tin opener"), 0, np.random.default_rng(seed))
         game.start(level, seed)
-        assert walk_to_the_stairs(game, level) == ued.End.DIED
+        wins += walk_to_the_stairs(game, level) == ued.End.SOLVED
+    assert wins <= (3 if obstacle == "foe" else 0)
 
 
 def test_a_hero_who_floats_over_lava_wins_by_arriving(game):

@@ -69,8 +69,8 @@ def test_exports(study, cli):
     comparison = ued.compare(study, intervals="bootstrap")
     row = next(csv.DictReader(io.StringIO(as_csv(comparison))))
     assert (row["method"], row["mean"], row["mean_low"], row["per_run"]) == ("accel", "5.0", "3.0", "3 5 7")
-    assert "| nethack | depth | accel | 3 | 5.00 [3.00, 7.00] |" in as_markdown(comparison)
-    assert r"nethack: deepest level & $5.00$ {\scriptsize $[3.00, 7.00]$} & $3.00$" in comparison.latex()
+    assert "| nethack (test) | depth | accel | 3 | 5.00 [3.00, 7.00] |" in as_markdown(comparison)
+    assert r"nethack (test): deepest level & $5.00$ {\scriptsize $[3.00, 7.00]$} & $3.00$" in comparison.latex()
     cli("compare", ".", "--out", "table.tex", "--intervals", "bootstrap")
     assert (study / "table.tex").read_text() == comparison.latex()
 
@@ -111,7 +111,7 @@ class Page(html.parser.HTMLParser):
 
 def test_each_run_writes_a_report_that_is_offline_and_keeps_names_as_text(runs):
     named, edited = (Page(run.report_file.read_text()) for run in runs)
-    assert all(phrase in named.text for phrase in (SCRIPT, f"{SCRIPT}.des", "=1+1.des", "Generalisation gap"))
+    assert all(phrase in named.text for phrase in (SCRIPT, f"{SCRIPT}.des", "=1+1.des", "Not held out"))
     assert all(phrase in edited.text for phrase in ("The curriculum", "generation 0", "How games ended", "BALROG"))
     for page in (named, edited):
         assert "script" not in page.tags

@@ -80,7 +80,8 @@ def nodes_of(tree):
 
 @pytest.mark.parametrize("name", TEACHERS)
 def test_a_built_in_teacher_stores_only_what_it_declares(name):
-    config, rng = load_config("dungeon", f"teacher.name={name}", *QUICK_START.get(name, ())), np.random.default_rng(0)
+    preset = "puzzles" if name == "frontier" else "dungeon"
+    config, rng = load_config(preset, f"teacher.name={name}", *QUICK_START.get(name, ())), np.random.default_rng(0)
     teacher, student = config.make_teacher(config.make_space(), rng), StandInStudent(lambda level: 0.5, 0.5)
     for _ in range(4):
         teacher.observe([student.play(task, rng) for task in teacher.propose(6)[1:]])

@@ -6,6 +6,7 @@ import sys
 import jax
 import numpy as np
 import pytest
+from helpers import FOR_ANY_SPACE
 from loops import assert_trains
 
 import ued
@@ -17,7 +18,6 @@ from ued.levels.skirmish.space import HELD_OUT, is_held_out
 from ued.students.jax.distributions import PerUnit
 from ued.students.jax.model import Model
 from ued.students.jax.units import PooledUnits, RelationalUnits
-from ued.teachers import TEACHERS
 
 TINY = (
     "skirmish",
@@ -136,7 +136,7 @@ def test_the_control_has_as_many_weights():
     assert relational == pytest.approx(pooled, rel=0.01)
 
 
-@pytest.mark.parametrize("teacher", TEACHERS)
+@pytest.mark.parametrize("teacher", FOR_ANY_SPACE)
 def test_every_teacher_trains(teacher):
     assert_trains(TINY, teacher)
 

@@ -8,7 +8,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
-from helpers import ROOT
+from helpers import FOR_ANY_SPACE, ROOT
 from loops import Fixed, assert_trains, sharing_compiled
 
 import ued
@@ -21,7 +21,6 @@ from ued.levels.adapters import Gymnax, JaxUed, Parameters
 from ued.levels.compiled import playable
 from ued.levels.sketches import sketch
 from ued.levels.stepped import SteppedWorld
-from ued.teachers import TEACHERS
 
 SHAPE = ("student.slots=8", "student.rollout=32", "student.minibatch=256", "student.epochs=1")
 PENDULUM = (
@@ -175,7 +174,7 @@ def test_jaxueds_maze_gives_its_own_levels_and_trajectories():
     assert endings == [(True, False, True), (False, True, False)] and rules.draw(None, ours).shape[2] == 3
 
 
-@pytest.mark.parametrize("teacher", TEACHERS)
+@pytest.mark.parametrize("teacher", FOR_ANY_SPACE)
 @pytest.mark.parametrize("world", [PENDULUM, JAXUED], ids=["gymnax", "jaxued"])
 def test_every_teacher_trains(world, teacher):
     assert_trains(world, teacher)

@@ -14,12 +14,11 @@ from dataclasses import replace
 import psutil
 import pytest
 import torch
-from helpers import EXAMPLE_TEACHERS, QUICK_START, ROOT, TINY, VALID_DES, hall
+from helpers import EXAMPLE_TEACHERS, FOR_ANY_SPACE, QUICK_START, ROOT, TINY, VALID_DES, hall
 
 import ued
 from ued.nethack.native.compiler import _Call
 from ued.runs.stored_student import StoredStudent
-from ued.teachers import TEACHERS
 from ued.training.loop import TrainingLoop
 
 LAVA = ("lava", *TINY, "steps=7000", "student.lag=1", "teacher.capacity=10", "checkpoint_every=500")
@@ -82,7 +81,7 @@ def test_signals_to_every_process_and_kills_change_nothing(unbroken, tmp_path):
     assert outcome(ued.resume(run)) == outcome(unbroken)
 
 
-@pytest.mark.parametrize("teacher", [*TEACHERS, *EXAMPLE_TEACHERS], ids=os.path.basename)
+@pytest.mark.parametrize("teacher", [*FOR_ANY_SPACE, *EXAMPLE_TEACHERS], ids=os.path.basename)
 def test_every_teacher_resumes_exactly(tmp_path, monkeypatch, teacher):
     # The Gymnasium world starts no process, which keeps this quick.
     config = ("gymnasium", *TINY, "steps=1800", f"teacher.name={teacher}", *QUICK_START.get(teacher, ()))

@@ -207,7 +207,7 @@ def test_ray_gives_the_local_results_even_when_a_node_is_killed(local, cluster, 
         sweep.kill()
     assert f"1 runs failed: {BAD}" in said and "out of ideas" in said
     for name in GOOD:
-        for file in ("student.safetensors", "config.yaml", "eval/lava.json"):
+        for file in ("student.safetensors", "config.yaml", "eval/lava-val.json"):
             assert (tmp_path / name / file).read_bytes() == (folder / "local" / name / file).read_bytes()
     assert (tmp_path / "comparison.csv").read_text() == (folder / "local" / "comparison.csv").read_text()
 

@@ -78,7 +78,9 @@ def test_a_list_of_tasks_is_a_suite_and_the_undead_can_be_killed():
     assert [game["solved"] for game in games_of([killing("lichen"), killing("gnome zombie")], EAST, 2)] == [True, True]
 
 
-@pytest.mark.parametrize(("event", "hint"), [("kill: jakcal", "jackal"), ("eat: aple", "apple"), ("wear: rob3", "robe")])
+@pytest.mark.parametrize(
+    ("event", "hint"), [("kill: jakcal", "jackal"), ("eat: appel", "apple"), ("wear: rob3", "robe")]
+)
 def test_a_goal_that_cannot_happen_is_refused(event, hint):
     with pytest.raises(ued.LevelError, match=f"cannot happen.*{hint}"):
         load_levels(f"# ued-event: {{{event}}}\n{passage()}")

@@ -2,13 +2,12 @@
 
 import numpy as np
 import pytest
-from helpers import EXAMPLE_TEACHERS, Dial, episode
+from helpers import EXAMPLE_TEACHERS, FOR_ANY_SPACE, Dial, episode
 
 from ued import End, InputError, Result, Task
 from ued.config.components import component
 from ued.config.plugins import TEACHER
 from ued.rollouts.sources import TeacherTasks
-from ued.teachers import TEACHERS
 from ued.teachers.learning_progress import stretch
 from ued.testing import StandInStudent, check_teacher
 
@@ -86,8 +85,10 @@ def test_learning_progress_by_hand():
     assert stretch(np.array([0, 0.1, 0.5, 1])) == pytest.approx([0, 0.5, 0.9, 1])
     teacher.observe([Result(Task(teacher.levels[0], tag="replay"), (episode([1], [0]),))])
     assert (teacher.fast.tolist(), teacher.slow.tolist()) == ([0.5, 0], [0.25, 0])
+    assert teacher.probabilities() == pytest.approx([0.95, 0.05])  # a tenth of the draws are even
+    teacher.fast[1] = 0.001
     # Two values standardise to ±1, and sigmoid(1) + sigmoid(−1) = 1.
-    assert teacher.probabilities() == pytest.approx([0.731059, 0.268941], abs=1e-5)
+    assert teacher.probabilities() == pytest.approx(0.05 + 0.9 * np.array([0.731059, 0.268941]), abs=1e-5)
 
 
 @pytest.mark.parametrize(("name", "learns_from_new"), [("plr", True), ("robust_plr", False), ("accel", False)])
@@ -203,7 +204,7 @@ SMALL = dict.fromkeys(("plr", "robust_plr", "accel", "relay", "repaired"), REPLA
 SMALL |= {"disagreement": REPLAY, "cenie": REPLAY, "success_rates": {"size": 50}}
 
 
-@pytest.mark.parametrize("name", [*TEACHERS, *EXAMPLE_TEACHERS], ids=lambda name: name[-17:])
+@pytest.mark.parametrize("name", [*FOR_ANY_SPACE, *EXAMPLE_TEACHERS], ids=lambda name: name[-17:])
 def test_every_teacher_is_well_formed_deterministic_and_resumable(name):
     assert check_teacher(name, rounds=30, **SMALL.get(name, {})) is None
 

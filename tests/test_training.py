@@ -2,7 +2,7 @@ import json
 
 import numpy as np
 import pytest
-from helpers import QUICK_START, TINY
+from helpers import FOR_ANY_SPACE, QUICK_START, TINY
 from safetensors.numpy import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -10,7 +10,6 @@ import ued
 from ued.rollouts.actor.collector import ActorCollector
 from ued.runs.folder import locked
 from ued.students.torch.learner import TorchLearner
-from ued.teachers import TEACHERS
 from ued.training.loop import TrainingLoop
 from ued.training.trainer import Trainer
 
@@ -20,7 +19,7 @@ def weights(run):
 
 
 @pytest.mark.parametrize("preset", ["lava", "dungeon"])
-@pytest.mark.parametrize("teacher", TEACHERS)
+@pytest.mark.parametrize("teacher", FOR_ANY_SPACE)
 def test_every_teacher_trains(tmp_path, preset, teacher):
     small = ["levels.max_rooms=1", "levels.width=14", "levels.height=9", "steps=4000"] * (preset == "dungeon")
     run = ued.train(
@@ -142,8 +141,8 @@ def test_the_command_line_writes_the_run_folder(cli, tmp_path):
     assert load_file(run.student_file)["policy.bias"].shape == (23,)
     events = EventAccumulator(str(run.path / "tensorboard")).Reload().Scalars("solve_rate")
     assert [event.value for event in events] == pytest.approx([row["solve_rate"] for row in run.metrics])
-    again = json.loads(cli("eval", "run", "--suite", "lava", "--episodes", "4", "--json").stdout)
-    assert again["games"] == run.evaluations["lava"]["games"][:4]
+    again = json.loads(cli("eval", "run", "--suite", "lava-val", "--episodes", "4", "--json").stdout)
+    assert again["games"] == run.evaluations["lava-val"]["games"][:4]
 
     before = weights(run)
     assert "never overwritten" in cli("train", "lava", "--out", "run", status=2).stderr
@@ -155,7 +154,7 @@ def test_the_command_line_writes_the_run_folder(cli, tmp_path):
     [
         (["train", "setps=3", "--out", "run"], "Did you mean 'steps'?"),
         (["train", "dungoen", "--out", "run"], "Did you mean 'dungeon'?"),
-        (["train", "levels.name=gymnasium", "levels.env=CartPole-v1", "--out", "run"], "cannot play 'nethack'"),
+        (["train", "dungeon", "levels.name=gymnasium", "levels.env=CartPole-v1"], "cannot play 'nethack-val'"),
         (["eval", "randm"], "Did you mean 'random'?"),
         (["eval", "random", "--episodes", "0"], "episodes must be"),
         (["eval", "."], "cannot read a student"),

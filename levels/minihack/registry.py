@@ -34,6 +34,7 @@ _SKILL_TASKS = (
     *("LavaCross-Levitate-Full", "LavaCross-Full"),
     *(f"Quest-{kind}" for kind in ("Easy", "Medium", "Hard")),
 )
+_FIRST_IN_V1 = r"minihack-sokoban[1-4][ab]-"  # MiniHack has no -v0 of these
 _TIME_PENALTIES = ("penalty_step", "penalty_time", "penalty_mode")
 _VERB_OF_COMMAND = {"PICKUP": "pick-up", "PUTON": "put-on"} | {
     verb.upper(): verb for verb in ("kick", "eat", "wear", "quaff", "read", "zap", "apply")
@@ -54,7 +55,8 @@ _NEEDS = {
 
 def short_name(name: str) -> str:
     """As a suite, a task is stored under a name such as minihack-river. Later versions keep their number."""
-    return name.strip().lower().removesuffix("-v0")
+    name = name.strip().lower()
+    return name.removesuffix("-v1" if re.match(_FIRST_IN_V1, name) else "-v0")
 
 
 def family_of(task: str) -> str:

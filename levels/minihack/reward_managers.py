@@ -62,8 +62,8 @@ def _as_the_game_says(messages: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _check_name(kind: str, name: str, known: Collection[str]) -> None:
-    """The game may put words around a name, and a part of one matches too."""
-    if not any(name in each or re.search(rf"\b{re.escape(each)}\b", name) for each in known):
+    """The game may put words around a name, and the start of a word matches too."""
+    if not any(f" {name}" in f" {each}" or re.search(rf"\b{re.escape(each)}\b", name) for each in known):
         raise LevelError(f"no {kind} is called '{name}', so this event cannot happen. {suggest(name, known)}")
 
 

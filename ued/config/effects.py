@@ -24,7 +24,7 @@ def _idle_keys(config: Config) -> Iterator[tuple[str, str]]:
     """Each with its reason."""
     abilities = abilities_of(config.make_space.target)
     if not abilities.plays_games:
-        for key in (*_REWARDS, "calendar"):
+        for key in (*_REWARDS, "calendar", "actions", "verbs"):
             yield key, "it is for MiniHack and NetHack, and this world has its own rules and rewards"
     if abilities.plays_nethack and not config.make_space.settings.get("goal_depth"):
         for key in ("reward.goal", "reward.wounds"):

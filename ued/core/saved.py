@@ -45,5 +45,7 @@ def added_later(default: Any) -> Any:
 
 
 def fields_added_later(kind: type) -> set[str]:
-    fields = dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else ()
-    return {field.name for field in fields if field.metadata.get("added_later")}
+    """In a plain class, they are the fields for which the class itself holds a value."""
+    if not dataclasses.is_dataclass(kind):
+        return {stored for stored, attribute in declared_fields(kind).items() if hasattr(kind, attribute)}
+    return {field.name for field in dataclasses.fields(kind) if field.metadata.get("added_later")}
