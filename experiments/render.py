@@ -38,6 +38,11 @@ def runs(name: str, suite: str, method: str) -> np.ndarray:
     return column(row["per_run"].split())
 
 
+def seeds_of(method: str, figure: str) -> np.ndarray:
+    """[run, 1], from the sweep frontier.yaml."""
+    return column([run[figure] for run in figures_of("frontier")[method]])
+
+
 def column(scores: list[Any]) -> np.ndarray:
     return np.array(scores, float)[:, None]
 
@@ -79,7 +84,7 @@ def as_it_is(name: str) -> str:
 def rendered(page: Path) -> str:
     loader, undefined = jinja2.FileSystemLoader(HERE), jinja2.StrictUndefined
     environment = jinja2.Environment(loader=loader, trim_blocks=True, lstrip_blocks=True, undefined=undefined)
-    helpers = rows_of, figures_of, runs, column, number, percent, share, chance, difference, as_it_is
+    helpers = rows_of, figures_of, runs, seeds_of, column, number, percent, share, chance, difference, as_it_is
     environment.globals |= {helper.__name__: helper for helper in helpers}
     macros = vars(environment.get_template("tables.md.jinja").module)
     text = page.read_text(encoding="utf-8")
