@@ -1,11 +1,14 @@
 """The teacher `frontier`, with a student whose abilities are known."""
 
+import base64
+import io
 import math
 from collections import Counter
 
 import numpy as np
 import pytest
 from helpers import episode
+from PIL import Image
 
 import ued
 from ued.envs import CurriculumVectorEnv
@@ -197,7 +200,8 @@ def test_a_run_resumes_exactly_and_reports_what_it_found(tmp_path):
     assert broken.weights_digest == whole.weights_digest
     assert broken.discoveries == whole.discoveries
     found = {(each["family"], each["variant"]): each for each in whole.discoveries}
-    assert found["lava", "ring of levitation"]["replay"]
+    replay = Image.open(io.BytesIO(base64.b64decode(found["lava", "ring of levitation"]["replay"]["gif"])))
+    assert replay.n_frames > 1 and replay.width < 40 * 16  # trimmed to the rooms
     assert found["lava", "tin whistle"]["highest_rung"] is None
     assert whole.metrics[-1]["teacher/skills"] == sum(each["highest_rung"] is not None for each in found.values())
     assert "lava, ring of levitation, rung " in whole.report_file.read_text()

@@ -49,7 +49,11 @@ def _as_gif(screens: list[np.ndarray]) -> str:
 
 
 def _screen(world: World, slot: int) -> np.ndarray:
-    return world.draw(slot) if isinstance(world, DrawnWorld) else world.observation["glyphs"][slot].copy()
+    """Glyphs where there are any, since they can be trimmed to what the game showed."""
+    if "glyphs" in world.observation:
+        return np.array(world.observation["glyphs"][slot])
+    assert isinstance(world, DrawnWorld)
+    return world.draw(slot)
 
 
 def _film_side_by_side(
