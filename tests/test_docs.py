@@ -104,4 +104,4 @@ def test_links_lead_somewhere(page):
         assert file.exists(), target
         if anchor:
             headings = re.findall(r"^#+ (.*)", file.read_text(), re.MULTILINE)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+            assert anchor in [heading.lower().replace("`", "").replace(" ", "-") for heading in headings]
