@@ -1,6 +1,6 @@
 """Writes results/frontier.json and the README's picture, from the runs of frontier.yaml.
 
-python experiments/frontier.py DIR
+python experiments/frontier.py DIR    # or some of its runs
 """
 
 import json
@@ -81,7 +81,7 @@ def draw_climbs(axes: Axes, run: ued.Run) -> None:
 
 
 def main() -> None:
-    methods = ued.compare(sys.argv[1]).methods
+    methods = ued.compare(*sys.argv[1:]).methods
     figures = {name: [figures_of(run) for run in runs] for name, runs in methods.items()}
     (HERE / "results" / "frontier.json").write_text(json.dumps(figures, indent=1) + "\n")
     picture = Figure(figsize=(12, 3.8), layout="constrained")
