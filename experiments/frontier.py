@@ -5,6 +5,7 @@ python experiments/frontier.py DIR    # or some of its runs
 
 import json
 import sys
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,7 @@ HERE = Path(__file__).parent
 FAMILIES = ("KeyRoom", "Locked", "Extreme", "River", "LavaCross", "WoD", "Quest")  # parts of their tasks' ids
 TOOLS = {"levitation": "levitation", "cold": "wand of cold", "digging": "wand of digging", "death": "wand of death"}
 PURE_LUCK = "scroll of teleportation"
-SHOWN_SKILLS = 14
+SHOWN_OF_AN_OBSTACLE = 4
 
 
 def curriculum_figures(run: ued.Run) -> dict[str, Any]:
@@ -64,8 +65,11 @@ def draw_teachers(axes: Axes, figures: dict[str, list[dict[str, Any]]]) -> None:
 
 
 def draw_climbs(axes: Axes, run: ued.Run) -> None:
-    skills = [each for each in run.discoveries if each["variant"] and each["highest_rung"]]
-    skills = sorted(skills, key=lambda each: (-each["highest_rung"], -each["steps"]))[:SHOWN_SKILLS]
+    by_obstacle = defaultdict(list)
+    for each in sorted(run.discoveries, key=lambda each: (-(each["highest_rung"] or 0), -each["steps"])):
+        if each["highest_rung"]:
+            by_obstacle[each["family"]].append(each)
+    skills = [each for found in by_obstacle.values() for each in found[:SHOWN_OF_AN_OBSTACLE]]
     skills.sort(key=lambda each: -min(steps for steps in each["mastered_at"] if steps is not None))
     shades = colormaps["Blues"](np.linspace(0.2, 1, len(skills[0]["mastered_at"])))
     end = run.config["steps"]
@@ -73,9 +77,9 @@ def draw_climbs(axes: Axes, run: ued.Run) -> None:
         for shade, steps in zip(shades, skill["mastered_at"], strict=True):
             if steps is not None:
                 axes.barh(row, end - steps, left=steps, color=shade)
-    axes.set_yticks(range(len(skills)), [f"{each['family']}: {each['variant']}" for each in skills])
+    axes.set_yticks(range(len(skills)), [f"{each['family']}: {each['variant'] or 'any item'}" for each in skills])
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-    axes.set(title="What frontier found among 1,896 recipes, in its first seed", xlabel="steps", xlim=(0, end))
+    axes.set(title="Some of what frontier found among 1,896 recipes, in its first seed", xlabel="steps", xlim=(0, end))
     patches = [Patch(color=shade, label=str(rung)) for rung, shade in enumerate(shades)]
     axes.legend(handles=patches, title="rung\nmastered", loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
 
@@ -84,7 +88,7 @@ def main() -> None:
     methods = ued.compare(*sys.argv[1:]).methods
     figures = {name: [figures_of(run) for run in runs] for name, runs in methods.items()}
     (HERE / "results" / "frontier.json").write_text(json.dumps(figures, indent=1) + "\n")
-    picture = Figure(figsize=(12, 3.8), layout="constrained")
+    picture = Figure(figsize=(12, 4.2), layout="constrained")
     left, right = picture.subplots(1, 2, width_ratios=(2, 3))
     draw_teachers(left, figures)
     draw_climbs(right, min(methods["frontier"], key=lambda run: run.config["seed"]))

@@ -8,6 +8,7 @@ from helpers import TINY, floor_of
 import ued
 from ued.config.reading import parse_yaml
 from ued.levels.minihack.floors import DescentLevel
+from ued.nethack.pool import process
 from ued.testing import check_teacher
 
 LEVEL = DescentLevel((floor_of("-----", "-@.>-", "-----"),), depth=3)
@@ -58,3 +59,10 @@ def test_a_report_prints_a_replay_command_that_works_where_it_was_written(cli, t
     assert "ued replay study/one --suite lava-val" in page
     assert page.count('class="reference-band"') == page.count('class="reference"') > 0
     cli("replay", "study/one", "--suite", "lava-val", "--game", 1)
+
+
+def test_a_slow_first_start_says_that_it_is_compiling(monkeypatch, capfd, new_nursery):
+    monkeypatch.setattr(process, "_QUIET_SECONDS", 0)
+    process._say_it_compiles.cache_clear()
+    ued.evaluate("random", "lava-val", episodes=1, workers=1)
+    assert capfd.readouterr().err.count("Compiling the game") == 1

@@ -189,7 +189,8 @@ class _Loader:
         saved = {attributes.get(name, name): item for name, item in node["attributes"].items()}
         twins = kinds.attributes_of(fresh) if type(fresh) is kind else {}
         if type(fresh) is kind and not kinds.is_frozen(kind) and self._claim(fresh):
-            _check_attributes(set(saved), set(twins), kind, path)
+            added_later = {declared[name] for name in fields_added_later(kind) if name in declared}
+            _check_attributes(set(saved), set(twins) - (added_later - set(saved)), kind, path)
             target = fresh
         else:
             target = SimpleNamespace() if kind is SimpleNamespace else object.__new__(kind)
