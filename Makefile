@@ -3,7 +3,7 @@ BIN := .venv/bin
 
 .PHONY: run gpu-check test test-oldest lint install
 
-# The preset `frontier`, in about ten minutes. It takes the arguments of `ued train`: make run ARGS="seed=1 --out runs/1"
+# The preset `frontier`, in about 13 minutes. It takes the arguments of `ued train`: make run ARGS="seed=1 --out runs/1"
 run: install
 	$(BIN)/ued train $(ARGS)
 

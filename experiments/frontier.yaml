@@ -1,5 +1,5 @@
 # Which teacher finds NetHack's skills among the puzzles, and can one student learn them with no loss of depth?
-# Its 45 runs take about two and a half hours of two cores. experiments/frontier.py makes the tables and the picture.
+# Its 45 runs take under three hours of two cores. experiments/frontier.py makes the tables and the picture.
 preset: puzzles
 config:
   snapshots: 0

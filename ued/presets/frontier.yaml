@@ -1,4 +1,4 @@
-# Floors and puzzles for one student, with the teacher sharing out the steps: about ten minutes on two cores.
+# Floors and puzzles for one student, with the teacher sharing out the steps: about 13 minutes on two cores.
 # The floors are those of descent-tuned.
 preset: descent
 steps: 6.5M

@@ -1,4 +1,4 @@
-# Obstacles and items alone, among which the teacher finds NetHack's skills: about two minutes on two cores.
+# Obstacles and items alone, among which the teacher finds NetHack's skills: under three minutes on two cores.
 steps: 1.3M
 actions: items
 levels:
