@@ -90,8 +90,8 @@ class Frontier:
     def propose(self, n: int) -> list[Task[Any]]:
         lessons = self._lessons()
         priorities = self.priorities(lessons)
-        weights = self._search_weights()
-        searches = self.rng.binomial(n, self._chance_of_search(lessons, priorities, weights))
+        weights, lengths = self._search_weights_and_lengths()
+        searches = self.rng.binomial(n, self._chance_of_search(lessons, priorities, weights, lengths))
         reviews = self.rng.binomial(n - searches, self.review if priorities.any() else 1)
         chosen = [self._try(recipe, "search") for recipe in self._draw(weights, searches)]
         for lesson in self.rng.choice(lessons, reviews).tolist():
@@ -168,17 +168,17 @@ class Frontier:
     def _lesson_of(self, recipe: int) -> int:
         return recipe if self.is_singled_out[recipe] else int(self.families[recipe])
 
-    def _search_weights(self) -> np.ndarray:
-        """Nothing is left to find in a family whose every rung is mastered."""
-        families = np.unique(self.families)
-        is_open = np.array([self.ladders.lowest_unmastered(family) is not None for family in families])
-        rungs = [self.ladders.lowest_unmastered(family) or 0 for family in families]
-        costs = self.ladders.lengths[families, rungs]
-        return np.asarray(
-            self.search.weights() * (is_open / costs**2)[self.families - families[0]] * ~self.is_singled_out
-        )
+    def _search_weights_and_lengths(self) -> tuple[np.ndarray, np.ndarray]:
+        """Of a try at each recipe. Nothing is left to find in a family whose every rung is mastered."""
+        families, places = np.unique(self.families, return_inverse=True)
+        rungs = [self.ladders.lowest_unmastered(family) for family in families]
+        is_open = np.array([rung is not None for rung in rungs])[places]
+        lengths = self.ladders.lengths[families, [rung or 0 for rung in rungs]][places]
+        return self.search.weights() * (is_open / lengths**2) * ~self.is_singled_out, lengths
 
-    def _chance_of_search(self, lessons: np.ndarray, priorities: np.ndarray, weights: np.ndarray) -> float:
+    def _chance_of_search(
+        self, lessons: np.ndarray, priorities: np.ndarray, weights: np.ndarray, lengths: np.ndarray
+    ) -> float:
         """Of a task, so that the search has its share of the steps however long other episodes are."""
         if not weights.any() or not priorities.any():
             return float(weights.any())
@@ -186,9 +186,7 @@ class Frontier:
             self.first_search * math.exp(-self.search.sweeps / self.sweeps), min(_LEAST_SEARCH, self.first_search)
         )
         climbing = np.average(self.ladders.lengths[lessons], weights=priorities)
-        families = np.unique(self.families)
-        rungs = [self.ladders.lowest_unmastered(family) or 0 for family in families]
-        searching = np.average(self.ladders.lengths[families, rungs][self.families - families[0]], weights=weights)
+        searching = np.average(lengths, weights=weights)
         return float(share * climbing / (share * climbing + (1 - share) * searching))
 
     def _draw(self, weights: np.ndarray, count: int, again: bool = False) -> list[int]:

@@ -24,6 +24,7 @@ from ued.nethack.verbs import VERB_NAMES
 
 _ITEM_CLASSES = '/="!?(['
 _BARRED_VERBS = {"strong door": "kick", "foe": "engrave"}  # or any item would seem to serve
+_VERBS = {obstacle: tuple(verb for verb in VERB_NAMES if verb != barred) for obstacle, barred in _BARRED_VERBS.items()}
 _SEEN_ONLY_ON_A_MAP = ("rock", "traps")
 _MAPPED = 0.3  # the share of other puzzles whose map is known from the start
 _DYING = Hero(health=1)  # any other hero would walk through traps
@@ -72,9 +73,7 @@ class Puzzles:
             obstacle=obstacle,
             item=item,
             rung=rung,
-            verbs=tuple(verb for verb in VERB_NAMES if verb != _BARRED_VERBS[obstacle])
-            if obstacle in _BARRED_VERBS
-            else None,
+            verbs=_VERBS.get(obstacle),
         )
 
     @staticmethod
