@@ -1,7 +1,5 @@
-"""SMAX's named scenarios as levels, and its own script as an agent."""
+"""SMAX's own script as an agent."""
 
-import functools
-from collections.abc import Callable
 from typing import Any
 
 import jax
@@ -11,28 +9,8 @@ import numpy as np
 from ued.core import InputError
 from ued.core.policies import Decision, Situation, Unweighted
 from ued.core.world import Spec
-from ued.levels.skirmish import Battle, Unit, rules, smax
-from ued.levels.skirmish.level import FIELD, KINDS
-
-
-@functools.cache
-def _starts_of(scenario: str) -> tuple[int, Callable[[int], Any]]:
-    env = smax.SMAX(scenario=smax.map_name_to_scenario(scenario))
-
-    def start(seed: int) -> tuple[Any, Any]:
-        state = env.reset(jax.random.key(seed))[1]
-        return state.unit_types, state.unit_positions
-
-    return env.num_allies, jax.jit(start)
-
-
-def scenario_battle(scenario: str, seed: int) -> Battle:
-    """The units as SMAX's own `reset` places them with this seed."""
-    allies, start = _starts_of(scenario)
-    with jax.default_device(jax.devices("cpu")[0]):
-        kinds, places = jax.device_get(start(seed))
-    units = tuple(Unit(KINDS[kind], x, y) for kind, (x, y) in zip(kinds, places.tolist(), strict=True))
-    return Battle(units[:allies], units[allies:], scenario)
+from ued.levels.skirmish import rules, smax
+from ued.levels.skirmish.level import FIELD
 
 
 class SmaxScript(Unweighted):

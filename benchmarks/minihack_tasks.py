@@ -2,10 +2,11 @@
 
 import functools
 
-from ued.levels.minihack.des.loading import DesLevel
+from ued.core.rule_versions import FIRST_RULES
+from ued.levels.minihack.des_level import DesLevel
 from ued.levels.minihack.des_source import read_source
 from ued.levels.minihack.registry import construct
-from ued.levels.traits import HasOwnHero
+from ued.nethack.start import VALKYRIE
 
 TASKS = (
     *(f"Room-{kind}-15x15" for kind in ("Random", "Dark", "Monster", "Trap", "Ultimate")),
@@ -16,16 +17,11 @@ TASKS = (
 )
 
 
-class _RoguesLevel(DesLevel, HasOwnHero):
-    """KeyRoom's key is the Rogue's artifact, which blasts anybody else."""
-
-    character = "rog-hum-cha-mal"
-
-
 @functools.cache
-def task_level(task: str) -> DesLevel:
+def task_level(task: str, rules: int) -> DesLevel:
     """The level and the step limit of the installed MiniHack's own task."""
     _, arguments = construct(f"MiniHack-{task}-v0")
     text = arguments["des_file"]
-    kind = _RoguesLevel if "Master Key of Thievery" in text else DesLevel
-    return kind(read_source(text).text, task, arguments["max_episode_steps"])
+    # KeyRoom's key is the Rogue's artifact, which blasts anybody else.
+    character = "rog-hum-cha-mal" if "Master Key of Thievery" in text and rules > FIRST_RULES else VALKYRIE
+    return DesLevel(read_source(text).text, task, arguments["max_episode_steps"], character=character)

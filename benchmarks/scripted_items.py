@@ -6,7 +6,7 @@ import numpy as np
 
 from ued.benchmarks.scripted import Scripted
 from ued.nethack.actions import Action
-from ued.nethack.item_indices import ARMOUR, DIGGERS, HERO, ITEM, SIGHTING
+from ued.nethack.columns import ARMOUR, DIGGERS, HERO, ITEM, SIGHTING
 from ued.nethack.play.items.catalogue import RADAR_CHANNEL
 from ued.nethack.record import OBSERVATION, Status
 from ued.nethack.verbs import DOWN, FIRST_PLACE, PACK_PLACES, Verb

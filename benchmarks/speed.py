@@ -19,13 +19,14 @@ import numpy as np
 
 from ued.core.seeds import stream
 from ued.core.world import IDLE, RUNNING
-from ued.levels.games import MiniHackWorld
 from ued.levels.minihack.dungeon import Dungeon
 from ued.levels.minihack.level import GridLevel
 from ued.nethack.actions import DIRECTION_KEYS
 from ued.nethack.native.compiler import Compiler, build_minihack_data
 from ued.nethack.play.options import LEVEL_FILE, options_for
 from ued.nethack.start import VALKYRIE, Hero, Start
+from ued.worlds.games import GameWorld
+from ued.worlds.recipe import WorldRecipe
 
 STEPS_PER_LEVEL = 100
 _COMPILED_TOGETHER = 32  # as in training
@@ -67,7 +68,7 @@ def play_stock(env: Any) -> Contender:
     return play
 
 
-def play_engine(world: MiniHackWorld) -> Contender:
+def play_engine(world: GameWorld) -> Contender:
     def play(workload: Workload) -> int:
         levels, moves = workload
         steps = 0
@@ -78,7 +79,7 @@ def play_engine(world: MiniHackWorld) -> Contender:
             world.prepare(batch)
             world.step(np.full(world.slots, IDLE), {slot: (level, first + slot) for slot, level in enumerate(batch)})
             for actions in moves[:, first : first + world.slots]:
-                steps += world.pool.ends.tolist().count(RUNNING)
+                steps += world.ends.tolist().count(RUNNING)
                 world.step(actions, {})
         return steps
 
@@ -152,8 +153,8 @@ def measure_speed(games: int = 16, rounds: int = 5) -> dict[str, float]:
         time_bare_game = stack.enter_context(_bare_game())
         stock = play_stock(stack.enter_context(closing(stock_minihack(space.sample(rng).to_des()))))
         with _one_core():
-            one = play_engine(stack.enter_context(closing(MiniHackWorld(games, 1))))
-        two = play_engine(stack.enter_context(closing(MiniHackWorld(2 * games, 2))))
+            one = play_engine(stack.enter_context(closing(GameWorld(WorldRecipe(), games, 1))))
+        two = play_engine(stack.enter_context(closing(GameWorld(WorldRecipe(), 2 * games, 2))))
         for _ in range(rounds):
             workload = make_workload(rng, 4 * games)
             with _one_core():

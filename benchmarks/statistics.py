@@ -1,10 +1,14 @@
-"""Aggregates over training runs (Agarwal et al., 2021). Scores are arrays [run, task]."""
+"""Aggregates over training runs (Agarwal et al., 2021), and 95% intervals that hold with few seeds and for rates
+near 0 or 1. Scores are arrays [run, task].
+"""
 
 from collections.abc import Callable
 
 import numpy as np
 
 RESAMPLES = 10_000
+Interval = tuple[float, float]
+_TAIL = 0.025
 
 
 def mean(scores: np.ndarray) -> np.ndarray:
@@ -35,3 +39,52 @@ def bootstrap_interval(
         estimates.append(aggregate(*redrawn))
     low, high = np.percentile(estimates, [2.5, 97.5])
     return float(low), float(high)
+
+
+def t_half_width(values: np.ndarray) -> float:
+    """Of Student's t interval for their mean."""
+    from scipy.special import stdtrit
+
+    return float(stdtrit(len(values) - 1, 1 - _TAIL) * np.std(values, ddof=1) / np.sqrt(len(values)))
+
+
+def rate_interval(rate: float, games: int) -> Interval:
+    """Clopper and Pearson's."""
+    from scipy.special import betaincinv
+
+    wins, losses = rate * games, (1 - rate) * games
+    low = betaincinv(wins, losses + 1, _TAIL) if rate > 0 else 0
+    high = betaincinv(wins + 1, losses, 1 - _TAIL) if rate < 1 else 1
+    return float(low), float(high)
+
+
+def _around(value: float, half_width: float, games: int | None) -> Interval:
+    """Runs that happen to agree on a rate show no more than all their games do."""
+    if games is None:
+        return value - half_width, value + half_width
+    low, high = rate_interval(value, games)
+    return max(0.0, min(low, value - half_width)), min(1.0, max(high, value + half_width))
+
+
+def mean_interval(scores: np.ndarray, games: int | None = None) -> Interval:
+    """`games` is the number that all runs played, if the scores are rates."""
+    return _around(float(mean(scores)), t_half_width(scores.mean(1)), games)
+
+
+def interquartile_interval(scores: np.ndarray, games: int | None = None) -> Interval:
+    """Student's t on the jackknife over runs, and never narrower than the mean's."""
+    without_each = np.array([interquartile_mean(np.delete(scores, run, 0)) for run in range(len(scores))])
+    half_width = max((len(scores) - 1) * t_half_width(without_each), t_half_width(scores.mean(1)))
+    return _around(float(interquartile_mean(scores)), half_width, games)
+
+
+def improvement_interval(scores: np.ndarray, baseline: np.ndarray) -> Interval:
+    """Every chance that a test would not reject, by Hanley and McNeil's variance of the Mann-Whitney statistic."""
+    from scipy.special import ndtri
+
+    chance, pairs = np.linspace(0, 1, 10_001), len(scores) * len(baseline)
+    others = (len(scores) + len(baseline)) / 2 - 1
+    variance = chance * (1 - chance) * (1 + others * ((1 - chance) / (2 - chance) + chance / (1 + chance))) / pairs
+    gaps = abs(chance - probability_of_improvement(scores, baseline)) - 0.5 / pairs  # it moves in whole pairs
+    plausible = chance[gaps <= ndtri(1 - _TAIL) * np.sqrt(variance)]
+    return float(plausible[0]), float(plausible[-1])

@@ -9,31 +9,29 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from ued.benchmarks.minihack_tasks import TASKS, task_level
-from ued.benchmarks.scenarios import SMAX_SUITES
-from ued.benchmarks.twins import MAX_EPISODES, TEST_SEEDS, VALIDATION_SEEDS, Twins
-from ued.benchmarks.worst_cases import PLAYS
+from ued.benchmarks.summary import PLAYS
+from ued.benchmarks.twins import Twins
 from ued.core import InputError
 from ued.core.abilities import abilities_of
 from ued.core.errors import suggest
 from ued.core.rule_versions import rules_in_force
-from ued.core.seeds import stream
+from ued.core.seeds import MAX_EPISODES, TEST_SEEDS, VALIDATION_SEEDS, stream
 from ued.io.paths import user_path
-from ued.levels.content import fingerprint
+from ued.levels.domains import Domain, HeldOut, all_domains, equally_often, in_turn, space_for
 from ued.levels.fullgame import FullGame, NetHack
 from ued.levels.minihack.des.loading import load_levels
 from ued.levels.minihack.registry import SKILLS, is_task_name, short_name, task_ids, warn_if_unwinnable
-from ued.levels.minihack.tasks import MiniHackTasks, tasks_in
-from ued.levels.sources import space_for
-from ued.levels.traits import has_des, is_generator
-from ued.levels.worlds import WorldRecipe
-from ued.nethack.actions import ActionSet
+from ued.levels.minihack.tasks import MiniHackTasks
+from ued.nethack.interface import Interface
 from ued.nethack.play.calendars import DAYS
-from ued.nethack.play.characters import check_character
+from ued.nethack.play.options import check_character
 from ued.nethack.start import VALKYRIE
+from ued.worlds.recipe import WorldRecipe
+from ued.worlds.traits import fingerprint, has_des, is_generator
 
 VALIDATION = "-val"
 
-DESCRIPTIONS = {
+_DESCRIPTIONS = {
     "nethack": "The full game: a human lawful Valkyrie with her pet, 5,000 actions at most.",
     "nethack-calendar": "The same dungeons under each calendar, with paired differences.",
     "minihack": f"{len(TASKS)} registered MiniHack tasks that end at the stairs, played as our own levels are.",
@@ -42,21 +40,10 @@ DESCRIPTIONS = {
     "lava": "Solvable fields, rivers and labyrinths of lava, 9×9.",
     **{f"lava-{tiles}": f"ACCEL's 7×7 grid with {tiles} tiles of lava." for tiles in (0, 10, 20)},
     "lava-crossing": "That grid with one river and one ford, as in LavaCrossing S9N1.",
-    "maze": "Rooms, crossings, labyrinths, corridors and perfect mazes, from 13×13 to 21×21.",
-    "maze-standard": "JaxUED's eight mazes, if the package jaxued is installed.",
-    "racing": "Tracks that are longer, and have a tighter bend, than any in training.",
-    **{f"boxworld-{boxes}": f"Solutions of {boxes} boxes. Any number from 1 to 12 is a suite." for boxes in (6, 8, 10)},
-    "boxworld-pairs": "Solutions made of key-lock pairs that lie on no training level's solution.",
-    "smax": "SMAX's named scenarios with up to 11 units a side. Each is a suite too, as smax-3m is.",
-    "smax-large": "Its other three, with 20 to 30 units a side.",
-    "skirmish-large": "Random armies that are larger than any in training, up to twice as large.",
     "unseen": "New levels from the space that the run trained on.",
     "worst-case": "The solve rate on the worst 1% to 100% of 1,000 such levels, each ranked and scored on other plays.",
     "seen": "The last levels that the run learned from. Beside 'unseen', the generalisation gap.",
 }
-_SINGLE_TASKS = {f"minihack-{task.lower()}": task for task in TASKS}
-_NAMES = (*DESCRIPTIONS, *_SINGLE_TASKS, *(f"boxworld-{boxes}" for boxes in range(1, 13)), *SMAX_SUITES)
-_COMPILED = {"maze": "maze", "racing": "racing", "boxworld": "boxworld", "skirmish": "skirmish", "smax": "skirmish"}
 FROM_PYTHON = "python"  # the source of a suite that was passed as an object
 
 
@@ -83,16 +70,14 @@ class Suite:
     calendars: tuple[str, ...] = ()  # if any, each game is played under all of them
     character: str = VALKYRIE
     source: str | None = None  # the path of a user's suite
-    action_set: ActionSet = "compact"
+    interface: Interface = Interface()  # of its player
     rules: int = field(default_factory=rules_in_force)
-    verbs: tuple[str, ...] | None = None  # those of `actions=items` that are not masked
-    observation: int | None = None  # the version that its player reads; by default that of the rules
     tasks: tuple[str, ...] = ()  # the ids of those of MiniHack's that it holds
     plays: int = 1  # of each level, one after another. `episodes` counts levels.
     twins: Twins | None = None  # if it draws its levels
 
     def __post_init__(self) -> None:
-        warn_if_unwinnable(self.tasks, self.action_set, self.verbs)
+        warn_if_unwinnable(self.tasks, self.interface)
 
     @property
     def content(self) -> str | None:
@@ -103,14 +88,7 @@ class Suite:
         return hashlib.blake2b(repr(fingerprints).encode(), digest_size=4).hexdigest()
 
     def recipe(self, calendar: str = "plain") -> WorldRecipe:
-        return WorldRecipe(
-            self.space,
-            calendar=calendar,
-            action_set=self.action_set,
-            rules=self.rules,
-            verbs=self.verbs,
-            observation=self.observation,
-        )
+        return WorldRecipe(self.space, self.interface, calendar=calendar, rules=self.rules)
 
     def seed(self, index: int) -> int:
         return (VALIDATION_SEEDS if self.is_validation else TEST_SEEDS) + index
@@ -120,12 +98,17 @@ class Suite:
         return self.name.endswith(VALIDATION) and self.source is None
 
 
+def descriptions() -> dict[str, str]:
+    """Of every built-in suite but MiniHack's single tasks."""
+    return _DESCRIPTIONS | {name: text for domain in all_domains().values() for name, text in domain.suites.items()}
+
+
 def built_in_name(suite: Any) -> str | None:
     """Every built-in suite has a twin with other seeds, such as nethack-val."""
     name = suite.strip().lower() if isinstance(suite, str) else ""
     base = name.removesuffix(VALIDATION)
     twin = name.removeprefix(base)
-    if base.removesuffix("-v0") in _NAMES:
+    if base.removesuffix("-v0") in descriptions():
         return base.removesuffix("-v0") + twin
     if is_task_name(base) and short_name(base) in task_ids():
         return short_name(base) + twin
@@ -151,7 +134,7 @@ def _is_levels_or_space(suite: Any) -> bool:
 
 def check_suite(suite: Any) -> None:
     if not (built_in_name(suite) or space_for(suite) or _is_levels_or_space(suite)):
-        known = [*_NAMES, *(name + VALIDATION for name in DESCRIPTIONS)]
+        known = [name + twin for name in descriptions() for twin in ("", VALIDATION)]
         hint = suggest(str(suite), [SKILLS, *task_ids().values()] if is_task_name(suite) else known)
         own = "Your own is a .des, .txt or .csv file, a folder of them, or file.py:Name."
         raise InputError(f"unknown suite '{suite}'. {hint} {own}")
@@ -159,13 +142,16 @@ def check_suite(suite: Any) -> None:
 
 def domain_of(suite: Any) -> str | None:
     """The preset whose students can play the suite. Any student can play those of its own space."""
-    name = (built_in_name(suite) or space_for(suite) or "").partition("-")[0]
-    return None if name in ("seen", "unseen", "worst", "") else _COMPILED.get(name, "dungeon")
+    name = (built_in_name(suite) or "").removesuffix(VALIDATION)
+    reader = None if name else space_for(suite)
+    if not reader and name in ("seen", "unseen", "worst-case", ""):
+        return None
+    return next((key for key, domain in all_domains().items() if name in domain.suites or key == reader), "dungeon")
 
 
-def find_suite(suite: Any, training: Training, character: str = VALKYRIE, action_set: ActionSet = "compact") -> Suite:
+def find_suite(suite: Any, training: Training, character: str = VALKYRIE, interface: Interface = Interface()) -> Suite:
     """`suite` is a name, a level file, a folder, a LevelGenerator, a list of levels, a space or file.py:Name."""
-    found = replace(_find(suite, training, character, action_set), action_set=action_set)
+    found = replace(_find(suite, training, character, interface), interface=interface)
     if found.rules < 3 or found.source or found.name.startswith("seen") or abilities_of(found.space).plays_nethack:
         return found
     plays = found.plays
@@ -176,7 +162,7 @@ def find_suite(suite: Any, training: Training, character: str = VALKYRIE, action
     )
 
 
-def _find(suite: Any, training: Training, character: str, action_set: ActionSet) -> Suite:
+def _find(suite: Any, training: Training, character: str, interface: Interface) -> Suite:
     check_suite(suite)
     name, character = built_in_name(suite) or "", check_character(character)
     base = name.removesuffix(VALIDATION)
@@ -187,8 +173,8 @@ def _find(suite: Any, training: Training, character: str, action_set: ActionSet)
         raise InputError("only the NetHack suites take another character")
     if _is_levels_or_space(suite):
         return _of_the_user(suite, training)
-    if domain_of(suite) in _COMPILED:
-        return _testbed(suite, name, training)
+    if domain := all_domains().get(domain_of(suite) or ""):
+        return _of_a_domain(domain, suite, training)
     if base.startswith("lava"):
         return _lava(name, base.partition("-")[2])
     if base == "trials":
@@ -200,15 +186,15 @@ def _find(suite: Any, training: Training, character: str, action_set: ActionSet)
     if base == "seen":
         levels = training.recent_levels()
         space = None if has_des(levels[0]) else training.space()
-        return Suite(name, _in_turn(levels), space, headline=abilities_of(space).headline)
-    if is_task_name(base) and not _is_part_of_minihack(base, training, action_set):
-        return _registered_tasks(name, action_set)
+        return Suite(name, in_turn(levels), space, headline=abilities_of(space).headline)
+    if is_task_name(base):
+        return _registered_tasks(name, interface)
     if base:
-        levels = [task_level(task) for task in (TASKS if base == "minihack" else [_SINGLE_TASKS[base]])]
-        return Suite(name, _in_turn(levels), None, max(100, 20 * len(levels)))
+        levels = [task_level(task, rules_in_force()) for task in TASKS]
+        return Suite(name, in_turn(levels), None, 20 * len(levels))
     levels = load_levels(suite)
     path = user_path(suite).absolute() if isinstance(suite, str | os.PathLike) else Path("generator")
-    return Suite(name_of_own(str(path)), _in_turn(levels), None, _equally_often(levels), source=str(path))
+    return Suite(name_of_own(str(path)), in_turn(levels), None, equally_often(levels), source=str(path))
 
 
 def _lava(name: str, variant: str) -> Suite:
@@ -222,13 +208,7 @@ def _lava(name: str, variant: str) -> Suite:
     return Suite(name, lambda seed: lava.crossing_level(seed, has_own_twin and seed >= VALIDATION_SEEDS), None, 100)
 
 
-def _equally_often(levels: Sequence[Any]) -> int:
-    return len(levels) * -(-100 // len(levels))
-
-
 def _of_the_user(suite: Any, training: Training) -> Suite:
-    from ued.benchmarks.testbeds import world_of
-
     source = str(user_path(suite).absolute()) if names_code(suite) else FROM_PYTHON
     found = training.build(suite)
     name = name_of_own(source) if names_code(suite) else "own-levels" if isinstance(found, list) else "own-space"
@@ -237,8 +217,16 @@ def _of_the_user(suite: Any, training: Training) -> Suite:
     if not found:
         raise InputError("this suite holds no level")
     found = [level for each in found for level in (load_levels(each) if is_generator(each) else [each])]
-    space = None if all(map(has_des, found)) else world_of(found, training.space_like) or training.space()
-    return Suite(name, _in_turn(found), space, _equally_often(found), abilities_of(space).headline, source=source)
+    space: Any = None
+    if not all(map(has_des, found)):
+        if len(kinds := set(map(type, found))) > 1:
+            names = " and ".join(sorted(kind.__name__ for kind in kinds))
+            raise InputError(f"a suite's levels share one world, and this one holds {names}")
+        for domain in all_domains().values():
+            if domain.level_type in kinds:
+                return _suite_from(name, training.space_like(domain).suite_of(found), source)
+        space = NetHack() if FullGame in kinds else training.space()
+    return Suite(name, in_turn(found), space, equally_often(found), abilities_of(space).headline, source=source)
 
 
 def _of_the_space(name: str, space: Any) -> Suite:
@@ -251,47 +239,25 @@ def _of_the_space(name: str, space: Any) -> Suite:
     return Suite(name, lambda seed: level(seed - seed % PLAYS), space, 1000, "worst_10", plays=PLAYS)
 
 
-def _is_part_of_minihack(name: str, training: Training, action_set: ActionSet) -> bool:
-    """Games of the first two rules played these tasks in that suite's form, unless the agent had items or had learned
-    from registered tasks. They must still replay.
-    """
-    if rules_in_force() >= 3 or name not in _SINGLE_TASKS or action_set == "items":
-        return False
-    try:
-        return not tasks_in(training.space())
-    except InputError:  # it is no run, or one of custom code
-        return True
-
-
-def _registered_tasks(name: str, action_set: ActionSet) -> Suite:
+def _registered_tasks(name: str, interface: Interface) -> Suite:
     space = MiniHackTasks(name.removesuffix(VALIDATION))
 
     @functools.lru_cache(maxsize=1024)  # a map takes milliseconds to draw, and is asked for more than once
     def level(seed: int) -> Any:
         return space.tasks[seed % MAX_EPISODES % len(space.ids)].level_of(seed)
 
-    return Suite(name, level, None, max(100, 20 * len(space.ids)), action_set=action_set, tasks=tuple(space.ids))
+    return Suite(name, level, None, max(100, 20 * len(space.ids)), interface=interface, tasks=tuple(space.ids))
 
 
-def _testbed(suite: Any, name: str, training: Training) -> Suite:
-    from ued.benchmarks import testbeds
+def _of_a_domain(domain: type[Domain], suite: Any, training: Training) -> Suite:
+    space = training.space_like(domain)
+    if name := built_in_name(suite):
+        return _suite_from(name, space.suite(name.removesuffix(VALIDATION), name.endswith(VALIDATION)))
+    path = str(user_path(suite).absolute())
+    return _suite_from(name_of_own(path), space.suite_of(type(space)(path=path).files), path)
 
-    if name:
-        source = None
-        found = testbeds.built_in(name.removesuffix(VALIDATION), name.endswith(VALIDATION), training.space_like)
-    else:
-        path = user_path(suite).absolute()
-        name, source = name_of_own(str(path)), str(path)
-        found = testbeds.from_files(str(space_for(suite)), path, training.space_like)
+
+def _suite_from(name: str, held_out: HeldOut, source: str | None = None) -> Suite:
     return Suite(
-        name,
-        found.level,
-        found,
-        found.episodes,
-        found.headline,
-        source=source,
+        name, held_out.level, held_out, held_out.episodes, all_domains()[held_out.domain].headline, source=source
     )
-
-
-def _in_turn(levels: Sequence[Any]) -> Callable[[int], Any]:
-    return lambda seed: levels[seed % MAX_EPISODES % len(levels)]

@@ -1,14 +1,18 @@
-"""One agent's games as means with 95% intervals over games. Intervals over training seeds are in `intervals`."""
+"""One agent's games as means with 95% intervals over games. Intervals over training seeds are in `statistics`."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from ued.benchmarks.intervals import rate_interval, t_half_width
+from ued.benchmarks.statistics import rate_interval, t_half_width
 
 Game = dict[str, Any]
+SHARES = {f"worst_{percent}": percent for percent in (1, 2, 5, 10, 20, 50, 100)}
+_RANKING_PLAYS = 4
+PLAYS = 2 * _RANKING_PLAYS  # of each level
 
 
 def _mean_with_interval(name: str, values: Sequence[float] | np.ndarray) -> dict[str, float | None]:
@@ -51,3 +55,24 @@ def paired_differences(games: list[Game]) -> dict[str, dict[str, Any]]:
             row[key] = float(np.mean([game[key] for game, _ in pairs]))
             row |= _mean_with_interval(f"{key}_difference", [game[key] - twin[key] for game, twin in pairs])
     return table
+
+
+def levels_among(levels: int, metric: str) -> int:
+    return math.ceil(levels * SHARES[metric] / 100)
+
+
+def summarise_worst_cases(games: Sequence[Game]) -> dict[str, Any]:
+    """The solve rate on the worst of many random levels (Rutherford et al., 2024).
+
+    A level's games follow one another. Some rank it and others score it, or the worst levels would be those with the
+    worst luck. They share its layout, so an interval counts levels and not games.
+    """
+    solved = np.array([game.get("solved", game["end"] == "solved") for game in games]).reshape(-1, PLAYS)
+    ranks, scores = solved[:, :_RANKING_PLAYS].mean(1), solved[:, _RANKING_PLAYS:].mean(1)
+    worst_first = scores[np.argsort(ranks, kind="stable")]
+    summary: dict[str, Any] = {"episodes": len(games), "levels": len(scores)}
+    for metric in SHARES:
+        chosen = worst_first[: levels_among(len(scores), metric)]
+        rate = float(chosen.mean())
+        summary |= {metric: rate, f"{metric}_interval": list(rate_interval(rate, len(chosen)))}
+    return summary | {"ends": dict(Counter(game["end"] for game in games).most_common())}

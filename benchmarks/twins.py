@@ -4,11 +4,9 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from ued.levels.content import fingerprint
+from ued.core.seeds import MAX_EPISODES, TEST_SEEDS, VALIDATION_SEEDS
+from ued.worlds.traits import fingerprint
 
-MAX_EPISODES = 1_000_000  # the width of a suite's range of seeds
-TEST_SEEDS = 1 * MAX_EPISODES
-VALIDATION_SEEDS = 2 * MAX_EPISODES
 _REDRAWS = 60
 _STRIDE = 10 * MAX_EPISODES  # it keeps a game's number, and so its task
 

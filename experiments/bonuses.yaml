@@ -1,5 +1,5 @@
 # Plain PPO and each novelty bonus, on a maze that pays only at its far end.
-preset: dungeon-accel
+preset: recipes/plain-dungeon.yaml
 config:
   steps: 100k
   levels: {name: sparse.des, max_steps: 600}

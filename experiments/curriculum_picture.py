@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
 import ued
-from ued.analysis.palette import colour
+from ued.analysis.figures import colour
 from ued.nethack.glyphs import BLANK
 from ued.nethack.observe.pictures import as_image
 from ued.nethack.record import HEIGHT, WIDTH

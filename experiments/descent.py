@@ -16,9 +16,9 @@ from typing import Any
 import numpy as np
 
 import ued
-from ued.benchmarks.intervals import mean_interval
+from ued.benchmarks.statistics import mean_interval
 from ued.nethack.start import VALKYRIE
-from ued.nethack.verbs import VERB_NAMES
+from ued.nethack.verbs import STANDARD_VERBS
 
 FILE = Path(__file__).with_name("results") / "descent.json"
 GROUPS = {
@@ -42,7 +42,7 @@ def verbs_masked(agent: str, character: str, episodes: int) -> dict[str, Any]:
     """The change in depth on the same dungeons, and its interval."""
 
     def depths(masked: tuple[str, ...]) -> np.ndarray:
-        verbs = [name for name in VERB_NAMES if name not in masked]
+        verbs = [name for name in STANDARD_VERBS if name not in masked]
         games = ued.evaluate(agent, "nethack-val", character=character, episodes=episodes, verbs=verbs)["games"]
         return np.array([[game["depth"]] for game in games], float)
 

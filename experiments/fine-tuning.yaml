@@ -1,7 +1,7 @@
 # Fine-tunes a clone of the scripted player, with and without a penalty for drifting from it. First:
-#   ued record scripted dungeon-accel steps=1M --keys crop,directions,vitals,neighbours,message --out runs/games
+#   ued record scripted experiments/recipes/plain-dungeon.yaml steps=1M --keys crop,directions,vitals,neighbours,message --out runs/games
 #   ued imitate runs/games --out runs/clone
-preset: dungeon-accel
+preset: recipes/plain-dungeon.yaml
 config:
   steps: 500k
   student: {init: runs/clone, network: small, learning_rate: 3e-4, entropy: 0.003}

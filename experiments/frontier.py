@@ -17,8 +17,8 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
 import ued
-from ued.analysis.palette import colour
-from ued.benchmarks.intervals import mean_interval
+from ued.analysis.figures import colour
+from ued.benchmarks.statistics import mean_interval
 
 HERE = Path(__file__).parent
 FAMILIES = ("KeyRoom", "Locked", "Extreme", "River", "LavaCross", "WoD", "Quest")  # parts of their tasks' ids

@@ -29,7 +29,13 @@ def main() -> None:
         if not (games / "recording.json").exists():
             shutil.rmtree(games, ignore_errors=True)
             keys = (f"steps={given.record}", f"calendar={calendar}", *given.overrides)
-            ued.record("scripted", "dungeon-accel", *keys, observation_keys=KEYS, out=games)
+            ued.record(
+                "scripted",
+                Path(__file__).parent / "recipes" / "plain-dungeon.yaml",
+                *keys,
+                observation_keys=KEYS,
+                out=games,
+            )
         if not run.config_file.exists():
             keys = (f"steps={given.steps}", "student.network_options.message=true", *given.overrides)
             ued.imitate(games, None, *keys, eval={"suites": "nethack-calendar", "episodes": given.episodes}, out=run)

@@ -77,7 +77,7 @@ class Check:
         return output
 
     def tests(self) -> dict[str, Any]:
-        tests = self._output(start("pytest", "-q", "-m", "gpu", "tests/test_gpu_path.py"))
+        tests = self._output(start("pytest", "-q", "-m", "gpu", "tests/students/test_gpu_path.py"))
         return {"summary": tests.strip().splitlines()[-1]}
 
     def default_step(self) -> dict[str, Any]:

@@ -13,8 +13,9 @@ from pathlib import Path
 import numpy as np
 
 from ued.core.world import IDLE
-from ued.levels.games import MiniHackWorld
 from ued.levels.minihack.dungeon import Dungeon
+from ued.worlds.games import GameWorld
+from ued.worlds.orders import GameRecipe
 
 SLOTS, STEPS_PER_LEVEL = 32, 3
 DISTINCT_LEVELS = 10_000  # more than the compiler remembers, so every level is compiled
@@ -27,12 +28,12 @@ def megabytes(process: int) -> float:
     return int(found[1]) / 1024
 
 
-def report(world: MiniHackWorld, played: int) -> None:
-    processes = os.getpid(), *world.pool.worker_ids
+def report(world: GameWorld, played: int) -> None:
+    processes = os.getpid(), *world.supervisor.worker_ids
     memory = " | ".join(f"{megabytes(process):.1f}" for process in processes)
     descriptors = " | ".join(str(len(os.listdir(f"/proc/{process}/fd"))) for process in processes)
-    scratch = sum(path.lstat().st_size for path in world.pool.scratch.rglob("*"))
-    print(f"| {played} | {memory} | {descriptors} | {scratch} | {world.pool.replaced} |", flush=True)
+    scratch = sum(path.lstat().st_size for path in world.supervisor.scratch.rglob("*"))
+    print(f"| {played} | {memory} | {descriptors} | {scratch} | {world.supervisor.replaced} |", flush=True)
 
 
 def main() -> None:
@@ -43,7 +44,7 @@ def main() -> None:
     interval = max(1, total // 10)
     print("| Levels | Parent, MB | Worker, MB | Parent's files | Worker's files | Scratch, bytes | Workers lost |")
     print("|---" * 7 + "|")
-    with closing(MiniHackWorld(SLOTS)) as world:
+    with closing(GameWorld(GameRecipe(), SLOTS)) as world:
         for played in range(0, total, SLOTS):
             world.step(np.full(SLOTS, IDLE), {slot: (next(levels), played + slot) for slot in range(SLOTS)})
             for _ in range(STEPS_PER_LEVEL):

@@ -23,19 +23,20 @@ from minihack_solutions import Script, Seen, solution_of
 from ued import End, InputError
 from ued.core.seeds import stream
 from ued.core.world import RUNNING
-from ued.levels.games import order_for
+from ued.levels.minihack.des_level import DesLevel
 from ued.levels.minihack.registry import family_of, registered_task, task_ids
 from ued.levels.minihack.reward_managers import import_minihack
-from ued.levels.minihack.task_level import TaskLevel
 from ued.nethack.actions import ActionSet
+from ued.nethack.goals import Reward
+from ued.nethack.interface import Interface
 from ued.nethack.native.compiler import Compiler, minihack_archive
-from ued.nethack.play.controls import KEPT_KEYS
-from ued.nethack.play.game import open_games
+from ued.nethack.play.controls import CONTROLS, KEPT_KEYS
+from ued.nethack.play.game import Game
 from ued.nethack.play.items.catalogue import SEEN_AS
 from ued.nethack.play.prompts import ESCAPE, SPACE
-from ued.nethack.play.rewards import Reward
-from ued.nethack.record import RECORD, REFUSED, SPECS, field_of
+from ued.nethack.record import RECORD, REFUSED
 from ued.nethack.verbs import PACK_PLACES, Verb
+from ued.worlds.orders import GameRecipe, compiled, order_for
 
 GAMES = 3  # of each task, for each of the two players
 ENTER = ord("\r")
@@ -46,12 +47,13 @@ class OurGame:
 
     def __init__(self, action_set: ActionSet = "items") -> None:
         records = np.zeros(1, RECORD)
-        (self._game,), controls = open_games(records, minihack_archive(), action_set, Reward())
+        controls = np.zeros(1, CONTROLS)
+        self._game = Game(records, controls, minihack_archive(), Interface(action_set), Reward())
         self.record, self._controls, self._compiler = records[0], controls[0], Compiler()
-        self.seen = {key: self.record[field_of(action_set, key)] for key in SPECS[action_set].observation}
+        self.seen = {key: array[0] for key, array in Interface(action_set).shown(records).items()}
 
     def start(self, level: Any, seed: int) -> bool:
-        self._game.start(order_for(level, seed).compiled(self._compiler))
+        self._game.start(compiled(order_for(level, seed, GameRecipe()), self._compiler))
         return self.record["end"] != REFUSED
 
     def act(self, action: int) -> list[int]:
@@ -142,7 +144,7 @@ def at_random(seen: Seen, rng: np.random.Generator) -> Script:
         yield int(rng.choice(np.flatnonzero(allowed)))
 
 
-def compare(ours: OurGame, stock: StockGame, level: TaskLevel, seed: int, actions: Iterable[int]) -> Comparison | None:
+def compare(ours: OurGame, stock: StockGame, level: DesLevel, seed: int, actions: Iterable[int]) -> Comparison | None:
     """None if the hero has no place in this game, or a menu is opened. Actions that run out leave the game running."""
     if not ours.start(level, seed):
         return None

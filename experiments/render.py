@@ -14,8 +14,7 @@ import jinja2
 import numpy as np
 from scipy.stats import ttest_ind
 
-from ued.benchmarks.intervals import improvement_interval, mean_interval, rate_interval
-from ued.benchmarks.statistics import probability_of_improvement
+from ued.benchmarks.statistics import improvement_interval, mean_interval, probability_of_improvement, rate_interval
 
 HERE = Path(__file__).parent
 PAGES = [HERE.parent / "README.md", *sorted((HERE.parent / "docs").glob("*.md"))]

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 import ued
-from ued.analysis.methods import find_runs, group_into_methods
+from ued.analysis.comparing.methods import find_runs, group_into_methods
 
 
 def second_half(run: ued.Run) -> list[dict[str, Any]]:

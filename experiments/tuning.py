@@ -56,7 +56,13 @@ def validated_depth(out: Path, seed: int, keys: str) -> float:
         if run.config_file.exists():
             ued.resume(run)
         else:
-            ued.train("dungeon-accel", *COMMON.split(), *keys.split(), seed=seed, out=run)
+            ued.train(
+                Path(__file__).parent / "recipes" / "plain-dungeon.yaml",
+                *COMMON.split(),
+                *keys.split(),
+                seed=seed,
+                out=run,
+            )
         result.write_text(json.dumps(ued.evaluate(run, "nethack-val", episodes=GAMES)))
     return json.loads(result.read_text())["summary"]["depth"]
 

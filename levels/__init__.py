@@ -1,6 +1,15 @@
-"""Level spaces, one folder per domain. The table gives each its name in a config."""
+"""Level spaces. The tables give each its name in a config."""
 
-SPACES = {
+from collections import ChainMap
+
+# Each is a `ued.levels.domains.Domain`.
+DOMAINS = {
+    "racing": "ued.levels.racing:Racing",
+    "maze": "ued.levels.maze:Maze",
+    "boxworld": "ued.levels.boxworld:BoxWorld",
+    "skirmish": "ued.levels.skirmish:Skirmish",
+}
+_OTHER_SPACES = {
     "dungeon": "ued.levels.minihack.dungeon:Dungeon",
     "descent": "ued.levels.minihack.descent:Descent",
     "puzzles": "ued.levels.minihack.puzzles:Puzzles",
@@ -9,9 +18,6 @@ SPACES = {
     "lava-grid": "ued.levels.minihack.grids:LavaGrid",
     "minihack-maze": "ued.levels.minihack.grids:Maze",
     "skills": "ued.levels.minihack.skills:Skills",
-    "maze": "ued.levels.maze:Maze",
-    "racing": "ued.levels.racing:Racing",
-    "boxworld": "ued.levels.boxworld:BoxWorld",
     "nethack": "ued.levels.fullgame:NetHack",
     "files": "ued.levels.minihack.des:LevelFiles",
     "minihack-tasks": "ued.levels.minihack.tasks:MiniHackTasks",
@@ -19,20 +25,15 @@ SPACES = {
     "gymnasium": "ued.levels.seeded:GymnasiumSeeds",
     "gymnax": "ued.levels.adapters:Gymnax",
     "jaxued": "ued.levels.adapters:JaxUed",
-    "skirmish": "ued.levels.skirmish:Skirmish",
 }
-# By the "domain" of their JSON form.
+SPACES = ChainMap(DOMAINS, _OTHER_SPACES)
+# The levels of those other spaces, by the "domain" of their JSON form.
 LEVELS = {
-    "maze": "ued.levels.maze:MazeLevel",
-    "racing": "ued.levels.racing:Track",
-    "boxworld": "ued.levels.boxworld:BoxLevel",
     "nethack": "ued.levels.fullgame:FullGame",
     "descent": "ued.levels.minihack.floors:DescentLevel",
     "puzzle": "ued.levels.minihack.puzzles:Puzzle",
-    "exported": "ued.levels.minihack.des.exports:ExportedLevel",
-    "exported-puzzle": "ued.levels.minihack.des.exports:ExportedPuzzle",
-    "minihack-task": "ued.levels.minihack.task_level:TaskLevel",
-    "skirmish": "ued.levels.skirmish:Battle",
+    "des": "ued.levels.minihack.des_level:DesLevel",
+    "minihack-task": "ued.levels.minihack.des_level:DesLevel",
     "parameters": "ued.levels.adapters:Parameters",
     "packed": "ued.levels.adapters:PackedLevel",
 }

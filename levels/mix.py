@@ -29,6 +29,11 @@ class Mixed:
         return str(self.level)
 
 
+def unmixed(level: Any) -> Any:
+    """A level of a mix has the attributes of the one inside it, but not its class."""
+    return unmixed(level.level) if isinstance(level, Mixed) else level
+
+
 class Mix:
     """Each level comes from one of several spaces, chosen by weight, and is edited by that space."""
 

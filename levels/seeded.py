@@ -1,7 +1,6 @@
 """Any seedable Gymnasium environment as a level space whose levels are seeds."""
 
 import inspect
-import sys
 from collections.abc import Callable
 from functools import cached_property, partial
 from typing import Any
@@ -13,7 +12,7 @@ from ued.core import InputError
 from ued.core.ranges import Count, Positive
 from ued.core.rule_versions import rules_in_force
 from ued.core.world import World
-from ued.levels.gymnasium_world import GymnasiumWorld, Settings, size_of_returns
+from ued.worlds.gymnasium import GymnasiumWorld, Settings, size_of_returns
 
 FIRST_SEED, LAST_SEED = 10_000_000, 2**31 - 1  # held-out suites use seeds below these
 
@@ -66,13 +65,13 @@ class GymnasiumSeeds:
 
     def spread_world(self, slots: int, workers: int) -> World:
         """A function passed from Python may share variables with its caller, so it stays in this process."""
-        from ued.levels.spread import spread
+        from ued.worlds.spread import spread
 
         if isinstance(self.env, str):
             sent: Any = gymnasium.registry.get(self.env, self.env)  # a worker has not registered it
             by_value = []
         elif inspect.isfunction(self.env) and self.env.__module__.startswith("ued_plugin_"):
-            sent, by_value = self.env, [sys.modules[self.env.__module__]]
+            sent, by_value = self.env, [self.env.__module__]
         else:
             return self.make_world(slots)
         make_world = partial(GymnasiumWorld, partial(_make_env, sent, self._options), self._settings)

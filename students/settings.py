@@ -12,6 +12,7 @@ from ued.core import UedError
 from ued.core.ranges import MAX_PROCESSES, Count, NonNegative, Positive, Probability, Repeats
 
 MAX_SLOTS, MAX_CHUNK = 2**16, 2**22  # and of slots times rollout
+BONUS_HEAD = "bonus_value"  # the name of a second value head among a student's weights
 LOSSES = ("policy_loss", "value_loss", "entropy", "kl")
 # Of a good return. Advantages are divided by their deviation or by this, or with no reward in sight the critic's noise
 # would become a full-sized gradient.

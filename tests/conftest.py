@@ -5,17 +5,16 @@ import subprocess
 import sys
 import warnings
 
-import numpy as np
 import nurseries
 import pytest
+from helpers import minihack_world
 from hypothesis import settings
+from tables import Table
 
 from ued.cli import main
-from ued.core.world import IDLE
-from ued.levels.games import MiniHackWorld
 from ued.levels.minihack.des.trial import Trial
-from ued.nethack.pool import nursery
 from ued.runs import provenance
+from ued.workers import nursery
 
 # Compiling takes JAX far longer than these small runs do.
 QUICK_XLA = (
@@ -56,35 +55,9 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: places.get(item.path.stem, len(places)))
 
 
-class Table:
-    """One MiniHack game, played an action at a time."""
-
-    def __init__(self, world):
-        self.world = world
-
-    def start(self, level, seed=0):
-        return self.world.step(np.array([IDLE]), {0: (level, seed)}).refused
-
-    def act(self, *actions):
-        for action in actions:
-            self.step = self.world.step(np.array([action]), {})
-        return self.step.ends[0]
-
-    def __getitem__(self, key):
-        return self.world.observation[key][0]
-
-    @property
-    def message(self):
-        return bytes(self["message"]).rstrip(b"\0").decode()
-
-    @property
-    def position(self):
-        return tuple(self["status"][:2])
-
-
 @pytest.fixture(scope="session")
 def table():
-    world = MiniHackWorld(1)
+    world = minihack_world(1)
     yield Table(world)
     world.close()
 

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 from ued.core import Context, End, Episode, Graded, InputError, LevelError, LevelSpace, Result, Task, Teacher, UedError
 
 if TYPE_CHECKING:
-    from ued.analysis.comparison import compare
-    from ued.analysis.evaluation import evaluate
-    from ued.analysis.loaded_agent import load_agent
-    from ued.analysis.plots import plot
-    from ued.analysis.report import write_report
+    from ued.analysis.comparing.comparison import compare
+    from ued.analysis.comparing.plots import plot
+    from ued.analysis.evaluating.evaluation import evaluate
+    from ued.analysis.evaluating.loaded_agent import load_agent
+    from ued.analysis.reporting.report import write_report
     from ued.imitation.record import record
     from ued.runs.folder import Run
     from ued.sweeps.sweep import sweep
@@ -51,14 +51,14 @@ __all__ = [
 _LAZY = {
     "LevelBuffer": "ued.teachers.buffer",
     "Run": "ued.runs.folder",
-    "compare": "ued.analysis.comparison",
+    "compare": "ued.analysis.comparing.comparison",
     "sweep": "ued.sweeps.sweep",
-    "write_report": "ued.analysis.report",
+    "write_report": "ued.analysis.reporting.report",
     "audit": "ued.training.audit",
-    "evaluate": "ued.analysis.evaluation",
+    "evaluate": "ued.analysis.evaluating.evaluation",
     "imitate": "ued.training.imitate",
-    "load_agent": "ued.analysis.loaded_agent",
-    "plot": "ued.analysis.plots",
+    "load_agent": "ued.analysis.evaluating.loaded_agent",
+    "plot": "ued.analysis.comparing.plots",
     "record": "ued.imitation.record",
     "resume": "ued.training.launch",
     "train": "ued.training.launch",

@@ -16,10 +16,12 @@ from ued.core import Context, End, Episode, InputError, Result, Task
 from ued.core.context import attach_student, offering, take_logged
 from ued.core.world import Spec
 from ued.io.state import load_state, save_state
-from ued.levels.traits import HasFloors, unmixed
-from ued.levels.worlds import WorldRecipe
+from ued.levels.minihack.floors import DescentLevel
+from ued.levels.mix import unmixed
 from ued.nethack.actions import ActionSet
+from ued.nethack.interface import Interface
 from ued.rollouts.sources import blamed_on, checked_tasks
+from ued.worlds.recipe import WorldRecipe
 
 __all__ = ["StandInStudent", "check_teacher"]
 
@@ -81,8 +83,8 @@ def check_teacher(
     if is_instance(TEACHER, make_teacher.target):
         raise InputError("check_teacher needs the class, not an instance, since it builds the teacher several times")
     name = make_teacher.settings["name"]
-    has_floors = isinstance(unmixed(space.sample(np.random.default_rng(0))), HasFloors)
-    spec = WorldRecipe(space, action_set=actions or ("items" if has_floors else "compact")).spec()
+    has_floors = isinstance(unmixed(space.sample(np.random.default_rng(0))), DescentLevel)
+    spec = WorldRecipe(space, Interface(actions or ("items" if has_floors else "compact"))).spec()
 
     def fresh() -> dict[str, Any]:
         with offering(context := Context(budget=rounds * _STEPS_IN_A_ROUND)):

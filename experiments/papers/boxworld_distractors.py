@@ -9,7 +9,7 @@ import sys
 import numpy as np
 
 import ued
-from ued.analysis.methods import find_runs, group_into_methods
+from ued.analysis.comparing.methods import find_runs, group_into_methods
 from ued.config.layers import load_stored_config
 from ued.core.seeds import stream
 

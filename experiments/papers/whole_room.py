@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from ued.core.world import Spec
 from ued.nethack.glyphs import Terrain
-from ued.students.torch.layers import linear, window
+from ued.students.torch.modules import linear, window
 
 SIDE = 13  # holds the room from any of its corners
 GROUNDS = (Terrain.WALL, Terrain.LAVA, Terrain.STAIRS_DOWN)

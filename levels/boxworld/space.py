@@ -1,7 +1,7 @@
 """Sampling, editing and designing Box-World levels. Every one is solvable."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import numpy as np
 from annotated_types import Ge, Le
@@ -9,17 +9,24 @@ from annotated_types import Ge, Le
 from ued.core import InputError
 from ued.core.ranges import Count, Whole
 from ued.core.rules import Rules
+from ued.core.seeds import MAX_EPISODES, stream
 from ued.levels.boxworld.level import GEM_REWARD, LOCK_REWARD, BoxLevel
 from ued.levels.boxworld.puzzle import Puzzle, capacity
+from ued.levels.domains import Domain, HeldOut
 
 LONGEST = 12  # solution; more keys would leave too few colours for the distractors
 _LAYOUTS, _ATTEMPTS = 256, 200
 
 
-class BoxWorld:
+class BoxWorld(Domain):
     """Keys, locked boxes and a gem, seen whole, compiled in JAX."""
 
     domain = "boxworld"
+    level_type = BoxLevel
+    suites: ClassVar = {f"boxworld-{boxes}": "" for boxes in range(1, LONGEST + 1)} | {
+        **{f"boxworld-{n}": f"Solutions of {n} boxes. Any number from 1 to {LONGEST} is a suite." for n in (6, 8, 10)},
+        "boxworld-pairs": "Solutions made of key-lock pairs that lie on no training level's solution.",
+    }
 
     def __init__(
         self,
@@ -101,6 +108,24 @@ class BoxWorld:
         from ued.levels.boxworld.rules import BoxRules
 
         return BoxRules(self.size)
+
+    def rules_for(self, levels: Sequence[BoxLevel]) -> Rules:
+        return BoxWorld(levels[0].size, max_length=1, margin=False).make_rules()
+
+    def suite(self, name: str, is_validation: bool) -> HeldOut:
+        """In this room, or else the smallest that holds the solution."""
+        variant = name.removeprefix("boxworld-")
+        lengths = range(2, max(self.max_length, 2) + 1) if variant == "pairs" else [int(variant)]
+        size = next(size for size in range(self.size, 99) if capacity(size, self.margin) > lengths[-1])
+        space = BoxWorld(size, 1, lengths[-1], self.forward, self.backward, self.branch_length, self.margin)
+
+        def level(seed: int) -> BoxLevel:
+            rng = stream(seed, f"boxworld {variant}")
+            forward, backward = rng.integers((space.forward + 1, space.backward + 1)).tolist()
+            length = lengths[seed % MAX_EPISODES % len(lengths)]
+            return space.generate(rng, length, forward, backward, withheld=variant == "pairs")
+
+        return HeldOut(self.domain, level, space.make_rules)
 
     def _branch(self, puzzle: Puzzle, rng: np.random.Generator, is_forward: bool) -> None:
         room = capacity(self.size, self.margin) - len(puzzle)

@@ -1,7 +1,7 @@
 """Sampling, editing and designing mazes. None is promised to be solvable, as in the papers."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from annotated_types import Ge, Le
@@ -9,14 +9,22 @@ from annotated_types import Ge, Le
 from ued.core import InputError
 from ued.core.ranges import Count, Whole
 from ued.core.rules import Rules
+from ued.levels.domains import Domain, HeldOut
+from ued.levels.maze.families import LARGEST, maze_level, standard_mazes
 from ued.levels.maze.level import FLOOR, MAX_SIZE, STANDARD_SIZE, TIME_COST, WALL, MazeLevel, steps_for
-from ued.levels.maze.text import load_mazes
+from ued.levels.maze.text import SUFFIXES, load_mazes
 
 
-class Maze:
+class Maze(Domain):
     """The standard partly observed maze, compiled in JAX."""
 
     domain = "maze"
+    level_type = MazeLevel
+    suffixes = SUFFIXES
+    suites: ClassVar = {
+        "maze": "Rooms, crossings, labyrinths, corridors and perfect mazes, from 13×13 to 21×21.",
+        "maze-standard": "JaxUED's eight mazes, if the package jaxued is installed.",
+    }
 
     def __init__(
         self,
@@ -79,3 +87,13 @@ class Maze:
         from ued.levels.maze.rules import MazeRules
 
         return MazeRules(self.size)
+
+    def rules_for(self, levels: Sequence[MazeLevel]) -> Rules:
+        return Maze(max(3, *(level.size for level in levels)), walls=0).make_rules()
+
+    def suite(self, name: str, is_validation: bool) -> HeldOut:
+        if name == "maze":
+            return HeldOut(self.domain, maze_level, Maze(LARGEST).make_rules)
+        if is_validation:
+            raise InputError("maze-standard has only eight layouts, so it has no twin for tuning. Use maze-val.")
+        return self.suite_of(standard_mazes())

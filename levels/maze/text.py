@@ -12,8 +12,8 @@ import numpy as np
 from ued.core import LevelError
 from ued.levels.formats import read_levels
 from ued.levels.maze.level import ARROWS, GOAL, MAX_SIZE, WALL, MazeLevel, steps_for
-from ued.levels.sources import SUFFIXES
 
+SUFFIXES = (".txt", ".maze")
 _STARTS = ARROWS.upper() + "S@"  # the last two face east
 _ALPHABET = frozenset(f"{WALL}. {GOAL}{_STARTS}")
 _SEPARATED = re.compile(r"\S([ \t,;]\S)+[,;]*")  # cells as a spreadsheet saves them
@@ -81,7 +81,7 @@ def parse_mazes(text: str, name: str, max_steps: int | None = None) -> list[Maze
 
 
 def load_mazes(source: Any, max_steps: int | None = None) -> list[MazeLevel]:
-    mazes = read_levels(source, SUFFIXES["maze"], lambda text, name: parse_mazes(text, name, max_steps))
+    mazes = read_levels(source, SUFFIXES, lambda text, name: parse_mazes(text, name, max_steps))
     if unsolvable := [maze.name for maze in mazes if maze.fewest_steps is None]:
         warnings.warn(f"the goal cannot be reached in time in: {', '.join(unsolvable[:10])}", stacklevel=2)
     return mazes

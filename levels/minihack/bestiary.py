@@ -1,10 +1,13 @@
-"""The monsters that NetHack generates at random, with the game's own difficulty and frequency."""
+"""The monsters that NetHack generates at random, and how hard they and the ground make a level."""
 
 import functools
 from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
+
+from ued.levels.minihack.level import MONSTER, TRAP, GridLevel
+from ued.levels.minihack.tiles import HIDDEN_DOOR, HIDDEN_PASSAGE, LAVA
 
 # Flags in a monster's `geno`.
 _FREQUENCY, _SMALL_GROUP, _LARGE_GROUP = 0x7, 0x80, 0x40
@@ -39,3 +42,17 @@ def _odds(max_difficulty: int) -> tuple[list[Species], np.ndarray]:
 def draw_species(rng: np.random.Generator, max_difficulty: int) -> Species:
     allowed, cumulative = _odds(max_difficulty)
     return allowed[cumulative.searchsorted(rng.random() * cumulative[-1], "right")]
+
+
+def measure(level: GridLevel) -> dict[str, float]:
+    """`danger` adds NetHack's difficulty of each monster, and one for each trap and each cell of lava."""
+    species, tiles = all_species(), "".join(level.rows)
+    monsters = [species.get(thing.name) for thing in level.things if thing.kind == MONSTER]
+    hazards = sum(thing.kind == TRAP for thing in level.things) + tiles.count(LAVA)
+    path = {} if level.path_length is None else {"path_length": level.path_length}
+    return path | {
+        "solvable": level.path_length is not None,
+        "rooms": len(level.rooms),
+        "danger": sum(monster.difficulty for monster in monsters if monster) + hazards,
+        "hidden": tiles.count(HIDDEN_DOOR) + tiles.count(HIDDEN_PASSAGE),
+    }

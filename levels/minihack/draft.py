@@ -1,7 +1,8 @@
-"""A level while it is being built or edited."""
+"""A level while it is being built or edited, and edits that may not fit or may make it unsolvable."""
 
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Self, TypeVar
 
@@ -133,3 +134,32 @@ class Draft:
         if not self.is_free(cell):
             raise NoRoom
         self.things.append(Placed(kind, name, *cell))
+
+
+Edit = Callable[[Draft, np.random.Generator], None]
+Finish = Callable[[Draft], GridLevel]  # may raise NoRoom
+_ATTEMPTS = 200
+
+
+def attempt(edit: Edit, draft: Draft, rng: np.random.Generator) -> Draft:
+    """The edited draft, or the same one if the edit does not fit."""
+    edited = draft.copy()
+    try:
+        edit(edited, rng)
+    except NoRoom:
+        return draft
+    return edited
+
+
+def solvable_edit(
+    level: GridLevel, edits: Sequence[Edit], finish: Finish, rng: np.random.Generator, attempts: int = _ATTEMPTS
+) -> GridLevel:
+    """The level after one of `edits` that changes it and leaves it solvable, or the level itself if none does."""
+    for _ in range(attempts):
+        draft = Draft.of(level)
+        with suppress(NoRoom):
+            pick(rng, edits)(draft, rng)
+            child = finish(draft)
+            if child != level and child.path_length is not None:
+                return child
+    return level

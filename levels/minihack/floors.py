@@ -19,10 +19,10 @@ from ued.levels.minihack.level import (
     map_lines,
 )
 from ued.levels.minihack.tiles import Cell
-from ued.levels.traits import HasFloors, IsTask
 from ued.nethack.objects import read_item
-from ued.nethack.play.characters import check_character
-from ued.nethack.start import MOST_FLOORS, VALKYRIE, Hero
+from ued.nethack.play.options import check_character
+from ued.nethack.start import MOST_FLOORS, VALKYRIE, Floors, Hero, Start
+from ued.worlds.traits import GameOrder
 
 FURNITURE, SHOP = "furniture", "shop"  # a shop is placed anywhere in its room, and the game stocks it
 SLEEPER = "sleeper"  # a monster that begins asleep
@@ -30,7 +30,6 @@ FURNITURES = ("fountain", "sink", "altar")
 SHOPS = tuple(
     f"{kind} shop".strip() for kind in ("", "armor", "scroll", "potion", "weapon", "food", "ring", "wand", "tool")
 )
-WON_BY_ARRIVING = "won by arriving on the stairs"
 SHAFTS = ("hole", "trap door")
 MOST_DEPTH, MOST_EXPERIENCE, MOST_IN_PACK = 30, 10, 30
 
@@ -101,39 +100,9 @@ class Floor:
         return f"GOLD: {name}, ({x},{y})" if kind == GOLD else f'{kind.upper()}: "{name}", ({x},{y})'
 
 
-def check_limits(level: HasFloors, floors: int) -> None:
-    for what, amount, least, most in (
-        ("floors", floors, 1, MOST_FLOORS),
-        ("as its depth", level.depth, 1, MOST_DEPTH),
-        ("items in the pack", len(level.pack), 0, MOST_IN_PACK),
-        ("as its hero's experience level", level.hero.experience, 1, MOST_EXPERIENCE),
-    ):
-        if not least <= amount <= most:
-            raise LevelError(f"a level has {least} to {most} {what}, and this one has {amount}")
-    if level.max_steps < 1 or (level.patience is not None and level.patience < 1):
-        raise LevelError(f"max_steps and patience are at least 1, and are {level.max_steps} and {level.patience}")
-    for name in (*level.pack, *level.known):
-        read_item(name)
-
-
-def describe_facts(level: HasFloors) -> str:
-    """As comments, what .des text has no words for."""
-    hero = ", ".join(f"{key} {value}" for key, value in vars(level.hero).items())
-    facts = [
-        f"depth {level.depth}, monsters_arrive {level.monsters_arrive}",
-        f"max_steps {level.max_steps}, patience {level.patience}",
-        f"character {level.character}, {hero}",
-        *(f"in the pack: {name}" for name in level.pack),
-        *(f"identified: {name}" for name in level.known),
-    ]
-    if isinstance(level, IsTask):
-        facts += [WON_BY_ARRIVING, *(f"verb: {verb}" for verb in level.verbs or ())]
-    return "".join(f"# {fact}\n" for fact in facts)
-
-
 @saved_as("descent-level")
 @dataclass(frozen=True)
-class DescentLevel(JsonLevel, HasFloors):
+class DescentLevel(JsonLevel):
     """It is won by leaving its last floor downward, in any way. Holes and trap doors lead to the next floor."""
 
     floors: tuple[Floor, ...]
@@ -150,7 +119,18 @@ class DescentLevel(JsonLevel, HasFloors):
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "character", check_character(self.character))
-        check_limits(self, len(self.floors))
+        for what, amount, least, most in (
+            ("floors", len(self.floors), 1, MOST_FLOORS),
+            ("as its depth", self.depth, 1, MOST_DEPTH),
+            ("items in the pack", len(self.pack), 0, MOST_IN_PACK),
+            ("as its hero's experience level", self.hero.experience, 1, MOST_EXPERIENCE),
+        ):
+            if not least <= amount <= most:
+                raise LevelError(f"a level has {least} to {most} {what}, and this one has {amount}")
+        if self.max_steps < 1 or (self.patience is not None and self.patience < 1):
+            raise LevelError(f"max_steps and patience are at least 1, and are {self.max_steps} and {self.patience}")
+        for name in (*self.pack, *self.known):
+            read_item(name)
 
     @property
     def start(self) -> Cell:
@@ -166,8 +146,20 @@ class DescentLevel(JsonLevel, HasFloors):
             for floor, depth in zip(self.floors, depths, strict=True)
         ]
 
-    def floor_texts(self) -> tuple[str, ...]:
-        return self._texts
+    def game_order(self, seed: int) -> GameOrder:
+        floors = Floors((), self.depth, self.monsters_arrive, self.pack, self.patience, self.known)
+        start = Start(seed, self.max_steps, None, self.hero, self.start, character=self.character, floors=floors)
+        return GameOrder(start, self._texts)
+
+    def _facts(self) -> list[str]:
+        hero = ", ".join(f"{key} {value}" for key, value in vars(self.hero).items())
+        return [
+            f"depth {self.depth}, monsters_arrive {self.monsters_arrive}",
+            f"max_steps {self.max_steps}, patience {self.patience}",
+            f"character {self.character}, {hero}",
+            *(f"in the pack: {name}" for name in self.pack),
+            *(f"identified: {name}" for name in self.known),
+        ]
 
     @cached_property
     def _texts(self) -> tuple[str, ...]:
@@ -175,7 +167,7 @@ class DescentLevel(JsonLevel, HasFloors):
 
     def to_des(self) -> str:
         """Every floor, after a comment with what the format has no words for. Stock MiniHack plays the first."""
-        return describe_facts(self) + "\n".join(self._texts)
+        return "".join(f"# {fact}\n" for fact in self._facts()) + "\n".join(self._texts)
 
     def to_json(self) -> dict[str, Any]:
         return super().to_json() | {"floors": tuple(map(field_values, self.floors))}

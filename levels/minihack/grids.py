@@ -8,9 +8,9 @@ from annotated_types import Ge, Le
 
 from ued.core import InputError
 from ued.core.ranges import Count, Probability, Whole
+from ued.levels.minihack.bestiary import measure
 from ued.levels.minihack.draft import Draft, between, pick
 from ued.levels.minihack.level import MAX_HEIGHT, Cell, GridLevel
-from ued.levels.minihack.measures import measure
 from ued.levels.minihack.tiles import FLOOR, LAVA, WALL
 
 Size = Annotated[int, Ge(3), Le(MAX_HEIGHT - 2)]

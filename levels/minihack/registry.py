@@ -15,11 +15,13 @@ from ued.core.errors import suggest
 from ued.core.rule_versions import rules_in_force
 from ued.core.seeds import stream
 from ued.io.text import read_text
+from ued.levels.minihack.des_level import DesLevel
 from ued.levels.minihack.des_source import read_source
 from ued.levels.minihack.reward_managers import goal_of, import_minihack
-from ued.levels.minihack.task_level import TaskLevel
 from ued.nethack.goals import Goal, Puzzle, TaskRules
+from ued.nethack.interface import Interface
 from ued.nethack.native.compiler import package_folder
+from ued.nethack.start import Hero
 from ued.nethack.verbs import check_verbs
 
 SKILLS = "minihack-skills"
@@ -88,7 +90,8 @@ def ids_named(name: str) -> list[str]:
     return [task_ids()[short_name(name)]]
 
 
-def warn_if_unwinnable(tasks: Iterable[str], action_set: str, verbs: Iterable[str] | None = None) -> None:
+def warn_if_unwinnable(tasks: Iterable[str], interface: Interface) -> None:
+    action_set, verbs = interface.action_set, interface.verbs
     if action_set == "keyboard" or (action_set == "items" and verbs is None):
         return
     allowed = set(check_verbs(verbs or ()))
@@ -102,10 +105,10 @@ def warn_if_unwinnable(tasks: Iterable[str], action_set: str, verbs: Iterable[st
 
 @dataclass(frozen=True)
 class RegisteredTask:
-    level: TaskLevel
+    level: DesLevel
     draw_text: Callable[[np.random.Generator], str] | None  # if MiniHack makes a new map for each game
 
-    def level_of(self, seed: int) -> TaskLevel:
+    def level_of(self, seed: int) -> DesLevel:
         if self.draw_text is None:
             return self.level
         return replace(self.level, text=read_source(self.draw_text(stream(seed, "map"))).text)
@@ -187,12 +190,12 @@ def _registered_task(task: str, rules: int) -> RegisteredTask:
         goal = goal._replace(
             stairs_reward=float(arguments.get("reward_win", 1)), loss_reward=float(arguments.get("reward_lose", 0))
         )
-    level = TaskLevel(
+    level = DesLevel(
         read_source(arguments["des_file"]).text,
         task,
         arguments["max_episode_steps"],
         character=arguments["character"],
-        pet=arguments.get("pet", False),
+        hero=Hero(pet=arguments.get("pet", False)),
         verbs=_verbs(arguments.get("actions")),
         rules=TaskRules(goal, arguments.get("autopickup", True), arguments.get("spawn_monsters", False)),
     )

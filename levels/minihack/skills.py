@@ -8,12 +8,10 @@ from typing import Annotated, Literal
 import numpy as np
 from annotated_types import Ge, Le, MinLen
 
-from ued.levels.minihack.bestiary import draw_species
-from ued.levels.minihack.draft import Draft, NoRoom, between, pick
+from ued.levels.minihack.bestiary import draw_species, measure
+from ued.levels.minihack.draft import Draft, Edit, NoRoom, between, pick, solvable_edit
 from ued.levels.minihack.dungeon import contents, layout
-from ued.levels.minihack.editing import Edit, solvable_edit
 from ued.levels.minihack.level import BOULDER, MONSTER, OBJECT, GridLevel, Room
-from ued.levels.minihack.measures import measure
 from ued.levels.minihack.tiles import FLOOR, LOCKED_DOOR, WALL, WATER
 
 Skill = Literal["key", "food", "river", "fight"]

@@ -8,8 +8,8 @@ import numpy as np
 from ued.core import InputError
 from ued.core.ranges import Count
 from ued.core.seeds import FIRST_TRAINING_SEED, training_seed
+from ued.levels.minihack.des_level import DesLevel
 from ued.levels.minihack.registry import SKILLS, ids_named, registered_task
-from ued.levels.minihack.task_level import TaskLevel
 from ued.levels.mix import Mix
 
 _MOST_DESIGNS = 1024
@@ -26,21 +26,21 @@ class MiniHackTasks:
         self.tasks, self.variants = list(map(registered_task, self.ids)), variants
         self.design_choices = (len(self.ids), min(variants or _MOST_DESIGNS, _MOST_DESIGNS))
 
-    def sample(self, rng: np.random.Generator) -> TaskLevel:
+    def sample(self, rng: np.random.Generator) -> DesLevel:
         index = int(rng.integers(len(self.ids)))
         if self.variants:
             return self.design([index, int(rng.integers(self.variants))])
         return self.tasks[index].level_of(training_seed(rng))
 
-    def mutate(self, level: TaskLevel, rng: np.random.Generator) -> TaskLevel:
+    def mutate(self, level: DesLevel, rng: np.random.Generator) -> DesLevel:
         """A task has no parts to edit, so an edit is a new draw."""
         return self.sample(rng)
 
-    def design(self, choices: Sequence[int]) -> TaskLevel:
+    def design(self, choices: Sequence[int]) -> DesLevel:
         seed = FIRST_TRAINING_SEED + int(choices[1])
         return replace(self.tasks[choices[0]].level_of(seed), seed=seed if self.variants else None)
 
-    def held_out(self, seed: int) -> TaskLevel:
+    def held_out(self, seed: int) -> DesLevel:
         """The tasks in turn, with their maps and random parts drawn from the suite's seeds."""
         return self.tasks[seed % len(self.ids)].level_of(seed)
 

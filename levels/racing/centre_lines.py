@@ -11,8 +11,8 @@ from ued.core.rule_versions import FIRST_RULES, rules_in_force
 from ued.levels.formats import read_levels
 from ued.levels.racing.headers import Columns, plain_header, worded_header
 from ued.levels.racing.track import HALF_WIDTH, MAX_POINTS, TILE, Point, Track
-from ued.levels.sources import SUFFIXES
 
+SUFFIXES = (".csv", ".tsv")
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.ASCII | re.IGNORECASE)
 _COMMENT = re.compile(r"\s*#(?![A-Z/0]+[!?]|N/[AV]|#*[,;\t])")  # but not a spreadsheet's #DIV/0! in place of x
 _SEPARATORS = ";\t, "  # the comma comes late, since beside another it is a decimal comma
@@ -116,4 +116,4 @@ def parse_track(text: str, name: str) -> list[Track]:
 
 
 def load_tracks(source: Any) -> list[Track]:
-    return read_levels(source, SUFFIXES["racing"], parse_track)
+    return read_levels(source, SUFFIXES, parse_track)

@@ -1,18 +1,21 @@
 """Sampling, editing and designing tracks, within limits that every held-out track lies beyond."""
 
+import functools
 import math
 from collections.abc import Iterable, Sequence
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 from annotated_types import Ge, Le
 
 from ued.core import LevelError
 from ued.core.rules import Rules
-from ued.levels.racing.centre_lines import load_tracks
+from ued.levels.domains import Domain, HeldOut
+from ued.levels.racing.centre_lines import SUFFIXES, load_tracks
 from ued.levels.racing.track import MAX_CONTROL_POINTS, TILE, Point, Track
 
 LONGEST, TIGHTEST = 700.0, 9.0  # a training track's length, and the radius of its bends
+LENGTHS, RADII = (LONGEST + 50, 1200.0), (6.0, TIGHTEST - 0.5)  # held out. Under 6 m, a bend is narrower than the road.
 FIELD, GRID = 200.0, 10  # the side of the square that holds the control points, and a designer's cells along it
 _EDIT_ATTEMPTS, _EDIT_METRES = 10, 15.0
 
@@ -33,10 +36,26 @@ def _is_clockwise(track: Track) -> bool:
     return bool((points.conj() * np.roll(points, -1)).imag.sum() < 0)
 
 
-class Racing:
+@functools.lru_cache(maxsize=1024)
+def held_out_track(seed: int) -> Track:
+    """Longer, and with a tighter bend, than the space ever makes."""
+    rng = np.random.default_rng(seed)
+    while True:
+        angles = (np.arange(MAX_CONTROL_POINTS) + rng.uniform(-0.3, 0.3, MAX_CONTROL_POINTS)) / MAX_CONTROL_POINTS
+        points = rng.uniform(50, 170, MAX_CONTROL_POINTS) * np.exp(2j * np.pi * (angles + rng.random()))
+        track = track_through(zip(points.real, points.imag, strict=True), clockwise=seed % 2 == 0)
+        if track and LENGTHS[0] <= track.length <= LENGTHS[1] and RADII[0] <= track.min_radius <= RADII[1]:
+            return track
+
+
+class Racing(Domain):
     """Closed Bézier tracks for a car that can skid, compiled in JAX."""
 
-    domain, headline = "racing", "return"
+    domain = "racing"
+    headline = "return"
+    level_type = Track
+    suffixes = SUFFIXES
+    suites: ClassVar = {"racing": "Tracks that are longer, and have a tighter bend, than any in training."}
 
     def __init__(
         self,
@@ -53,7 +72,7 @@ class Racing:
 
     def sample(self, rng: np.random.Generator) -> Track:
         if self.files:
-            return self.files[rng.integers(len(self.files))]
+            return self.files[int(rng.integers(len(self.files)))]
         return self._grow(rng.uniform(0, FIELD, (self.control_points, 2)).tolist(), rng.random() < 0.5)
 
     def simplest(self, rng: np.random.Generator) -> Track:
@@ -91,6 +110,12 @@ class Racing:
 
         metres = max([longest, *(track.length for track in self.files)])
         return RacingRules(math.ceil(metres / TILE), self.view, self.resolution)
+
+    def rules_for(self, levels: Sequence[Track]) -> Rules:
+        return self.make_rules(max(track.length for track in levels))
+
+    def suite(self, name: str, is_validation: bool) -> HeldOut:
+        return HeldOut(self.domain, held_out_track, lambda: self.make_rules(LENGTHS[1]), 128)
 
     def _grow(self, points: Sequence[Point], clockwise: bool) -> Track:
         """The first three points in a row that make a track, and then each other one that keeps it within limits."""

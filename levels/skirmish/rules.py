@@ -1,6 +1,7 @@
 """SMAX plays the battle and its enemy. An army that is smaller than the world's is filled up with dead units."""
 
 import functools
+from collections.abc import Callable
 from typing import Any
 
 import jax
@@ -13,7 +14,7 @@ from ued.core.rules import Arrays, StochasticRules, Transition
 from ued.core.world import Spec
 from ued.levels.skirmish import smax
 from ued.levels.skirmish.drawing import Figure, draw_field
-from ued.levels.skirmish.level import FIELD, KINDS, Battle
+from ued.levels.skirmish.level import FIELD, KINDS, Battle, Unit
 
 MOVES = ("north", "east", "south", "west", "stop")
 PLACE, HEALTH, KIND = slice(0, 2), 2, slice(-len(KINDS), None)  # among an entity's features
@@ -133,3 +134,23 @@ class SkirmishRules(StochasticRules):
 
 
 rules_for = functools.cache(SkirmishRules)  # SMAX keeps what it has traced with each of its objects
+
+
+@functools.cache
+def _starts_of(scenario: str) -> tuple[int, Callable[[int], Any]]:
+    env = smax.SMAX(scenario=smax.map_name_to_scenario(scenario))
+
+    def start(seed: int) -> tuple[Any, Any]:
+        state = env.reset(jax.random.key(seed))[1]
+        return state.unit_types, state.unit_positions
+
+    return env.num_allies, jax.jit(start)
+
+
+def scenario_battle(scenario: str, seed: int) -> Battle:
+    """The units as SMAX's own `reset` places them with this seed."""
+    allies, start = _starts_of(scenario)
+    with jax.default_device(jax.devices("cpu")[0]):
+        kinds, places = jax.device_get(start(seed))
+    units = tuple(Unit(KINDS[kind], x, y) for kind, (x, y) in zip(kinds, places.tolist(), strict=True))
+    return Battle(units[:allies], units[allies:], scenario)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import numpy as np
 from annotated_types import Ge, Le
@@ -11,7 +11,9 @@ from ued.core import InputError
 from ued.core.choices import Choose, as_the_space_would
 from ued.core.ranges import NonNegative
 from ued.core.rules import StochasticRules
+from ued.core.seeds import MAX_EPISODES, stream
 from ued.io.extras import require
+from ued.levels.domains import Domain, HeldOut
 from ued.levels.skirmish.level import FIELD, KINDS, MAX_ARMY, Army, Battle, Unit
 
 ArmySize = Annotated[int, Ge(1), Le(MAX_ARMY)]
@@ -31,6 +33,12 @@ HELD_OUT = {
     "25m": (_MARINE * 25, _MARINE * 25),
     "27m_vs_30m": (_MARINE * 27, _MARINE * 30),
 }
+_SMALL = (
+    *("3m", "2s3z", "3s_vs_5z", "5m_vs_6m", "smacv2_5_units", "6h_vs_8z"),
+    *("8m", "3s5z", "3s5z_vs_3s6z", "smacv2_10_units", "10m_vs_11m"),
+)
+_LARGE = ("smacv2_20_units", "25m", "27m_vs_30m")
+SMAX_SUITES = {"smax": _SMALL, "smax-large": _LARGE} | {f"smax-{name}": (name,) for name in _SMALL + _LARGE}
 _DISTANCES, _SPREADS = (8, 12, 16), (1, 2, 4)  # between the armies' middles, and of an army around its own
 _MARGIN, _STRIDE, _LAYOUTS = 2.0, 2.0, 256
 
@@ -45,10 +53,16 @@ def _unit_near(kind: str, x: float, y: float, spread: float, rng: np.random.Gene
     return Unit(kind, *place.round(2).tolist())
 
 
-class Skirmish:
+class Skirmish(Domain):
     """Battles on JaxMARL's SMAX against its scripted enemy, compiled in JAX."""
 
     domain = "skirmish"
+    level_type = Battle
+    suites: ClassVar = dict.fromkeys(SMAX_SUITES, "") | {
+        "smax": "SMAX's named scenarios with up to 11 units a side. Each is a suite too, as smax-3m is.",
+        "smax-large": "Its other three, with 20 to 30 units a side.",
+        "skirmish-large": "Random armies that are larger than any in training, up to twice as large.",
+    }
 
     def __init__(self, min_units: ArmySize = 2, max_units: ArmySize = 5, health_bonus: NonNegative = 0) -> None:
         """Each side has from `min_units` to `max_units`. A win also pays `health_bonus` times the health left."""
@@ -109,6 +123,26 @@ class Skirmish:
         from ued.levels.skirmish.rules import rules_for
 
         return rules_for(self.max_units, self.max_units, self.health_bonus)
+
+    def rules_for(self, levels: Sequence[Battle]) -> StochasticRules:
+        from ued.levels.skirmish.rules import rules_for
+
+        return rules_for(max(len(battle.allies) for battle in levels), max(len(battle.enemies) for battle in levels))
+
+    def suite(self, name: str, is_validation: bool) -> HeldOut:
+        from ued.levels.skirmish.rules import scenario_battle
+
+        if names := SMAX_SUITES.get(name):
+
+            def level(seed: int) -> Battle:
+                return scenario_battle(names[seed % MAX_EPISODES % len(names)], seed)
+
+            episodes = 256 if len(names) == 1 else 32 * len(names)
+            return HeldOut(self.domain, level, lambda: self.rules_for(list(map(level, range(len(names))))), episodes)
+        if self.max_units >= MAX_ARMY:
+            raise InputError(f"this run has met the largest armies that there are, of {MAX_ARMY} units")
+        larger = Skirmish(self.max_units + 1, min(2 * self.max_units, MAX_ARMY))
+        return HeldOut(self.domain, lambda seed: larger.sample(stream(seed, "armies")), larger.make_rules)
 
     @staticmethod
     def _kinds(side: str, size: int, rng: np.random.Generator, choose: Choose) -> list[str]:

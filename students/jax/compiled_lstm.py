@@ -12,7 +12,7 @@ import numpy as np
 from jax import Array
 from jax.experimental.buffer_callback import buffer_callback
 
-from ued.students.compiled import lstm, tiles
+from ued.students.jax import lstm_kernels, tiles
 from ued.students.jax.products import gradient_of_weights
 
 
@@ -27,7 +27,7 @@ def _on_every_core(kernel: Callable[..., None], weights: np.ndarray, slots: int,
 
 def _forward(table: Array, places: Array, weights: Array, memory: Array, keep: Array) -> tuple[Any, Any]:
     def run(context: Any, written: Any, _: Any, weights: Any, *read: Any) -> None:
-        _on_every_core(lstm.forward, np.asarray(weights), keep.shape[1], *read, *written)
+        _on_every_core(lstm_kernels.forward, np.asarray(weights), keep.shape[1], *read, *written)
 
     states, gates = (jax.ShapeDtypeStruct((*keep.shape, width), jnp.float32) for width in weights.shape)
     call = buffer_callback(run, (memory, states, states, states, gates), input_output_aliases={0: 0})
@@ -40,7 +40,7 @@ def _backward(residuals: Any, gradients: tuple[Array, Array]) -> tuple[Any, ...]
     d_outputs, d_memory = gradients
 
     def run(context: Any, written: Any, _: Any, __: Any, weights: Any, *read: Any) -> None:
-        _on_every_core(lstm.backward, np.asarray(weights).T, keep.shape[1], *read, *written)
+        _on_every_core(lstm_kernels.backward, np.asarray(weights).T, keep.shape[1], *read, *written)
 
     call = buffer_callback(run, (d_memory, gates), input_output_aliases={0: 0, 1: 1})
     d_memory, d_sums = call(d_memory, gates, weights, keep, cells, d_outputs)

@@ -11,11 +11,13 @@ from ued.core import InputError
 from ued.core.chunks import Weights
 from ued.core.seeds import stream
 from ued.core.world import Spec
+from ued.students.layers.stack import Stack
 from ued.students.networks import check_network
 from ued.students.settings import PpoSettings
 from ued.students.torch.masked import MaskedNetwork
 from ued.students.torch.policy import TorchPolicy
 from ued.students.torch.ppo import masked_for
+from ued.students.torch.small import stack_of
 
 MakeNetwork = Callable[[Spec], Any]
 
@@ -38,6 +40,11 @@ def build_network(make_network: MakeNetwork, spec: Spec, weights: Weights | None
     if weights is not None:
         MaskedNetwork(network).load_weights(weights)
     return network
+
+
+def stack_for(make_network: MakeNetwork, spec: Spec) -> Stack | None:
+    with seeded(stream(0, "policy")):
+        return stack_of(build_network(make_network, spec))
 
 
 def frozen_policy(make_network: MakeNetwork, spec: Spec) -> TorchPolicy:

@@ -10,7 +10,7 @@ from torch import Tensor
 from ued.students.settings import PpoSettings, checked_losses
 from ued.students.torch.devices import threads, upload
 from ued.students.torch.masked import MaskedNetwork
-from ued.students.torch.muon import optimiser_for
+from ued.students.torch.optimisers import optimiser_for
 
 Games = Mapping[str, np.ndarray]  # [step, ...], one game after another: observations, "action", "reward" and "first"
 

@@ -1,6 +1,7 @@
 """Choosing a device, and moving arrays to it."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 import numpy as np
@@ -8,6 +9,8 @@ import torch
 from torch import Tensor, nn
 
 from ued.core import InputError
+
+_ALIGNMENT = 64
 
 
 def pick_device(name: str) -> torch.device:
@@ -39,3 +42,24 @@ def upload(array: np.ndarray, device: torch.device) -> Tensor:
 def weights_of(network: nn.Module) -> dict[str, np.ndarray]:
     """A copy on the host."""
     return {name: tensor.cpu().numpy().copy() for name, tensor in network.state_dict().items()}
+
+
+class PackedArrays:
+    """Write to `arrays`, call `upload`, and read `tensors`. Neither ever moves. On the CPU they are one memory."""
+
+    def __init__(self, examples: Mapping[str, np.ndarray], device: torch.device) -> None:
+        spans, size = {}, 0
+        for name, example in examples.items():
+            spans[name] = slice(size, size + example.nbytes)
+            size += _ALIGNMENT * math.ceil(example.nbytes / _ALIGNMENT)
+        self._host = torch.zeros(size, dtype=torch.uint8, pin_memory=device.type == "cuda")
+        self._there = self._host if device.type == "cpu" else torch.zeros(size, dtype=torch.uint8, device=device)
+        self.arrays, self.tensors = {}, {}
+        for name, example in examples.items():
+            self.arrays[name] = array = self._host.numpy()[spans[name]].view(example.dtype).reshape(example.shape)
+            self.tensors[name] = self._there[spans[name]].view(torch.from_numpy(array).dtype).view(example.shape)
+
+    def upload(self) -> None:
+        """The host goes on at once, so it must not write again until it has next waited for the device."""
+        if self._there is not self._host:
+            self._there.copy_(self._host, non_blocking=True)

@@ -1,4 +1,4 @@
-"""PPO's gradient for the small network on a CPU, where torch's operations cost more than their arithmetic."""
+"""PPO's gradient by hand, for a stack of layers on a CPU, where torch's operations cost more than their arithmetic."""
 
 import functools
 from collections.abc import Mapping
@@ -8,14 +8,12 @@ from typing import Any
 import numpy as np
 import torch
 from threadpoolctl import ThreadpoolController
-from torch import Tensor
+from torch import Tensor, nn
 
-from ued.core.world import Spec
-from ued.students.compiled.backward import SmallPass
-from ued.students.compiled.loss import ppo_loss
-from ued.students.settings import LOSSES, PpoSettings
+from ued.students.layers.stack import Stack
+from ued.students.layers.weights import Part
+from ued.students.settings import IMPOSSIBLE, LOSSES, PpoSettings
 from ued.students.torch.sequences import Sequences
-from ued.students.torch.small import Small
 
 
 @functools.cache
@@ -27,44 +25,77 @@ def numpy_threads(count: int) -> AbstractContextManager[Any]:
     return _thread_pools().limit(limits=count, user_api="blas")
 
 
-def suits_direct_gradient(network: Any, settings: PpoSettings, device: torch.device) -> bool:
-    is_plain_small = type(network) is Small and network.directions is not None and network.message is None
-    is_plain_loss = settings.bonus == "none" and not settings.drift_penalty
-    return is_plain_small and is_plain_loss and device.type == "cpu" and settings.precision == "float32"
+def _ppo_loss(
+    logits: np.ndarray,
+    values: np.ndarray,
+    mask: np.ndarray | None,
+    batch: Mapping[str, np.ndarray],
+    settings: PpoSettings,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each of `LOSSES`, and the gradients of their weighted sum for `logits` [row, action] and for `values` [row]."""
+    logits = logits if mask is None else np.where(mask, logits, np.float32(IMPOSSIBLE))
+    log_policy = logits - logits.max(1, keepdims=True)
+    log_policy -= np.log(np.exp(log_policy).sum(1, keepdims=True))
+    policy = np.exp(log_policy)
+    entropies = -np.einsum("ra,ra->r", policy, log_policy)
+
+    taken, advantages = (np.arange(len(logits)), batch["action"]), batch["advantage"]
+    log_ratio = np.where(batch["learn"], log_policy[taken] - batch["log_probability"], 0)
+    ratio = np.exp(log_ratio)
+    gain, clipped_gain = ratio * advantages, ratio.clip(1 - settings.clip, 1 + settings.clip) * advantages
+    errors = values - batch["target"]
+    shares = batch["learn"] / np.float32(batch["learn"].sum())
+    losses = np.stack([-np.minimum(gain, clipped_gain), errors**2, entropies, ratio - 1 - log_ratio]) @ shares
+
+    of_taken = -shares * gain * (gain <= clipped_gain)
+    of_logits = policy * (settings.entropy * shares[:, None] * (log_policy + entropies[:, None]) - of_taken[:, None])
+    of_logits[taken] += of_taken
+    if settings.log_barrier:
+        allowed = np.ones_like(policy) if mask is None else mask.astype(np.float32)
+        uniform = allowed / np.maximum(allowed.sum(1, keepdims=True), 1)
+        of_logits += settings.log_barrier * shares[:, None] * (policy - uniform)
+    return losses, of_logits, 2 * settings.value_weight * shares * errors
 
 
 class DirectGradient:
     """Works in the memory of the network's own weights and gradients, so torch's optimiser takes it from there."""
 
-    def __init__(self, network: Small, spec: Spec, settings: PpoSettings) -> None:
-        self._spec, self._settings = spec, settings
-        parameters = dict(network.named_parameters())
-        self._weights = {name: parameter.detach().numpy() for name, parameter in parameters.items()}
-        sizes = [weight.size for weight in self._weights.values()]
-        self._all_gradients = np.zeros(sum(sizes), np.float32)
-        self._gradients = {}
-        for (name, parameter), part in zip(
-            parameters.items(), np.split(self._all_gradients, np.cumsum(sizes)[:-1]), strict=True
-        ):
-            self._gradients[name] = part.reshape(parameter.shape)
-            parameter.grad = torch.from_numpy(self._gradients[name])
+    def __init__(self, network: nn.Module, stack: Stack, settings: PpoSettings) -> None:
+        self._stack = stack
+        self._settings = settings
+        self._gradients = torch.zeros(sum(parameter.numel() for parameter in network.parameters()))
+        self._parts = parts_of(network, self._gradients)
 
     @np.errstate(all="ignore")  # what is not finite reaches the losses, which are checked
     def __call__(self, sequences: Sequences, columns: Mapping[str, Tensor], chosen: Tensor) -> dict[str, Tensor]:
         """Leaves the clipped gradient of these sequences in the network, and returns their losses."""
-        rows = sequences.host_rows_of(chosen.numpy())
+        rows = sequences.rows_of(chosen).numpy().ravel()
 
         def take(column: Tensor) -> np.ndarray:
             return column.numpy().reshape(-1, *column.shape[2:]).take(rows, axis=0)
 
-        observation = {key: take(stored) for key, stored in sequences.observations.items()}
+        seen = {key: take(stored) for key, stored in sequences.observations.items()}
         batch = {name: take(column).ravel() for name, column in columns.items()}
-        memory, first = sequences.memories.numpy()[chosen.numpy()], batch["first"].reshape(rows.shape)
-        mask = observation["mask"].reshape(rows.size, -1) if "mask" in observation else None
-
-        forward = SmallPass(self._weights, self._spec, observation, memory, first)
-        losses, of_logits, of_values = ppo_loss(forward.logits, forward.values, mask, batch, self._settings)
-        forward.backward(of_logits, of_values, self._gradients)
-        norm = np.linalg.norm(self._all_gradients)
-        self._all_gradients *= min(1.0, self._settings.max_gradient_norm / (float(norm) + 1e-6))
+        logits, values, back = self._stack.batch(self._parts, seen, sequences.memories[chosen].numpy(), batch["first"])
+        losses, of_logits, of_values = _ppo_loss(logits, values, seen.get("mask"), batch, self._settings)
+        back(of_logits, of_values)
+        gradients = self._gradients.numpy()
+        gradients *= min(1.0, self._settings.max_gradient_norm / (float(np.linalg.norm(gradients)) + 1e-6))
         return dict(zip(LOSSES, torch.from_numpy(losses), strict=True))
+
+
+def parts_of(network: nn.Module, gradients: Tensor) -> dict[str, Part]:
+    """Its parameters' gradients are from now on views of `gradients`."""
+    parameters = dict(network.named_parameters())
+    for parameter, own in zip(
+        parameters.values(), gradients.split([each.numel() for each in parameters.values()]), strict=True
+    ):
+        parameter.grad = own.view_as(parameter)
+    parts = {}
+    for name in {name.rpartition(".")[0] for name in parameters}:
+        weight = parameters[f"{name}.weight"]
+        bias = parameters.get(f"{name}.bias", weight)
+        parts[name] = Part(
+            *(each.detach().numpy() for each in (weight, bias, weight.grad, bias.grad) if each is not None)
+        )
+    return parts

@@ -9,10 +9,9 @@ from torch import Tensor
 from ued.core.chunks import Weights
 from ued.core.policies import Appraisal, Decision, Situation
 from ued.core.world import Observation
-from ued.students.torch.devices import threads, upload
+from ued.students.torch.devices import PackedArrays, threads, upload
 from ued.students.torch.graphs import Captured
 from ued.students.torch.masked import MaskedNetwork
-from ued.students.torch.packing import PackedArrays
 
 _FIRST, _STUDENTS, _UNIFORMS = "/first", "/students", "/uniforms"  # packed beside the observation
 

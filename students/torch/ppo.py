@@ -1,5 +1,6 @@
 """Recurrent PPO (Schulman et al., 2017) that learns only from the steps marked for it."""
 
+import copy
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -15,12 +16,35 @@ from ued.students.settings import LEAST_DEVIATION, PpoSettings, checked_losses
 from ued.students.torch.bonuses import Curiosity
 from ued.students.torch.captured_update import CapturedUpdate
 from ued.students.torch.devices import threads, upload
-from ued.students.torch.direct import DirectGradient, numpy_threads, suits_direct_gradient
-from ued.students.torch.gaussian import GaussianNetwork
-from ued.students.torch.masked import MaskedNetwork
-from ued.students.torch.muon import optimiser_for
-from ued.students.torch.reference import ReferencePolicy, divergence
+from ued.students.torch.direct import DirectGradient, numpy_threads
+from ued.students.torch.masked import GaussianNetwork, MaskedNetwork
+from ued.students.torch.optimisers import optimiser_for
 from ued.students.torch.sequences import Sequences, take
+from ued.students.torch.small import stack_of
+
+
+class ReferencePolicy:
+    """The frozen policy from which a fine-tuned student is paid not to drift."""
+
+    def __init__(self, network: Any, settings: PpoSettings, device: torch.device) -> None:
+        self._masked = MaskedNetwork(copy.deepcopy(network), settings.precision).eval().to(device)
+        self.memory = torch.zeros(settings.slots, network.memory_size, device=device)
+
+    @torch.no_grad()
+    def follow(self, sequences: Sequences) -> Tensor:
+        """Its log probabilities [time, slot, action] in the student's games, with a memory of its own."""
+        parts = []
+        for begin in range(0, len(sequences.chunk.acted), sequences.length):
+            times = slice(begin, begin + sequences.length)
+            seen = {key: stored[times] for key, stored in sequences.observations.items()}
+            log_policy, _, self.memory = self._masked(seen, self.memory, sequences.first[times])
+            parts.append(log_policy)
+        return torch.cat(parts)
+
+
+def divergence(reference: Tensor, log_policy: Tensor) -> Tensor:
+    """KL(reference ‖ policy), from the log probabilities of both."""
+    return (reference.exp() * (reference - log_policy)).sum(-1)
 
 
 def masked_for(network: Any, spec: Spec, settings: PpoSettings) -> MaskedNetwork:
@@ -41,6 +65,8 @@ class Ppo:
     ) -> None:
         self.network, self.settings, self.rng, self.device = network, settings, rng, device
         self._return_scale = spec.return_scale
+        is_plain = device.type == "cpu" and settings.precision == "float32" and not settings.capture
+        self.stack = stack_of(network) if is_plain else None  # if actors can run it
         self.reference = ReferencePolicy(network, settings, device) if settings.drift_penalty else None
         self.curiosity = Curiosity(spec, settings, device) if settings.bonus != "none" else None
         self.masked = masked_for(network, spec, settings).to(device)
@@ -49,10 +75,9 @@ class Ppo:
         self.keys = list(dict.fromkeys(keys))  # the observations that a chunk must hold
         self._captures = bool(settings.capture) and not self.curiosity
         self._captured: CapturedUpdate | None = None
-        is_direct = suits_direct_gradient(network, settings, device) and not self._captures and spec.return_scale == 1
-        self.find_gradient: Callable[..., dict[str, Tensor]] = (
-            DirectGradient(network, spec, settings) if is_direct else self.autograd
-        )
+        self.find_gradient: Callable[..., dict[str, Tensor]] = self.autograd
+        if self.stack and not (self.curiosity or self.reference) and spec.return_scale == 1:
+            self.find_gradient = DirectGradient(network, self.stack, settings)
 
     def update(self, chunk: Chunk, learn: np.ndarray, progress: float) -> dict[str, float]:
         """`learn` [time, slot] marks its steps. `progress` is the share of the budget spent before the chunk."""

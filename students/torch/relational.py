@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from ued.core import InputError
 from ued.core.ranges import Depth, Width
 from ued.core.world import Spec
-from ued.students.torch.layers import Glyphs, linear
+from ued.students.torch.modules import Glyphs, linear
 from ued.students.torch.small import Small
 
 _FAR = 2**30

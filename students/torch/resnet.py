@@ -8,8 +8,8 @@ from torch import Tensor, nn
 
 from ued.core.ranges import Depth, Width
 from ued.core.world import Spec
-from ued.students.torch.embeddings import look_up
-from ued.students.torch.layers import Glyphs, Lstm, TextLine, linear, scaled, window
+from ued.students.layers.tensors import look_up, scaled
+from ued.students.torch.modules import Glyphs, Lstm, TextLine, linear, window
 
 _NEAR, _KINDS_OF_GROUND, _SMALL_PARTS = 9, 16, 64
 

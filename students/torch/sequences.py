@@ -1,7 +1,5 @@
 """A chunk on the learner's device, cut into the sequences that gradients pass through."""
 
-from typing import Any
-
 import numpy as np
 import torch
 from torch import Tensor
@@ -27,12 +25,6 @@ class Sequences:
     def rows_of(self, sequences: Tensor) -> Tensor:
         """[step, sequence]: where these sequences lie once time and slot are one axis."""
         steps = torch.arange(self.length, device=self.device)[:, None]
-        return self._rows(sequences, steps)
-
-    def host_rows_of(self, sequences: np.ndarray) -> np.ndarray:
-        return self._rows(sequences, np.arange(self.length)[:, None])
-
-    def _rows(self, sequences: Any, steps: Any) -> Any:
         return (sequences // self.slots * self.length + steps) * self.slots + sequences % self.slots
 
 

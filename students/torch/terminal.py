@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 
-import torch
 from torch import Tensor, nn
 
 from ued.core import InputError
 from ued.core.ranges import Depth, Width
 from ued.core.world import Spec
-from ued.students.torch.embeddings import look_up
-from ued.students.torch.layers import MinGru, TextLine, linear, window
+from ued.students.layers import Recurrent
+from ued.students.layers.tensors import look_up
+from ued.students.torch.modules import TextLine, add_parts, linear, window
 
 _CELL, _LETTERS, _COLOURS = 8, 256, 32
 
@@ -24,7 +24,8 @@ class Terminal(nn.Module):
         self.keys, self.side, self.memory_size = ["screen", "colours", "cursor"], side, memory_size
         self.letters, self.colours = nn.Embedding(_LETTERS, _CELL), nn.Embedding(_COLOURS, _CELL)
         self.encode, self.top, self.bottom = linear(side**2 * _CELL, width, gain=0.7), TextLine(width), TextLine(width)
-        self.memory, self.combine = MinGru(width, memory_size), linear(width + memory_size, width)
+        self._recurrent = Recurrent(width, memory_size)
+        add_parts(self, self._recurrent.parts)
         self.policy, self.value = linear(width, spec.actions, gain=0.01), linear(width, 1, gain=0.1)
 
     def forward(
@@ -37,6 +38,6 @@ class Terminal(nn.Module):
         top, bottom = (lines.flatten(2) for lines in (screen[:, :, :1], screen[:, :, -2:]))
         words = self.top(top * (top != ord(" "))) + self.bottom(bottom * (bottom != ord(" ")))
         present = (self.encode(cells.reshape(*first.shape, -1)) + words).relu()
-        past = self.memory(present, memory, first)
-        context = self.combine(torch.cat([present, past], -1)).relu()
-        return self.policy(context), self.value(context).squeeze(-1), past[-1]
+        parts = {name: self.get_submodule(name) for name in self._recurrent.parts}
+        context, memory = self._recurrent.torch(parts, present, memory, first)
+        return self.policy(context), self.value(context).squeeze(-1), memory

@@ -8,7 +8,7 @@ from torch import Tensor
 from ued.core import InputError
 from ued.core.ranges import Width
 from ued.core.world import Spec
-from ued.students.torch.layers import linear
+from ued.students.torch.modules import linear
 from ued.students.torch.small import Small
 
 _PATCH, _PATCHES = (3, 5), (7, 9)  # rows and columns: of the cells in a patch, and of the patches around the hero

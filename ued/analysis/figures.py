@@ -1,11 +1,11 @@
-"""An evaluation's numbers as text, the same in the terminal and in the report."""
+"""An evaluation's numbers as text, and the colours of methods: the same in the terminal, in plots and in the report."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ued.benchmarks.intervals import rate_interval
+from ued.benchmarks.statistics import rate_interval
 from ued.benchmarks.suites import VALIDATION, built_in_name
-from ued.benchmarks.worst_cases import SHARES
+from ued.benchmarks.summary import SHARES
 
 _FIGURES = {
     "depth": ("deepest level", ".2f"),
@@ -42,6 +42,7 @@ _LOGGED = {
     "episodes": "episodes in a row of the log",
     "seconds": "seconds so far",
 }
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999")
 
 
 def is_share(name: str) -> bool:
@@ -128,3 +129,7 @@ def generalisation_gap(evaluations: Mapping[str, Mapping[str, Any]]) -> str | No
         f"Generalisation gap: {100 * (seen - unseen):+.1f} points ({seen:.1%} of training levels solved, {unseen:.1%} "
         "of unseen ones). It can be negative, since a teacher seeks out hard levels."
     )
+
+
+def colour(index: int) -> str:
+    return _COLOURS[index % len(_COLOURS)]

@@ -13,15 +13,16 @@ from ued.cli import imitation as imitation_commands
 from ued.cli import levels as level_commands
 from ued.cli import replays as replay_commands
 from ued.cli import results as result_commands
-from ued.cli.examples import examples
 from ued.cli.options import (
     Calendar,
     Character,
     ConfigArguments,
+    Features,
     Json,
     Levels,
     Network,
     RunFolder,
+    examples,
     split_config,
 )
 from ued.cli.tables import print_evaluation, print_run, print_step_time, print_table
@@ -88,6 +89,7 @@ def evaluate(
     character: Character = VALKYRIE,
     workers: Annotated[int, typer.Option(help="Processes that play; the games do not depend on it.")] = 2,
     network: Network = None,
+    features: Features = None,
     levels: Levels = None,
     actions: Annotated[
         str | None, typer.Option(help="compact, keyboard or items. By default, the agent's own.")
@@ -100,7 +102,7 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Play an agent on a held-out suite."""
-    from ued.analysis.agents import run_of
+    from ued.analysis.evaluating.agents import run_of
     from ued.runs.folder import BusyError, locked
     from ued.runs.inputs import KeptInputs
     from ued.runs.results import save_evaluation
@@ -125,6 +127,7 @@ def evaluate(
         verbs=verbs,
         greedy=greedy,
         snapshots=snapshots,
+        features=features or (),
     )
     if as_json:
         print(json.dumps(evaluation))

@@ -8,9 +8,9 @@ from typing import Annotated, Any
 import typer
 
 from ued.core import InputError
-from ued.io.outputs import MAKER, check_replaceable
+from ued.io.paths import MAKER, check_replaceable
 from ued.io.text import read_text
-from ued.levels.traits import des_of, floors_of, has_des, has_picture
+from ued.worlds.traits import des_of, floors_of, has_des, has_picture
 
 app = typer.Typer(help="Check, show and export levels.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -18,19 +18,16 @@ Seed = Annotated[int, typer.Option(min=0, max=2**63, help="Decides the level's r
 
 
 def _load(files: list[Path]) -> list[Any]:
-    from ued.levels.maze.text import load_mazes
+    from ued.levels.domains import all_domains, space_for
     from ued.levels.minihack.des import load_levels
-    from ued.levels.racing.centre_lines import load_tracks
-    from ued.levels.sources import space_for
 
-    # Level text may be saved under any name, such as level.txt.
-    def reader(file: Path) -> Any:
-        space = space_for(file)
-        if space == "maze" and file.is_file() and "ENDMAP" in read_text(file):
-            return load_levels
-        return {"maze": load_mazes, "racing": load_tracks}.get(str(space), load_levels)
+    def domain_of(file: Path) -> Any:
+        """Level text may be saved under any name, such as level.txt."""
+        domain = all_domains().get(space_for(file) or "")
+        return None if domain and file.is_file() and "ENDMAP" in read_text(file) else domain
 
-    return [level for load, group in groupby(files, reader) for level in load(list(group))]
+    groups = [(domain, list(group)) for domain, group in groupby(files, domain_of)]
+    return [level for domain, group in groups for level in (domain(path=group).files if domain else load_levels(group))]
 
 
 def _check_picture_name(png: Path | None) -> None:

@@ -4,18 +4,19 @@ import inspect
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, get_args, get_origin
 
-from ued.benchmarks.suites import DESCRIPTIONS
+from ued.benchmarks.suites import descriptions
 from ued.cli.tables import print_table
 from ued.config.arguments import REQUIRED, arguments_of
 from ued.config.layers import PRESETS
 from ued.config.outlines import summary_of
-from ued.config.plugins import JAX_NETWORK, NETWORK, SCORE, SPACE, TEACHER, Kind, describe, find
+from ued.config.plugins import FEATURE, JAX_NETWORK, NETWORK, SCORE, SPACE, TEACHER, Kind, describe, find
 from ued.core.errors import unknown
 
 _PREFIXES = (
     (TEACHER, "teacher"),
     (SCORE, "teacher.score_options"),
     (SPACE, "levels"),
+    (FEATURE, "features"),
     (NETWORK, "student.network_options"),
     (JAX_NETWORK, "student.network_options"),
 )
@@ -29,13 +30,14 @@ def print_installed() -> None:
         own = {name: summary_of(path) for name, path in kind.built_in.items()}
         # Other packages' plug-ins are not imported, so that a broken one cannot break this list.
         sections[f"{kind.noun}s"] = {name: f"Plug-in: {path}" for name, path in kind.installed().items()} | own
-    sections["suites (each has a twin for tuning, such as nethack-val)"] = DESCRIPTIONS | {
+    sections["suites (each has a twin for tuning, such as nethack-val)"] = descriptions() | {
         "MiniHack-...-v0": "Any task that MiniHack registers, with its own goal, limit and character."
     }
     for title, entries in sections.items():
         print(f"{title}:")
         for name, description in entries.items():
-            print(f"  {name:<18} {description}")
+            if description:
+                print(f"  {name:<18} {description}")
     print("\nFor the keys of any of these: ued list NAME")
 
 
@@ -91,9 +93,11 @@ def print_one(name: str) -> None:
     kinds = [(kind, prefix) for kind, prefix in _PREFIXES if kind.built_in_name(name) or name in kind.installed()]
     if ":" in name or name.endswith(".py"):
         kinds = [_kind_of_own_code(name)]
-    preset, suite = PRESETS.get(name.lower()), DESCRIPTIONS.get(name.lower())
+    preset, suite = PRESETS.get(name.lower()), descriptions().get(name.lower())
     if not (kinds or preset or suite):
-        raise unknown("name", name, {*PRESETS, *DESCRIPTIONS, *(own for kind, _ in _PREFIXES for own in kind.built_in)})
+        raise unknown(
+            "name", name, {*PRESETS, *descriptions(), *(own for kind, _ in _PREFIXES for own in kind.built_in)}
+        )
     if preset:
         print(f"The preset {name}\n{preset.read_text()}")
     for kind, prefix in kinds:

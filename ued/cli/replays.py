@@ -6,10 +6,9 @@ from typing import Annotated
 
 import typer
 
-from ued.cli.examples import examples
-from ued.cli.options import Calendar, Character, Levels, Network
+from ued.cli.options import Calendar, Character, Features, Levels, Network, examples
 from ued.core import InputError
-from ued.io.outputs import check_replaceable
+from ued.io.paths import check_replaceable
 from ued.nethack.start import VALKYRIE
 
 app = typer.Typer()
@@ -36,14 +35,15 @@ def replay(
     calendar: Calendar = None,
     character: Character = VALKYRIE,
     network: Network = None,
+    features: Features = None,
     levels: Levels = None,
 ) -> None:
     """Show a game with each action, its value and its odds, in the terminal or as a GIF.
 
     Off a terminal, print its last screen, or those that --last or --start choose.
     """
-    from ued.analysis.film import frames, write_gif
-    from ued.analysis.replay import find_game
+    from ued.analysis.replaying.film import frames, write_gif
+    from ued.analysis.replaying.replay import find_game
     from ued.cli import screens
 
     if gif and gif.suffix.lower() != ".gif":
@@ -54,7 +54,7 @@ def replay(
         raise InputError("give --last or --start, not both")
     if step and (gif or not (sys.stdin.isatty() and sys.stdout.isatty())):
         raise InputError("--step needs a terminal, and writes no GIF")
-    recording = find_game(agent, suite, game, calendar, character, network, levels)
+    recording = find_game(agent, suite, game, calendar, character, network, levels, features or ())
     played = recording.game
     first, film = _first_frame(played["steps"], start, last), list(frames(recording))
     if gif:

@@ -9,8 +9,7 @@ from typing import Annotated
 import typer
 
 import ued
-from ued.cli.examples import examples
-from ued.cli.options import Json, Levels, Network
+from ued.cli.options import Features, Json, Levels, Network, examples
 from ued.cli.tables import print_comparison, print_table
 from ued.core import InputError, UedError
 from ued.core.errors import unknown
@@ -37,9 +36,9 @@ def compare(
     intervals: Annotated[str, typer.Option(help="t, or bootstrap for rliable's, which need many seeds.")] = "t",
 ) -> None:
     """Compare methods, with intervals over training seeds."""
-    from ued.analysis.tables import FORMATS, SIGNATURES, SUFFIXES
+    from ued.analysis.comparing.tables import FORMATS, SIGNATURES, SUFFIXES
     from ued.io.atomic import write_atomically
-    from ued.io.outputs import check_replaceable
+    from ued.io.paths import check_replaceable
 
     if out and not form and not (form := SUFFIXES.get(out.suffix.lower())):
         raise InputError(f"name a file that ends in {', '.join(SUFFIXES)}, or give --format")
@@ -83,12 +82,13 @@ def audit(
     truth_episodes: Annotated[int, typer.Option(help="Other episodes, which measure the truth.")] = 12,
     train_steps: Annotated[int, typer.Option(help="Also train this long on each score's top tenth, and validate.")] = 0,
     network: Network = None,
+    features: Features = None,
     levels: Levels = None,
     save: Annotated[bool, typer.Option("--save", help="Add the audit to the run folder and its report.")] = False,
     as_json: Json = False,
 ) -> None:
     """Show how well each score ranks levels by true regret and by learnability, through training."""
-    from ued.analysis.audit_tables import audit_tables, describe_audit
+    from ued.analysis.evaluating.audit_tables import audit_tables, describe_audit
     from ued.runs.folder import BusyError, locked
     from ued.runs.results import save_audit
 
@@ -97,7 +97,9 @@ def audit(
     if save and not run.is_trained:
         raise InputError("--save needs a finished run. For any other, redirect the output of --json.")
     sizes = {"count": count, "episodes": episodes, "truth_episodes": truth_episodes, "train_steps": train_steps}
-    found = ued.audit(folder, score or (), network=network, levels=levels, progress=True, **sizes)
+    found = ued.audit(
+        folder, score or (), network=network, levels=levels, features=features or (), progress=True, **sizes
+    )
     if as_json:
         print(json.dumps(found))
     else:

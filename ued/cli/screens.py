@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import typer
 
-from ued.analysis.film import Frame
+from ued.analysis.replaying.film import Frame
 from ued.nethack.observe.pictures import as_text
 from ued.nethack.record import WIDTH
 

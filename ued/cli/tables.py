@@ -74,8 +74,8 @@ def print_step_time(profile: Mapping[str, Any]) -> None:
 
 
 def print_comparison(comparison: Any) -> None:
-    from ued.analysis.rows import HEADER
-    from ued.analysis.tables import cells
+    from ued.analysis.comparing.rows import HEADER
+    from ued.analysis.comparing.tables import cells
 
     print("Brackets are 95% intervals over training seeds.")
     print_table(HEADER, cells(comparison))

@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,13 +12,15 @@ import numpy as np
 
 from ued.config.arguments import REQUIRED, Arguments, arguments_of
 from ued.config.outlines import argument_names
-from ued.config.plugins import NETWORK_KINDS, SCORE, SPACE, TEACHER, Kind, describe, find, load
+from ued.config.plugins import FEATURE, NETWORK_KINDS, SCORE, SPACE, TEACHER, Kind, describe, find, load
 from ued.core import InputError, UedError
 from ued.core.context import offered_context
 from ued.core.errors import explain, unknown
 from ued.io.paths import user_path
+from ued.io.portable import portable
+from ued.levels.domains import space_for, suffixes
 from ued.levels.minihack.registry import is_task_name
-from ued.levels.sources import SUFFIXES, space_for
+from ued.nethack.interface import Feature
 
 # In `levels.env`. Gymnasium has its own meaning for "module:Id".
 _MARKS_OF_CODE: dict[str | None, str] = {"gymnasium": ".py:", "gymnax": ":", "jaxued": ":"}
@@ -106,7 +109,7 @@ def component(kind: Kind, value: Any, section: str) -> Component:
             nested[key], described[key] = [part for part, _ in parts], [settings for _, settings in parts]
     if (mark := _MARKS_OF_CODE.get(kind.built_in_name(reference))) and mark in _text_of(given.get("env")):
         nested["env"], described["env"] = load(given["env"]), describe(kind, given["env"])
-    if kind.built_in_name(reference) in SUFFIXES and kind is SPACE and "path" in given:
+    if kind.built_in_name(reference) in suffixes().values() and kind is SPACE and "path" in given:
         described["path"] = _absolute(given["path"])
     keys = arguments.check(given | nested, section)
     settings = {key: _plain(item) for key, item in (defaults | keys).items() if key in keys or _is_plain(item)}
@@ -131,6 +134,17 @@ def _score(reference: Any, options: Mapping[str, Any], section: str) -> tuple[An
 def score_named(reference: Any) -> tuple[str, Any]:
     function, name, _ = _score(reference, {}, "score")
     return getattr(reference, "__name__", name.rpartition("/")[2]), function
+
+
+def name_of_feature(reference: Any) -> str:
+    """What a student knows it by, wherever its file lies."""
+    return re.split(r"[:. ]", describe(FEATURE, reference).rstrip(">"))[-1]
+
+
+def feature_named(reference: Any) -> Feature:
+    if not inspect.isfunction(function := find(FEATURE, reference)):
+        raise InputError(f"the feature {describe(FEATURE, reference)} must be a plain function of a game")
+    return Feature(name_of_feature(reference), portable(function, [function.__module__]))
 
 
 def _space(entry: Any, section: str) -> tuple[Any, dict[str, Any]]:

@@ -7,7 +7,7 @@ from typing import Any
 from ued.config.schema import Config
 from ued.core import InputError
 from ued.core.abilities import abilities_of
-from ued.nethack.play.rewards import Reward
+from ued.nethack.goals import Reward
 
 _REWARDS = tuple(f"reward.{field.name}" for field in fields(Reward))
 _KEYS_OF_BONUSES = {
@@ -24,7 +24,7 @@ def _idle_keys(config: Config) -> Iterator[tuple[str, str]]:
     """Each with its reason."""
     abilities = abilities_of(config.make_space.target)
     if not abilities.plays_games:
-        for key in (*_REWARDS, "calendar", "actions", "verbs"):
+        for key in (*_REWARDS, "calendar", "actions", "verbs", "features"):
             yield key, "it is for MiniHack and NetHack, and this world has its own rules and rewards"
     if abilities.plays_nethack and not config.make_space.settings.get("goal_depth"):
         for key in ("reward.goal", "reward.wounds"):

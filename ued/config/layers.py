@@ -15,11 +15,11 @@ from ued.config.reading import MAX_DEPTH, read_yaml
 from ued.config.schema import Config
 from ued.core import InputError
 from ued.core.errors import suggest
+from ued.core.rule_versions import check_playable
 from ued.io.paths import user_path
 from ued.students.headers import read_header, student_file
 
 DEFAULT_PRESET = "frontier"
-_BASE_OF_STORED_CONFIGS = "dungeon-accel"  # or a key that the default gains later would change an earlier run
 PRESETS = {path.stem: path for path in sorted((Path(__file__).parents[1] / "presets").glob("*.yaml"))}
 _NAMED_SECTIONS = ("teacher", "levels")
 _CASE_FREE = (
@@ -45,14 +45,15 @@ def load_config(source: Source = None, /, *overrides: str, **keys: Any) -> Confi
     *presets, last = _source_layers(source)
     own = [parse_overrides(overrides), expand(keys)]
     config = _config_of([*presets, last, *own])
+    check_playable(config.rules)
     is_users_file = source is not None and os.fspath(source).lower() not in PRESETS and "version" not in last
     refuse_idle_keys(config, functools.reduce(merge, own, last if is_users_file else {}))
     return config
 
 
 def load_stored_config(stored: Mapping[str, Any], /, *overrides: str, **keys: Any) -> Config:
-    layers = [*_source_layers(_BASE_OF_STORED_CONFIGS), expand(stored)]
-    return _config_of([*layers, parse_overrides(overrides), expand(keys)])
+    """It builds on no preset, or a key that a preset gains later would change an earlier run."""
+    return _config_of([expand(stored), parse_overrides(overrides), expand(keys)])
 
 
 def _config_of(layers: list[dict[str, Any]]) -> Config:
@@ -65,6 +66,8 @@ def _config_of(layers: list[dict[str, Any]]) -> Config:
             holder[key] = holder[key].strip().lower()
     if isinstance(merged.get("eval"), dict) and isinstance(suites := merged["eval"].get("suites"), str):
         merged["eval"]["suites"] = [suites] if os.path.exists(suites) else [name.strip() for name in suites.split(",")]
+    if isinstance(merged.get("features"), str):
+        merged["features"] = [merged["features"]]
     if isinstance(merged.get("demonstrations"), str | os.PathLike):
         merged["demonstrations"] = [os.fspath(merged["demonstrations"])]
     if isinstance(label := merged.get("label"), int | float):
@@ -123,7 +126,13 @@ def _source_layers(source: Source) -> list[dict[str, Any]]:
         raise InputError(f"'{name}' is neither a file nor a preset. {suggest(name, PRESETS)}")
     if not (data := read_yaml(path)):
         raise InputError(f"{path} is empty. A config names at least its preset, as in: preset: {DEFAULT_PRESET}")
-    preset = str(data.pop("preset", _BASE_OF_STORED_CONFIGS if "version" in data else DEFAULT_PRESET))
+    if "version" in data and "preset" not in data:
+        if lacking := [key for key in ("steps", "levels", "teacher", "reward", "eval") if key not in data]:
+            raise InputError(
+                f"{path} has a `version`, as a run's whole config does, but no {lacking[0]}. Name a preset."
+            )
+        return [expand(anchor_files(data, path.parent))]
+    preset = str(data.pop("preset", DEFAULT_PRESET))
     if preset.lower() not in PRESETS:
         raise InputError(f"{path}: unknown preset '{preset}'. {suggest(preset, PRESETS)}")
     return [*_source_layers(preset), expand(anchor_files(data, path.parent))]

@@ -7,7 +7,7 @@ from typing import Any
 from ued.benchmarks.suites import built_in_name
 from ued.config.plugins import SPACE
 from ued.config.reading import parse_yaml
-from ued.levels.sources import EVERY_SUFFIX
+from ued.levels.domains import suffixes
 from ued.students.headers import PRETRAINED
 
 _PATH_KEYS = ("levels", "levels.name", "path", "spaces", "suites", "curve_suite", "init", "demonstrations")
@@ -24,7 +24,7 @@ def _file_in(value: str) -> str:
 def _may_be_a_path(key: str, value: str) -> bool:
     """A name of ours is never taken for a folder that happens to share it."""
     is_ours = SPACE.built_in_name(value) or built_in_name(value) or value.lower() in PRETRAINED
-    looks_like_one = ".py:" in value or value.lower().endswith((*EVERY_SUFFIX, "/"))
+    looks_like_one = ".py:" in value or value.lower().endswith((*suffixes(), ".yaml", "/"))
     return (looks_like_one and not f".{key}".endswith(".label")) or (_takes_a_path(key) and not is_ours and bool(value))
 
 

@@ -16,6 +16,7 @@ from ued.core import InputError
 from ued.core.errors import explain, suggest
 from ued.io.paths import user_path
 from ued.levels import SPACES
+from ued.nethack.interface import FEATURES
 from ued.students import JAX_NETWORKS, NETWORKS
 from ued.teachers import SCORES, TEACHERS
 
@@ -46,6 +47,7 @@ SCORE = Kind("score", SCORES, "ued.scores", ("episodes",))
 SPACE = Kind("level space", SPACES, "ued.levels", (), ("sample", "mutate"))
 NETWORK = Kind("network", NETWORKS, "ued.networks", ("spec",), ("forward", "parameters"))
 JAX_NETWORK = Kind("JAX network", JAX_NETWORKS, "ued.jax_networks", ("spec", "rngs"), ("__call__",))
+FEATURE = Kind("feature", FEATURES, "ued.features", ("game",))
 NETWORK_KINDS = {"torch": NETWORK, "jax": JAX_NETWORK}
 
 

@@ -9,26 +9,26 @@ from typing import Annotated, Any, Literal, Self, get_type_hints
 from annotated_types import Ge, Le, Lt
 from pydantic import ConfigDict, StringConstraints, TypeAdapter, ValidationError, with_config
 
-from ued.benchmarks.suites import MAX_EPISODES, VALIDATION, built_in_name, check_suite
+from ued.benchmarks.suites import VALIDATION, built_in_name, check_suite
 from ued.config.arguments import refuse_yes_or_no
-from ued.config.components import Component, component
-from ued.config.plugins import NETWORK_KINDS, SPACE, TEACHER
+from ued.config.components import Component, component, feature_named
+from ued.config.plugins import FEATURE, NETWORK_KINDS, SPACE, TEACHER, describe
 from ued.core import InputError
 from ued.core.abilities import abilities_of
 from ued.core.context import Context, offering
 from ued.core.errors import unknown
 from ued.core.ranges import MAX_GAMES, MAX_PROCESSES, Count, Whole
 from ued.core.rounds import Budget
-from ued.core.rule_versions import FIRST_RULES, LATEST_RULES, under_rules
-from ued.core.seeds import stream
+from ued.core.rule_versions import FIRST_RULES, LATEST_RULES, observation_under, under_rules
+from ued.core.seeds import MAX_EPISODES, stream
 from ued.io.paths import user_path
-from ued.levels.worlds import WorldRecipe
 from ued.nethack.actions import ActionSet
+from ued.nethack.goals import Reward
+from ued.nethack.interface import Interface
 from ued.nethack.play.calendars import check_calendar
-from ued.nethack.play.rewards import Reward
-from ued.nethack.verbs import check_verbs_of
 from ued.students.headers import is_pretrained
 from ued.students.settings import MAX_CHUNK, PpoSettings
+from ued.worlds.recipe import WorldRecipe
 
 _CONTROLS_AND_BREAKS = ("Cc", "Cs", "Zl", "Zp")  # Persian and emoji need joiners, which are not "printable"
 _NOT_FOR_CLONING = ("bonus", "drift_penalty", "log_barrier")
@@ -69,7 +69,8 @@ class Config:
     device: Annotated[str, StringConstraints(pattern=r"^(auto|cpu|cuda(:\d+)?)$")] = "auto"
     calendar: str = "plain"
     actions: ActionSet = "compact"
-    verbs: list[str] | None = None  # of `actions=items`; by default all
+    verbs: list[str] | None = None  # of `actions=items`; by default the standard ones
+    features: list[Any] = field(default_factory=list)  # more columns of the vitals, each a name or a function
     demonstrations: list[str] = field(default_factory=list)  # if any, they are cloned and no teacher is asked
     checkpoint_every: Count = 1_000_000
     snapshots: Whole = 5
@@ -90,7 +91,7 @@ class Config:
         if config.label and any(unicodedata.category(letter) in _CONTROLS_AND_BREAKS for letter in config.label):
             raise InputError(f"label={config.label!r}: it must be one line of text")
         check_calendar(config.calendar)
-        check_verbs_of(config.actions, config.verbs)
+        config.world_recipe(None)
         for suite in (*config.eval.suites, config.eval.curve_suite):
             check_suite(suite)
         if (name := built_in_name(config.eval.curve_suite)) and not name.endswith(VALIDATION):
@@ -144,9 +145,13 @@ class Config:
         section = self.student.network_options | {"name": self.student.network}
         return component(NETWORK_KINDS[self.backend], section, "student.network_options")
 
+    @cached_property
+    def interface(self) -> Interface:
+        features = tuple(map(feature_named, self.features))
+        return Interface(self.actions, None, observation_under(self.rules), features).with_verbs(self.verbs)
+
     def world_recipe(self, space: Any) -> WorldRecipe:
-        verbs = check_verbs_of(self.actions, self.verbs)
-        return WorldRecipe(space, self.reward, self.calendar, self.actions, self.rules, verbs)
+        return WorldRecipe(space, self.interface, self.reward, self.calendar, self.rules)
 
     def resolved(self) -> dict[str, Any]:
         """Plain data with every default written out, as config.yaml holds it."""
@@ -155,6 +160,7 @@ class Config:
         data |= {"levels": self.make_space.settings, "teacher": self.make_teacher.settings}  # before torch is imported
         data["eval"]["suites"] = [_settled(suite) for suite in self.eval.suites]
         data["eval"]["curve_suite"] = _settled(self.eval.curve_suite)
+        data["features"] = [describe(FEATURE, feature) for feature in self.features]
         data["demonstrations"] = list(map(_absolute, self.demonstrations))
         data["student"]["init"] = self.student.init and _absolute(self.student.init)
         network = dict(self.make_network.settings)

@@ -11,7 +11,7 @@ from ued.core.rule_versions import under_rules
 from ued.core.seeds import stream
 from ued.levels.minihack.registry import warn_if_unwinnable
 from ued.levels.minihack.tasks import tasks_in
-from ued.levels.traits import has_des
+from ued.worlds.traits import has_des
 
 
 def make_space(config: Config) -> Any:
@@ -29,5 +29,5 @@ def make_space(config: Config) -> Any:
         raise InputError(f"{name} made a {type(level).__name__}, but a level is .des text or has a to_des() method")
     if config.rules >= 3:  # a stored run goes on as it began
         refuse_blind_teacher(config, space)
-    warn_if_unwinnable(tasks_in(space), config.actions, config.verbs)
+    warn_if_unwinnable(tasks_in(space), config.interface)
     return space

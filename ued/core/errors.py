@@ -20,6 +20,10 @@ class LevelError(InputError):
     """A level that cannot be played as written."""
 
 
+class StuckError(RuntimeError):
+    """No answer brings a game back to where it takes a command."""
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known word, or else lists them."""
     names = sorted(known)

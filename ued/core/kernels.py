@@ -16,6 +16,8 @@ from llvmlite import binding, ir
 from numba import types
 from numba.extending import intrinsic
 
+from ued.core.errors import InputError
+
 _ROOT = Path(__file__).parents[2]
 _IMPORT = re.compile(r"^from (ued[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
@@ -67,9 +69,17 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     return functools.partial(_cached, functools.partial(numba.njit, no_cfunc_wrapper=True, **options))
 
 
-def c_function(function: Callable[..., Any], signature: Any) -> Any:
+def c_function(function: Callable[..., Any], signature: Any, error_model: str = "python") -> Any:
     """Compiles it now, or loads it. Kernels call its `address`, so it is no part of their own code."""
-    return _cached(functools.partial(numba.cfunc, signature, _nrt=False), function)
+    return _cached(functools.partial(numba.cfunc, signature, _nrt=False, error_model=error_model), function)
+
+
+def compiled_for_user(function: Callable[..., Any], signature: Any, name: str) -> Any:
+    """Likewise, but never cached, since we cannot know all that it is compiled from."""
+    try:
+        return numba.cfunc(signature, error_model="numpy")(function)
+    except numba.core.errors.NumbaError as error:
+        raise InputError(f"numba cannot compile {name}: {error}") from None
 
 
 def inner(**options: Any) -> Callable[[Callable[..., Any]], Any]:

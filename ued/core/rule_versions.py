@@ -23,6 +23,11 @@ def observation_under(rules: int) -> int:
     return max(rules, UNSTATED_OBSERVATION)
 
 
+def check_playable(rules: int) -> None:
+    if rules == FIRST_RULES:
+        raise InputError(f"the first rules only replay and resume what was stored. Use {LATEST_RULES} for new work.")
+
+
 def rules_in_force() -> int:
     return _in_force.get()
 

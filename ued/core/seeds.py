@@ -4,6 +4,9 @@ import zlib
 
 import numpy as np
 
+MAX_EPISODES = 1_000_000  # the width of a suite's range of seeds
+TEST_SEEDS = 1 * MAX_EPISODES
+VALIDATION_SEEDS = 2 * MAX_EPISODES
 FIRST_TRAINING_SEED = 2**32  # every held-out suite uses seeds below this
 
 

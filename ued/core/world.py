@@ -23,7 +23,9 @@ class Spec:
     return_scale: float = 1.0  # about the size of a good return
     moves: tuple[int, ...] = ()  # in NetHack, the direction of each of the first actions, clockwise from north
     glyph_tables: Callable[[], Mapping[str, np.ndarray]] | None = None  # in NetHack, what is known of each glyph
-    places: tuple[int, ...] = ()  # the sizes of the groups of rows in "items". The last actions each choose a row.
+    places: tuple[int, ...] = ()  # the sizes of the groups of rows in "items". The last actions each choose a row,
+    later_actions: int = field(default=0, kw_only=True)  # but for this many after them
+    features: tuple[str, ...] = field(default=(), kw_only=True)  # the names of the last columns of "vitals"
     action_names: tuple[str, ...] = ()  # for people, outside NetHack
     units: int = 0  # if any, each takes one of the actions at every step, and "mask" has a row for each
 
@@ -124,6 +126,3 @@ class CrashingWorld(Protocol):
     """A world whose games can crash, and which refuses their levels from then on."""
 
     set_aside: list[dict[str, Any]]
-
-    def keep_aside(self, games: Sequence[dict[str, Any]]) -> None:
-        """Go on refusing the games that were set aside before a run was resumed."""

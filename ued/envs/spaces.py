@@ -6,7 +6,7 @@ import numpy as np
 from gymnasium import spaces
 
 from ued.core.world import Spec
-from ued.nethack.observe.indices import CHANNEL
+from ued.nethack.columns import CHANNEL
 from ued.nethack.record import CROP, OBSERVATION
 
 

@@ -1,6 +1,5 @@
 """A stock NLE or MiniHack environment, as one of our agents sees and plays it."""
 
-from collections.abc import Sequence
 from typing import Any, SupportsFloat
 
 import gymnasium
@@ -9,8 +8,7 @@ from gymnasium import spaces
 
 from ued.core import InputError
 from ued.envs.spaces import box_of
-from ued.nethack.actions import ActionSet
-from ued.nethack.record import SPECS
+from ued.nethack.interface import Interface
 
 Arrays = dict[str, np.ndarray]
 
@@ -18,16 +16,14 @@ Arrays = dict[str, np.ndarray]
 class AsOurGame(gymnasium.Wrapper[Arrays, int, Any, int]):
     """One step sends the environment all the keys of an action, and pays the sum of their rewards."""
 
-    def __init__(
-        self, env: gymnasium.Env[Any, int], action_set: ActionSet, verbs: Sequence[str] | None, observation: int
-    ) -> None:
+    def __init__(self, env: gymnasium.Env[Any, int], interface: Interface) -> None:
         from ued.nethack.play.stock import StockGame
 
         super().__init__(env)
-        spec = SPECS[action_set]
+        spec = interface.spec
         self.observation_space = spaces.Dict({key: box_of(key, *kind) for key, kind in spec.observation.items()})
         self.action_space = spaces.Discrete(spec.actions)  # type: ignore[assignment]
-        self._game = StockGame(env.unwrapped, action_set, verbs, observation, self._send)
+        self._game = StockGame(env.unwrapped, interface, self._send)
         self._reward, self._terminated, self._truncated = 0.0, True, False
         self._info: dict[str, Any] = {}
 
@@ -61,11 +57,11 @@ def wrap_nle(env: gymnasium.Env[Any, int], agent: Any) -> gymnasium.Env[Arrays, 
     """
     from nle.env.base import NLE
 
-    from ued.analysis.loaded_agent import LoadedAgent, load_agent
+    from ued.analysis.evaluating.loaded_agent import LoadedAgent, load_agent
 
     if not isinstance(env, gymnasium.Env) or not isinstance(env.unwrapped, NLE):
         raise InputError(f"wrap_nle takes an environment of NLE or MiniHack, and {env!r} is neither")
     agent = agent if isinstance(agent, LoadedAgent) else load_agent(agent)
-    if agent.action_set is None:
+    if agent.interface is None:
         raise InputError("this agent was trained in another world, and cannot play NetHack")
-    return AsOurGame(env, agent.action_set, agent.verbs, agent.observation_version)
+    return AsOurGame(env, agent.interface)

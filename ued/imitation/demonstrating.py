@@ -10,14 +10,14 @@ from ued.core.chunks import Chunk, ChunkShape, Weights
 from ued.core.plans import Play
 from ued.core.policies import Decision, Policy, Situation
 from ued.core.world import Spec
-from ued.levels.content import fingerprint
-from ued.levels.worlds import WorldRecipe
 from ued.rollouts.assignments import Assignment
 from ued.rollouts.players import Player
 from ued.rollouts.queued import QueuedSlots
 from ued.rollouts.scheduler import TaskScheduler, play_all
 from ued.rollouts.sources import TeacherTasks
 from ued.teachers.randomisation import DomainRandomisation
+from ued.worlds.recipe import WorldRecipe
+from ued.worlds.traits import fingerprint
 
 _SLOTS, _ROWS = 32, 16
 _ADVICE = "advice"

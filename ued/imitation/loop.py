@@ -50,6 +50,8 @@ class ImitationLoop:
                 f"the network reads {lacking}, and {source.folder} holds {list(held)}. "
                 "Choose the preset that it was recorded with, or another network."
             )
+        if "vitals" in self._read and (names := source.spec.get("features", [])) != wanted.get("features", []):
+            raise InputError(f"{source.folder} holds the features {names}, so `features` must name the same")
         if source.spec["actions"] != wanted["actions"]:
             raise InputError(f"{source.folder} has {source.spec['actions']} actions, not {wanted['actions']}")
 

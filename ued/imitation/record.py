@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from ued.analysis.agents import find_agent
+from ued.analysis.evaluating.agents import find_agent
 from ued.config import load_config
 from ued.config.layers import Source
 from ued.config.spaces import make_space
@@ -53,14 +53,15 @@ def record(
     folder = Run(out)
     config = load_config(source or "dungeon", f"steps={_STEPS}", *overrides, **keys)
     check_unused(folder)
-    players = [find_agent(each, network) for each in (agent, driver) if each is not None]
-    action_set = players[0].actions_for(config.actions if config.actions != "compact" else None)
-    players[-1].actions_for(action_set)
+    players = [find_agent(each, network, features=config.features) for each in (agent, driver) if each is not None]
+    own = players[0].interface_for(config.actions if config.actions != "compact" else None)
+    action_set = players[-1].interface_for(own.action_set).action_set
     space = make_space(config)
-    observation = players[0].observation_under(config.rules)
+    observation = own.observation or config.interface.observation
     if action_set == "items" and players[-1].student and players[-1].student.observation != observation:
         raise InputError("the agent and its driver read different versions of the observation")
-    recipe = replace(config.world_recipe(space), action_set=action_set, observation=observation)
+    interface = replace(own, observation=observation, features=own.features or config.interface.features)
+    recipe = replace(config.world_recipe(space), interface=interface.with_verbs(config.verbs))
     spec = recipe.spec()
     stored = _keys_to_store(spec, observation_keys)
     demonstrator = Demonstrator(players[0].player, None if driver is None else players[1].player, recipe, stored)

@@ -10,7 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from ued.core import InputError
-from ued.nethack.record import KEYBOARD_SPEC, TERMINAL
+from ued.nethack.interface import Interface
+from ued.nethack.record import TERMINAL
 from ued.runs.stored_student import describe_spec
 from ued.runs.training_sources import TrainingSources
 
@@ -36,7 +37,7 @@ def folders_of_games(folder: Path) -> list[Path]:
 class Ttyrecs:
     """A piece is one game. `score_rate` is the reward for a point of the game's score."""
 
-    action_set, spec = "keyboard", describe_spec(KEYBOARD_SPEC, list(TERMINAL))
+    action_set, spec = "keyboard", describe_spec(Interface("keyboard").spec, list(TERMINAL))
 
     def __init__(self, folder: Path, score_rate: float) -> None:
         from nle import dataset, nethack

@@ -13,6 +13,8 @@ KEYBOARD_SIZE = 121  # NLE's `ACTIONS`, in its order
 DX = (0, 1, 1, 1, 0, -1, -1, -1)
 DY = (-1, -1, 0, 1, 1, 1, 0, -1)
 DIRECTION_KEYS = b"kulnjbhy"
+KICK_KEY = b"\x04"
+PRAY_KEY = b"\xf0"
 SEARCH_TURNS = 10
 
 

@@ -1,9 +1,24 @@
-"""The rules of a task, as MiniHack has them: what wins it, what it pays, and the options of its game."""
+"""What a game pays, and the rules of a task as MiniHack has them: what wins it, and the options of its game."""
 
+from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
 MOST_EVENTS, MOST_PHRASES, LONGEST_PHRASE = 32, 64, 79  # of one goal
+
+
+@dataclass(frozen=True)
+class Reward:
+    goal: float = 1.0  # for taking a level's stairs down, or for reaching NetHack's goal depth
+    wounds: float = 0.0  # at the goal, times the share of hit points missing
+    death: float = 0.0
+    scout: float = 0.0  # for each cell seen for the first time
+    step: float = 0.0
+    depth: float = 0.0  # for each floor deeper than ever before; a MiniHack level's stairs count as one
+    score: float = 0.0  # for each point of the game's own score
+    gold: float = 0.0  # for each piece gained, less those lost
+    experience: float = 0.0  # for each doubling of the hero's experience points plus 10, which is about a level
+    armour: float = 0.0  # for each point of armour class gained, less those lost
 
 
 class Event(NamedTuple):

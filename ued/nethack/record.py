@@ -1,24 +1,21 @@
 """One game's record in shared memory: its observation, its outcome, and the player's memory behind them."""
 
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 
-from ued.core.world import Spec
-from ued.nethack.actions import KEYBOARD_SIZE, Action, ActionSet
-from ued.nethack.item_indices import CROSSING, HERO_FEATURES, ITEM_FEATURES, SIGHTINGS
-from ued.nethack.verbs import ITEM_ACTIONS, PACK_PLACES, PILE_PLACES, PLACES
+from ued.nethack.actions import Action
+from ued.nethack.columns import CROSSING, HERO_FEATURES, ITEM_FEATURES, SIGHTINGS
+from ued.nethack.verbs import ITEM_ACTIONS, LATER_VERBS, PLACES
 
 HEIGHT, WIDTH = 21, 79
 CROP = 7  # side of the square around the hero
 RADAR_CHANNELS = 8
+VITALS = 32
+MAX_FEATURES = 64
 MAX_FLOORS, KEPT_MAPS = 96, 4  # more floors than NetHack has, and the maps that are remembered of each
-NOBODY = -1  # in a worker's cursor, between games
 REFUSED = 4  # in "end", beside the values of `End`: the level was not started
-
-
-class StuckError(RuntimeError):
-    """No answer brings the game back to where it takes a command."""
 
 
 class Status(IntEnum):
@@ -78,52 +75,29 @@ OBSERVATION = {
     # The same facts centred on the hero, with 255 for 1.0. See ued.nethack.observe.features.
     "crop": ((CROP, CROP, 8), "uint8"),
     "directions": ((8, 56), "uint8"),
-    "vitals": ((32,), "uint8"),
+    "vitals": ((VITALS,), "uint8"),
     "neighbours": ((8, 2), "int16"),  # species and symbol of what stands in each direction
     "mask": ((len(Action),), "bool"),
 }
 # With the keyboard, menus and questions are the player's to read, and no key is masked.
 TERMINAL = {"screen": ((24, 80), "uint8"), "colours": ((24, 80), "int8"), "cursor": ((2,), "uint8")}
-# With items, three of those are longer. A record holds both forms, and `field_of` finds this one.
-_LONGER = {
+# With items, three of those are longer. A record holds both forms, and this one as "item_KEY".
+LONGER = {
     "directions": ((8, 56 + SIGHTINGS), "uint8"),
-    "vitals": ((32 + HERO_FEATURES,), "uint8"),
+    "vitals": ((VITALS + HERO_FEATURES,), "uint8"),
     "mask": ((ITEM_ACTIONS,), "bool"),
 }
-_ITEMS = {
+ITEMS = {
     "items": ((PLACES, ITEM_FEATURES), "uint8"),
     "item_kinds": ((PLACES,), "int16"),
     "crossings": ((8, len(CROSSING)), "uint8"),
 }
-
-
-def field_of(action_set: ActionSet, key: str) -> str:
-    """Where a record holds this part of an observation."""
-    return f"item_{key}" if action_set == "items" and key in _LONGER else key
-
-
-def _glyph_tables() -> dict[str, np.ndarray]:
-    from ued.nethack.glyphs import tables
-
-    return tables()
-
-
-SPEC = Spec(OBSERVATION, len(Action), moves=tuple(range(8)), glyph_tables=_glyph_tables)
-KEYBOARD_SPEC = Spec(
-    {name: kind for name, kind in (OBSERVATION | TERMINAL).items() if name != "mask"},
-    KEYBOARD_SIZE,
-    moves=(0, 2, 4, 6, 1, 3, 5, 7),
-    glyph_tables=_glyph_tables,
-)
-ITEMS_SPEC = Spec(
-    OBSERVATION | _LONGER | _ITEMS,
-    ITEM_ACTIONS,
-    moves=tuple(range(8)),
-    glyph_tables=_glyph_tables,
-    places=(PACK_PLACES, PILE_PLACES),
-)
-SPECS: dict[ActionSet, Spec] = {"compact": SPEC, "keyboard": KEYBOARD_SPEC, "items": ITEMS_SPEC}
-
+# These have room for later verbs and for features. A player is shown as much as its `Interface` says.
+_ROOMY = {
+    "vitals": ((VITALS + MAX_FEATURES,), "uint8"),
+    "item_vitals": ((VITALS + HERO_FEATURES + 2 * LATER_VERBS + MAX_FEATURES,), "uint8"),
+    "item_mask": ((ITEM_ACTIONS + LATER_VERBS,), "bool"),
+}
 _OUTCOME = {
     "action": ((), "int16"),
     "end": ((), "int8"),
@@ -158,6 +132,23 @@ _WORKING = {
     "unrounded": (OBSERVATION["directions"][0][1:], "float32"),
 }
 # Numba's records cannot hold arrays of booleans, so those are stored as bytes.
-_FIELDS = OBSERVATION | _OUTCOME | _MEMORY | _WORKING | TERMINAL | _ITEMS
-_FIELDS |= {field_of("items", key): kind for key, kind in _LONGER.items()}
+_FIELDS = OBSERVATION | _OUTCOME | _MEMORY | _WORKING | TERMINAL | ITEMS
+_FIELDS |= {f"item_{key}": kind for key, kind in LONGER.items()} | _ROOMY
 RECORD = np.dtype([(name, kind.replace("bool", "uint8"), shape) for name, (shape, kind) in _FIELDS.items()], align=True)
+
+
+def game_statistics(record: Any) -> dict[str, Any]:
+    from nle import nethack
+
+    status = record["status"].tolist()
+    return {
+        "depth": int(record["deepest"]),
+        "score": status[Status.SCORE],
+        "turns": status[Status.TURN],
+        "experience_level": int(record["highest_experience"]),
+        "gold": status[Status.GOLD],
+        "cells_seen": int(record["cells_seen"]),
+        **{milestone.name.lower(): bool(record["milestones"] & milestone.value) for milestone in Milestone},
+        "cause": record["cause"].decode(errors="replace"),
+        "role": nethack.permonst(record["species"] - 1).mname,
+    }

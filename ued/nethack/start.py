@@ -66,11 +66,6 @@ class Start:
     goal_depth: int | None = None  # of NetHack's own dungeon, where the game counts as solved
     rules: int = LATEST_RULES
     observation: int = LATEST_OBSERVATION  # its version
-    verbs: tuple[str, ...] | None = None  # those of `actions=items` that are not masked; None for all
+    verbs: tuple[str, ...] | None = None  # those of `actions=items` that are not masked; None for the standard ones
     floors: Floors | None = None  # if the game goes on below the level's stairs
     task: TaskRules | None = None  # if the level is won and played as MiniHack's tasks are
-
-    @property
-    def culprit(self) -> "bytes | Start":
-        """What is refused once this game has kept crashing. NetHack's dungeon is no level, so there it is the game."""
-        return self if self.level is None else b"".join([self.level, *(self.floors.below if self.floors else ())])

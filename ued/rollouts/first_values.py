@@ -8,7 +8,7 @@ import numpy as np
 from ued.core.chunks import Learner
 from ued.core.seeds import seed_named
 from ued.core.world import World, no_actions
-from ued.levels.worlds import WorldRecipe
+from ued.worlds.recipe import WorldRecipe
 
 _SLOTS = 32  # always this many, since another size of batch may round differently
 

@@ -7,24 +7,23 @@ from dataclasses import dataclass
 from ued.core.chunks import ChunkShape, Collector, Weights
 from ued.core.policies import MakePolicy
 from ued.core.world import Spec
-from ued.levels.worlds import WorldRecipe
-from ued.nethack.pool.process import groups_of
-from ued.nethack.record import SPECS
 from ued.rollouts.actor.collector import ActorCollector
+from ued.rollouts.actor.shared import Layout
 from ued.rollouts.stepping import SteppingCollector
-from ued.students.compiled.layout import SmallLayout
+from ued.workers.supervisor import groups_of
+from ued.worlds.recipe import WorldRecipe
 
 
 @dataclass(frozen=True)
 class Player:
     make_policy: MakePolicy
     weights: Sequence[Weights] = ()  # in training, each chunk brings its own
-    make_layout: Callable[[Spec], SmallLayout] | None = None  # if it is the small network on a CPU
+    make_layout: Callable[[Spec], Layout | None] = lambda spec: None  # that of a network which actors can run
 
     def open_collector(self, recipe: WorldRecipe, shape: ChunkShape, workers: int, shards: int = 1) -> Collector:
         """Actors where they can play, and else `shards` worlds that are stepped from this process."""
-        if self.make_layout and recipe.abilities.plays_games:
-            return ActorCollector(recipe, self.make_layout(SPECS[recipe.action_set]), shape, workers)
+        if recipe.abilities.plays_games and (layout := self.make_layout(recipe.spec())):
+            return ActorCollector(recipe, layout, shape, workers)
         with ExitStack() as stack:
             worlds = []
             for share in groups_of(shape.slots, shards):

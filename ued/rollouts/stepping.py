@@ -104,7 +104,7 @@ class SteppingCollector:
     def load_state_dict(self, state: dict[str, Any]) -> None:
         """The lists need not be this collector's own: a run may be resumed on another device."""
         for index, world in enumerate(self._crashing):
-            world.keep_aside([game for games in state["set_aside"][index :: len(self._crashing)] for game in games])
+            world.set_aside = [game for games in state["set_aside"][index :: len(self._crashing)] for game in games]
 
     def close(self) -> None:
         for shard in self._shards:

@@ -10,25 +10,27 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 
-from ued.benchmarks.intervals import t_half_width
-from ued.core import Result, Task
+from ued.benchmarks.statistics import t_half_width
+from ued.core import Episode, Result, Task
 from ued.core.abilities import SpaceAbilities, abilities_of
 from ued.core.errors import explain
+from ued.core.protocols import ExplainsTasks
 from ued.core.saved import saved_as
 from ued.core.seeds import stream
 from ued.io.atomic import write_atomically
 from ued.io.formats import versioned
-from ued.levels.content import fingerprint
-from ued.levels.formats import JsonLevel
-from ued.levels.traits import des_of, has_des, settings_of, unmixed
 from ued.runs.folder import Run
 from ued.runs.level_pictures import LevelPictures
+from ued.worlds.traits import des_of, fingerprint, has_des, json_of, settings_of
 
 PERIODS, SHOWN_PER_PERIOD = 6, 3
 RECENT, _LINEAGES, _ANCESTORS = 256, 2048, 6
 _RANDOM_LEVELS = 300
 
 Lineage = tuple[tuple[int, Any], ...]  # (generation, level), oldest first, ending in the level itself
+_SURPRISES = 3
+
+Surprise = tuple[int, float, int, int, int]  # the step, its TD error, and the column, row and floor before it
 
 
 def touch(table: OrderedDict[Any, Any], key: Any, value: Any, limit: int) -> None:
@@ -145,12 +147,44 @@ def _random_measures(space: Any, count: int) -> dict[str, dict[str, float]]:
 
 def _playable(level: Any) -> Any:
     """The level as plain data that plays the same, if it has such a form."""
-    level = unmixed(level)
     if isinstance(level, int):
         return level
-    if isinstance(level, JsonLevel):
-        return level.to_json()
+    if data := json_of(level):
+        return data
     if not has_des(level):
         return None
     settings = settings_of(level)
     return {"text": des_of(level)} | settings | ({"hero": asdict(settings["hero"])} if "hero" in settings else {})
+
+
+def surprises_of(episode: Episode) -> tuple[Surprise, ...]:
+    """The greatest first. An episode without a map has none."""
+    if (places := episode.places) is None or not np.isfinite(errors := episode.td_errors).all():
+        return ()
+    steps = np.argsort(-abs(errors), kind="stable")[:_SURPRISES].tolist()
+    first_depth = places.item(0, 2)
+    return tuple(
+        (step, errors.item(step), places.item(step, 0), places.item(step, 1), places.item(step, 2) - first_depth)
+        for step in steps
+    )
+
+
+@saved_as("last-plays", "plays")
+class LastPlays:
+    """Why each of the latest levels was chosen, and where in it the student was surprised."""
+
+    def __init__(self) -> None:
+        self.plays: OrderedDict[Any, tuple[Task[Any], tuple[Surprise, ...]]] = OrderedDict()  # by level
+
+    def add(self, results: Sequence[Result[Any]]) -> None:
+        for result in results:
+            if (task := result.task).learn and task.student == 0:
+                touch(self.plays, task.level, (task, surprises_of(result.episodes[-1])), RECENT)
+
+    def explain(self, teacher: Any, level: Any) -> dict[str, Any]:
+        """Empty for a level that was last played before a checkpoint which kept none of this."""
+        if level not in self.plays:
+            return {}
+        task, surprises = self.plays[level]
+        reason = teacher.explain_task(task) if isinstance(teacher, ExplainsTasks) else ""
+        return {"tag": task.tag, "reason": str(reason or ""), "surprises": surprises}

@@ -12,8 +12,8 @@ from typing import Any
 
 from ued.io.atomic import write_atomically
 from ued.io.formats import read_side_file, versioned
+from ued.levels.domains import suffixes
 from ued.levels.formats import files_in
-from ued.levels.sources import EVERY_SUFFIX
 from ued.runs.folder import Run
 
 _NOT_KEPT = ("demonstrations", "init")  # the first are large, and a run copies the second by itself
@@ -57,10 +57,10 @@ def files_named_in(config: Any) -> dict[str, list[Path]]:
         if not path.is_absolute() or "\n" in text:
             continue
         if os.path.isdir(path):
-            found.update(file for file in files_in(path, EVERY_SUFFIX) if file.is_file())
+            found.update(file for file in files_in(path, tuple(suffixes())) if file.is_file())
         elif path.suffix == ".py":
             _with_neighbours(path, found)
-        elif path.suffix.lower() in EVERY_SUFFIX and os.path.isfile(path):
+        elif path.suffix.lower() in suffixes() and os.path.isfile(path):
             found.add(path)
         if found:
             named[str(path)] = sorted(found)

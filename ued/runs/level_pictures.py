@@ -11,8 +11,9 @@ import numpy as np
 
 from ued.core import LevelError
 from ued.core.abilities import abilities_of
+from ued.levels.mix import unmixed
 from ued.levels.pictures import as_png
-from ued.levels.traits import HasCells, floors_of, has_picture, name_of, picture_of, unmixed
+from ued.worlds.traits import HasCells, floors_of, has_picture, name_of
 
 Picture = dict[str, Any]
 Box = tuple[int, int, int, int]
@@ -32,7 +33,7 @@ def _changes(before: np.ndarray, after: np.ndarray) -> list[Box]:
 def _first_pictures(space: Any) -> Callable[[Any], np.ndarray | None]:
     if not (make_rules := abilities_of(space).make_rules):
         return lambda level: None
-    from ued.levels.compiled import first_picture, playable
+    from ued.worlds.compiled import first_picture, playable
 
     return partial(first_picture, playable(make_rules()))
 
@@ -69,7 +70,7 @@ class LevelPictures:
         return self._picture(level, 0, [])
 
     def _floors(self, level: Any) -> Sequence[Any]:
-        return floors_of(unmixed(level)) if self._trial else [level]
+        return floors_of(level) if self._trial else [level]
 
     def _box_of(self, level: Any, x: int, y: int) -> Box | None:
         if self._trial:
@@ -79,7 +80,7 @@ class LevelPictures:
     def _drawing(self, floor: Any) -> np.ndarray | None:
         """Glyphs or pixels."""
         if not self._trial:
-            return picture_of(floor) if has_picture(floor) else self._first_picture(floor)
+            return floor.picture() if has_picture(floor) else self._first_picture(floor)
         try:
             if floor not in self._revealed:
                 self._revealed[floor] = self._trial.reveal(floor)

@@ -56,7 +56,8 @@ _TAGS = {
     "ued.training.metrics:Tally": "metric-means",
 }
 _MOVED = {
-    "ued.levels.minihack.des.files:DesLevel": "ued.levels.minihack.des.loading:DesLevel",
+    "ued.levels.minihack.des.files:DesLevel": "ued.levels.minihack.des_level:DesLevel",
+    "ued.levels.fullgame.space:FullGame": "ued.levels.fullgame:FullGame",
     "ued.training.chronicle:Chronicle": "ued.runs.curriculum_log:CurriculumLog",
     "ued.training.metrics:Tally": "ued.runs.metrics:MetricMeans",
 }

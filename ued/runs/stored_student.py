@@ -11,8 +11,8 @@ import numpy as np
 import safetensors.numpy
 
 from ued.benchmarks.agents import Greedy
-from ued.config.components import Component, component
-from ued.config.plugins import NETWORK_KINDS
+from ued.config.components import Component, component, feature_named, name_of_feature
+from ued.config.plugins import FEATURE, NETWORK_KINDS
 from ued.core import InputError
 from ued.core.policies import Appraiser
 from ued.core.rule_versions import UNSTATED_OBSERVATION
@@ -20,16 +20,17 @@ from ued.core.world import Spec
 from ued.io.atomic import write_atomically
 from ued.io.formats import versioned
 from ued.nethack.actions import KEYBOARD_SIZE, ActionSet
+from ued.nethack.interface import Interface
+from ued.rollouts.actor.shared import Layout
 from ued.rollouts.players import Player
-from ued.students.compiled.layout import SmallLayout
 from ued.students.headers import read_header
 from ued.students.networks import takes_any_size
 
 
 def describe_spec(spec: Spec, keys: Sequence[str]) -> dict[str, Any]:
     shown = {key: [list(spec.observation[key][0]), spec.observation[key][1]] for key in keys if key in spec.observation}
-    kind = {"units": spec.units} if spec.units else {}
-    return {"observation": shown, "actions": spec.actions, **kind}
+    unusual = {"units": spec.units, "features": list(spec.features)}
+    return {"observation": shown, "actions": spec.actions, **{key: value for key, value in unusual.items() if value}}
 
 
 def _any_size(described: dict[str, Any]) -> dict[str, Any]:
@@ -49,8 +50,9 @@ class StoredStudent:
     backend: str = "torch"
     met_nethack: bool = False  # in training, in demonstrations, or through the weights that it started from
     action_set: ActionSet = "compact"
-    verbs: Sequence[str] | None = None  # if it was trained with only some
+    verbs: Sequence[str] | None = None  # unless they were the standard ones
     observation: int = UNSTATED_OBSERVATION  # the version that it was trained on
+    features: Sequence[str] = ()  # as its config named them
 
     def save(self, path: Path) -> None:
         facts = {key: value for key, value in vars(self).items() if key != "weights" and value is not None}
@@ -88,22 +90,42 @@ class StoredStudent:
                 "Name a suite or levels of that world."
             )
 
+    def interface(self, features: Sequence[Any] = ()) -> Interface:
+        """A custom feature's code runs only if the caller names it in `features`."""
+        named = {name_of_feature(each): each for each in features}
+        for stored in self.features:
+            if not (FEATURE.built_in_name(stored) or name_of_feature(stored) in named):
+                raise InputError(f"this student reads a custom feature. If you trust it, pass --feature {stored}")
+        own = tuple(feature_named(named.get(name_of_feature(stored), stored)) for stored in self.features)
+        return Interface(self.action_set, None, self.observation, own).with_verbs(self.verbs)
+
     def player(self, network: Any = None) -> Player:
-        """Actors play the small network, for which torch is then never imported."""
-        is_small = self.backend == "torch" and (network or self.network["name"]) == "small"
-        if not is_small:
+        if not self._is_small(network):
             self.network_maker(network)  # refuses custom code now
-        return Player(partial(self._policy, network), [self.weights], self._layout if is_small else None)
+        return Player(partial(self._policy, network), [self.weights], partial(self._layout, network))
+
+    def _is_small(self, network: Any) -> bool:
+        return self.backend == "torch" and (network or self.network["name"]) == "small"
 
     def greedy_player(self, network: Any = None) -> Player:
         self.network_maker(network)
         return Player(lambda spec, slots: Greedy(self._policy(network, spec, slots)), [self.weights])
 
-    def _layout(self, spec: Spec) -> SmallLayout:
+    def _layout(self, network: Any, spec: Spec) -> Layout | None:
+        """For `small`, torch is never imported."""
+        from ued.students.layers.stack import Stack
+
         self.check_fits(spec)
-        layout = SmallLayout.of(spec, self.network)
-        layout.check(self.weights)
-        return layout
+        stack: Stack | None = None
+        if self._is_small(network):
+            stack = Stack.small(spec, self.network)
+        elif self.backend == "torch":
+            from ued.students.torch.building import stack_for
+
+            stack = stack_for(self.network_maker(network), spec)
+        if stack:
+            stack.check(self.weights)
+        return stack and stack.for_actors(value_heads=1)
 
     def _policy(self, network: Any, spec: Spec, slots: int) -> Appraiser:
         make_network = self.network_maker(network)

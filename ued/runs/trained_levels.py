@@ -14,17 +14,20 @@ from ued.config.plugins import SPACE, load
 from ued.config.reading import read_yaml
 from ued.core import InputError
 from ued.core.errors import explain
-from ued.levels import LEVELS
-from ued.levels.content import UNRECORDED
-from ued.levels.minihack.des import DesLevel
+from ued.levels import DOMAINS, LEVELS
+from ued.levels.domains import all_domains
+from ued.levels.minihack.des_level import DesLevel
 from ued.nethack.start import Hero
 from ued.runs.folder import Run
 from ued.runs.inputs import KeptInputs
+from ued.worlds.traits import UNRECORDED
 
 
 def _level(stored: Any) -> Any:
     if isinstance(stored, int):
         return stored
+    if domain := all_domains().get(stored.get("domain")):
+        return domain.level_type.from_json(stored)
     if stored.get("domain") in LEVELS:
         return load(LEVELS[stored["domain"]]).from_json(stored)
     return DesLevel(**stored | {"hero": Hero(**stored.get("hero", {}))})
@@ -58,7 +61,7 @@ class TrainedLevels:
     def space_like(self, kind: type) -> Any:
         """The run's own space if it is of this class, and else the class's default."""
         has_config = self._run.config_file.is_file() and not code_named_in(self._run.config["levels"])
-        is_compiled = has_config and SPACE.built_in_name(self._run.config["levels"]["name"]) in LEVELS
+        is_compiled = has_config and SPACE.built_in_name(self._run.config["levels"]["name"]) in DOMAINS
         space = self.space() if self._levels is not None or is_compiled else self._space
         return space if isinstance(space, kind) else kind()
 

@@ -11,11 +11,11 @@ from ued.levels.minihack.own_floors import is_nethacks_own
 from ued.levels.minihack.registry import family_of
 from ued.levels.minihack.tasks import MiniHackTasks
 from ued.levels.mix import Mix
-from ued.levels.traits import texts_of
 from ued.runs.folder import Run, run_holding
 from ued.runs.stored_student import StoredStudent
 from ued.runs.trained_levels import TrainedLevels
 from ued.students.headers import student_file
+from ued.worlds.traits import game_of
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def meets_nethack(space: Any) -> bool:
     if isinstance(space, Mix):
         return any(map(meets_nethack, space.spaces))
     if isinstance(space, LevelFiles):
-        return any(is_nethacks_own(text) for level in space.levels for text in texts_of(level))
+        return any(is_nethacks_own(text) for level in space.levels for text in game_of(level, 0).texts)
     if isinstance(space, MiniHackTasks):
         return any(family_of(task) == "Sokoban" for task in space.ids)
     return abilities_of(space).plays_nethack
@@ -61,5 +61,7 @@ def read_initial(config: Config, run: Run) -> tuple[StoredStudent | None, Traini
         raise InputError(f"student.init is a {student.backend} student. Set student.backend={student.backend}.")
     if student.action_set != config.actions:
         raise InputError(f"student.init has other actions. Set actions={student.action_set}.")
+    if (names := student.spec.get("features", [])) != list(config.interface.spec.features):
+        raise InputError(f"student.init reads the features {names}, so `features` must name the same")
     met = TrainedLevels(run_holding(file)).fingerprints()
     return student, TrainingSources(list(student.trained_on), student.met_nethack, met)

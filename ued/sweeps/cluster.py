@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from ued.analysis.report import write_report
+from ued.analysis.reporting.report import write_report
 from ued.core import InputError
 from ued.runs.checkpoints import KEPT
 from ued.runs.folder import Run

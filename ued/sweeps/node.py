@@ -12,7 +12,7 @@ from ued.core import UedError
 from ued.io.atomic import is_partial, write_atomically
 from ued.runs.folder import Run
 from ued.runs.inputs import replace_paths
-from ued.sweeps.processes import RunProcess, without_gpus
+from ued.sweeps.local import RunProcess, without_gpus
 
 Files = dict[str, bytes]
 _SECONDS_BETWEEN_LOOKS = 1

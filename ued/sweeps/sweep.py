@@ -9,18 +9,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ued.analysis.comparison import Comparison, compare
-from ued.analysis.methods import ORDER_FILE
-from ued.analysis.report import SIGNATURE, write_report
-from ued.analysis.tables import FORMATS, SIGNATURES, SUFFIXES
+from ued.analysis.comparing.comparison import Comparison, compare
+from ued.analysis.comparing.methods import ORDER_FILE
+from ued.analysis.comparing.tables import FORMATS, SIGNATURES, SUFFIXES
+from ued.analysis.reporting.report import SIGNATURE, write_report
 from ued.config.reading import dump_yaml
 from ued.config.resuming import differs
 from ued.core import InputError
 from ued.io.atomic import write_atomically
 from ued.io.formats import versioned
 from ued.io.notebooks import html_table
-from ued.io.outputs import check_replaceable
-from ued.io.paths import unused_folder
+from ued.io.paths import check_replaceable, unused_folder
 from ued.runs.folder import Run, locked
 from ued.runs.inputs import KeptInputs
 from ued.sweeps.cluster import run_on_ray

@@ -8,8 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ued.analysis.agents import find_agent
-from ued.analysis.evaluation import play_with_progress
+from ued.analysis.evaluating.agents import find_agent
+from ued.analysis.evaluating.evaluation import play_with_progress
 from ued.benchmarks.suites import Suite, built_in_name, domain_of, find_suite
 from ued.config import Config, load_config
 from ued.config.layers import DEFAULT_PRESET, Source, load_stored_config
@@ -21,11 +21,10 @@ from ued.core.abilities import abilities_of
 from ued.core.context import Context
 from ued.core.recipes import Discovers
 from ued.core.rounds import Callback, Rounds
-from ued.core.rule_versions import FIRST_RULES, observation_under
+from ued.core.rule_versions import FIRST_RULES
 from ued.io.atomic import explaining_full_disk, is_partial, write_atomically
 from ued.io.paths import unused_folder
 from ued.io.state import save_state
-from ued.nethack.verbs import check_verbs_of
 from ued.runs.folder import Run, check_unused, locked
 from ued.runs.inputs import KeptInputs, replace_paths
 from ued.runs.results import protocol_of, retire_student, save_evaluation, title_of
@@ -107,7 +106,7 @@ def _execute(
     config: Config, written: dict[str, Any], run: Run, progress: bool, resuming: bool, callback: Callback | None = None
 ) -> Run:
     """`written` is the config with the user's own paths, where `config` may name the run's copies."""
-    from ued.analysis.report import write_report
+    from ued.analysis.reporting.report import write_report
     from ued.runs.provenance import record_start
     from ued.training.trainer import Trainer
 
@@ -151,9 +150,9 @@ def _execute(
 
 def _illustrate(config: Config, run: Run, space: Any, loop: Rounds, student: StoredStudent) -> None:
     """Write what the report shows of the final student."""
-    from ued.analysis.attention import write_attention
-    from ued.analysis.discoveries import write_discoveries
-    from ued.analysis.showcase import write_replays
+    from ued.analysis.reporting.attention import write_attention
+    from ued.analysis.reporting.discoveries import write_discoveries
+    from ued.analysis.reporting.showcase import write_replays
 
     if shows_attention(config.make_network.target):
         write_attention(run, student.player(config.student.network), space, config)
@@ -189,11 +188,9 @@ def _suite_for(name: str, run: Run, space: Any, config: Config) -> Suite:
             )
 
     refuse_other_than_its_own(domain_of(name))
-    suite = find_suite(name, TrainedLevels(run, space=space), action_set=config.actions)
+    suite = find_suite(name, TrainedLevels(run, space=space), interface=config.interface)
     refuse_other_than_its_own(_domain_of_space(suite.space))  # that of a user's code shows only now
-    return replace(
-        suite, verbs=check_verbs_of(config.actions, config.verbs), observation=observation_under(config.rules)
-    )
+    return suite
 
 
 def _make_loop(config: Config, space: Any, initial: StoredStudent | None) -> tuple[Rounds, TrainingSources]:
@@ -216,8 +213,14 @@ def _evaluate(config: Config, run: Run, suite: Suite, progress: bool) -> None:
     wanted = suite.name, suite.content, protocol_of(planned)
     if any((title_of(each), each.get("content"), protocol_of(each)) == wanted for each in run.evaluations.values()):
         return
-    student = find_agent(run, config.student.network)
-    protocol = student.fitted(suite), config.eval.episodes, "plain", config.workers, progress
+    student = find_agent(run, config.student.network, features=config.features)
+    protocol = (
+        replace(suite, interface=student.interface_for()),
+        config.eval.episodes,
+        "plain",
+        config.workers,
+        progress,
+    )
     evaluation = play_with_progress(student, *protocol, TrainedLevels(run).fingerprints())
     if config.eval.random and not suite.calendars:
         evaluation["random"] = play_with_progress(find_agent("random"), *protocol)["summary"]

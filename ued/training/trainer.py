@@ -8,7 +8,7 @@ from contextlib import closing
 from functools import partial
 from typing import Any, Protocol, runtime_checkable
 
-from ued.analysis.playing import play_suite
+from ued.analysis.evaluating.playing import play_suite
 from ued.benchmarks.suites import Suite
 from ued.config import Config
 from ued.config.resuming import fixed_keys
@@ -22,9 +22,8 @@ from ued.io.progress import Display, describe_row
 from ued.io.signals import StopRequest
 from ued.io.state import nameless_code_in
 from ued.runs.checkpoints import load_checkpoint, save_checkpoint
-from ued.runs.curriculum_log import PERIODS, CurriculumLog
+from ued.runs.curriculum_log import PERIODS, CurriculumLog, LastPlays
 from ued.runs.folder import Run
-from ued.runs.last_plays import LastPlays
 from ued.runs.metrics import SECONDS, MetricMeans, MetricsLog
 from ued.runs.stored_student import StoredStudent, describe_spec
 from ued.runs.training_sources import TrainingSources
@@ -69,6 +68,7 @@ class Trainer:
             config.actions,
             config.verbs,
             self._sources.observation or observation_under(config.rules),
+            config.resolved()["features"],
         )
 
     def _state(self) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Builds the loop that a config describes. Each library of networks is imported only if the config uses it."""
 
+import sys
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -13,22 +14,23 @@ from ued.core.context import Context
 from ued.core.seeds import stream
 from ued.core.world import Spec
 from ued.io.resources import keep_freed_memory
-from ued.levels.worlds import WorldRecipe
-from ued.nethack.actions import ActionSet
-from ued.nethack.record import SPECS
-from ued.rollouts.actor.doorbells import MAX_GROUPS
-from ued.rollouts.actor.served_collector import ServedCollector
+from ued.rollouts.actor.collector import ActorCollector, ServedCollector
 from ued.rollouts.actor.server import ServedPolicy
-from ued.rollouts.actor.shared import NamedLayout
+from ued.rollouts.actor.shared import MAX_GROUPS, NamedLayout
 from ued.rollouts.first_values import FirstValues
 from ued.rollouts.players import Player
 from ued.rollouts.queued import QueuedSlots
 from ued.rollouts.repeating import RepeatingSlots, kind_of
 from ued.rollouts.scheduler import TaskScheduler
 from ued.rollouts.sources import TeacherTasks
-from ued.students.compiled.layout import SmallLayout
 from ued.students.settings import PpoSettings
 from ued.training.loop import TrainingLoop
+from ued.worlds.recipe import WorldRecipe
+
+_SLOW_PATH = (
+    "The network {} runs in torch, which on a CPU takes about twice as long. "
+    'Only a list of layers in float32 takes the fast path: see "Your own layer" in docs/student.md.'
+)
 
 
 def pick_device(config: Config) -> Any:
@@ -87,16 +89,17 @@ def _torch_collector(config: Config, recipe: WorldRecipe, spec: Spec, student: A
 
     settings, network, device = student.settings, config.make_network.settings, student.device
     shape = ChunkShape(settings.slots, settings.rollout, settings.sequence, student.keys)
-    heads, is_plain = student.masked.value_heads, settings.precision == "float32" and not settings.capture
-    fits_actors = network["name"] == "small" and device.type == "cpu" and is_plain
-    can_be_served = recipe.abilities.plays_games and settings.groups <= MAX_GROUPS and _loads_elsewhere(config)
-    if settings.lag and can_be_served and not fits_actors:
+    heads = student.masked.value_heads
+    if recipe.abilities.plays_games and student.stack:
+        return ActorCollector(recipe, student.stack.for_actors(heads), shape, config.workers)
+    if recipe.abilities.plays_games and device.type == "cpu":
+        print(_SLOW_PATH.format(type(student.network).__name__), file=sys.stderr)
+    if recipe.abilities.plays_games and settings.lag and settings.groups <= MAX_GROUPS and _loads_elsewhere(config):
         layout = NamedLayout.of(student.masked.copy_weights(), student.network.memory_size, heads)
         own = replace(settings, network=None, network_options={})
-        make_policy = partial(_served_policy, network, recipe.action_set, own, str(device))
+        make_policy = partial(_served_policy, network, spec, own, str(device))
         return ServedCollector(recipe, layout, shape, config.workers, settings.groups, make_policy)
-    make_layout = partial(SmallLayout.of, options=network, value_heads=heads) if fits_actors else None
-    player = Player(lambda *_: acting_policy(config.make_network, spec, settings, device), make_layout=make_layout)
+    player = Player(lambda *_: acting_policy(config.make_network, spec, settings, device))
     return player.open_collector(recipe, shape, config.workers, settings.groups)
 
 
@@ -105,22 +108,22 @@ def _loads_elsewhere(config: Config) -> bool:
     return isinstance(config.student.network, str) and "<object" not in str(config.make_network.settings)
 
 
-def _served_policy(network: dict[str, Any], action_set: ActionSet, settings: PpoSettings, device: str) -> ServedPolicy:
+def _served_policy(network: dict[str, Any], spec: Spec, settings: PpoSettings, device: str) -> ServedPolicy:
     """Called in the server."""
     from ued.students.torch import building, devices
 
     make_network = component(NETWORK, network, "student.network_options")
-    return building.acting_policy(make_network, SPECS[action_set], settings, devices.pick_device(device))
+    return building.acting_policy(make_network, spec, settings, devices.pick_device(device))
 
 
 def _jax_loop(config: Config, tasks: TeacherTasks, space: Any, initial: Weights | None) -> TrainingLoop:
     import jax
 
-    from ued.levels.compiled import playable
     from ued.rollouts.scan import ScanCollector
     from ued.students.jax.learner import JaxLearner
     from ued.students.jax.model import Model
     from ued.students.jax.ppo import Ppo, Student
+    from ued.worlds.compiled import playable
 
     settings, device, rules = config.student, pick_device(config), playable(space.make_rules())
     with jax.default_device(device):

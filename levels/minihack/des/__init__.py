@@ -1,6 +1,6 @@
 """Users' own levels, in NetHack's .des format."""
 
 from ued.levels.minihack.des.custom import CustomTask
-from ued.levels.minihack.des.loading import DesLevel, LevelFiles, load_levels
+from ued.levels.minihack.des.loading import LevelFiles, load_levels
 
-__all__ = ["CustomTask", "DesLevel", "LevelFiles", "load_levels"]
+__all__ = ["CustomTask", "LevelFiles", "load_levels"]

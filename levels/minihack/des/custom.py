@@ -8,12 +8,12 @@ import yaml
 
 from ued.core import InputError, LevelError
 from ued.core.errors import suggest
+from ued.levels.minihack.des_level import DesLevel
 from ued.levels.minihack.reward_managers import goal_of, import_minihack
-from ued.levels.minihack.task_level import TaskLevel
-from ued.levels.traits import is_generator
 from ued.nethack.goals import TaskRules
-from ued.nethack.play.characters import check_character
-from ued.nethack.start import VALKYRIE
+from ued.nethack.play.options import check_character
+from ued.nethack.start import VALKYRIE, Hero
+from ued.worlds.traits import is_generator
 
 _COMMENT = re.compile(r"\s*#\s*ued-(event|task)\s*:(.*)")
 # Each kind is a method add_KIND_event of MiniHack's manager. These are the types of what it takes.
@@ -48,25 +48,26 @@ class CustomTask:
         """Of text or a generator. With this, it is accepted wherever a LevelGenerator is."""
         return self.level.get_des() if is_generator(self.level) else str(self.level)
 
-    def with_defaults_of(self, level: TaskLevel) -> "CustomTask":
+    def with_defaults_of(self, level: DesLevel) -> "CustomTask":
         """Whatever it leaves at its default is taken from that registered task."""
+        assert level.rules
         own = {
             "character": level.character,
             "max_episode_steps": level.max_steps,
             "autopickup": level.rules.autopickup,
-            "pet": level.pet,
+            "pet": level.hero.pet,
             "spawn_monsters": level.rules.monsters_arrive,
         }
         defaults = vars(CustomTask(None))
         taken: dict[str, Any] = {key: value for key, value in own.items() if vars(self)[key] == defaults[key]}
         return replace(self, **taken)
 
-    def applied_to(self, text: str, name: str, max_steps: int) -> TaskLevel:
+    def applied_to(self, text: str, name: str, max_steps: int) -> DesLevel:
         limit = max_steps if self.max_episode_steps is None else self.max_episode_steps
         if not isinstance(limit, int) or limit < 1:
             raise LevelError(f"max_episode_steps must be a whole number from 1 up, and is {limit!r}")
         rules = TaskRules(goal_of(self.reward_manager), bool(self.autopickup), bool(self.spawn_monsters))
-        return TaskLevel(text, name, limit, None, check_character(self.character), bool(self.pet), rules=rules)
+        return DesLevel(text, name, limit, None, Hero(pet=bool(self.pet)), check_character(self.character), rules=rules)
 
 
 def _is_a(value: Any, kind: type) -> bool:

@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,41 +11,21 @@ import numpy as np
 from ued.core import InputError, LevelError
 from ued.core.ranges import Count
 from ued.core.rule_versions import rules_in_force
-from ued.core.saved import saved_as
 from ued.core.seeds import FIRST_TRAINING_SEED
 from ued.io.paths import user_path
 from ued.io.text import read_text, tidy
 from ued.levels.formats import files_in
 from ued.levels.minihack.des.custom import CustomTask, task_in_comments
-from ued.levels.minihack.des.exports import ExportedLevel, is_export, read_export
+from ued.levels.minihack.des.exports import is_export, read_export
 from ued.levels.minihack.des.trial import Trial
+from ued.levels.minihack.des_level import DesLevel
 from ued.levels.minihack.des_source import read_source, split_levels
 from ued.levels.minihack.registry import ids_named, is_task_name, registered_task
-from ued.levels.minihack.task_level import TaskLevel
-from ued.levels.traits import is_generator
-from ued.nethack.start import DEFAULT_MAX_STEPS, Hero
+from ued.nethack.start import DEFAULT_MAX_STEPS
+from ued.worlds.traits import is_generator
 
 MAX_LEVELS_IN_A_FILE = 1000
 _MOST_REDRAWN = 0.6  # share of a level's games that may fail to start
-
-
-@saved_as("des-level")
-@dataclass(frozen=True)
-class DesLevel:
-    text: str
-    name: str = field(default="", compare=False)
-    max_steps: int = DEFAULT_MAX_STEPS
-    seed: int | None = None  # fixes the level's random parts; None draws them anew for each episode
-    hero: Hero = Hero()
-
-    def to_des(self) -> str:
-        return self.text
-
-    def __str__(self) -> str:
-        return self.text
-
-
-FileLevel = DesLevel | TaskLevel | ExportedLevel
 
 
 def _texts(source: Any, task: CustomTask | None = None) -> Iterator[tuple[str, str, CustomTask | None]]:
@@ -92,7 +72,7 @@ def _each_level(source: Any) -> Iterator[tuple[str, str, CustomTask | None]]:
             yield file if len(levels) == 1 else f"{file}#{name if is_told_apart else number}", text, task
 
 
-def _checked_export(name: str, text: str, trial: Trial) -> ExportedLevel:
+def _checked_export(name: str, text: str, trial: Trial) -> DesLevel:
     if task_in_comments(text):
         raise LevelError("an exported level is won by its stairs. For other goals, remove the comments at its top")
     level = read_export(name, text, [read_source(floor).text for _, floor in split_levels(text)])
@@ -101,7 +81,7 @@ def _checked_export(name: str, text: str, trial: Trial) -> ExportedLevel:
     return level
 
 
-def _checked(name: str, text: str, task: CustomTask | None, max_steps: int, trial: Trial) -> FileLevel:
+def _checked(name: str, text: str, task: CustomTask | None, max_steps: int, trial: Trial) -> DesLevel:
     if is_export(text) and task is None and rules_in_force() >= 3:
         return _checked_export(name, text, trial)
     task = task or task_in_comments(text)
@@ -120,7 +100,7 @@ def _checked(name: str, text: str, task: CustomTask | None, max_steps: int, tria
     return level
 
 
-def load_levels(source: Any, max_steps: int = DEFAULT_MAX_STEPS) -> list[FileLevel]:
+def load_levels(source: Any, max_steps: int = DEFAULT_MAX_STEPS) -> list[DesLevel]:
     """Every level compiles whole and starts in a child process, or a LevelError names each that does not."""
     levels, problems = [], []
     with Trial() as trial:
@@ -144,17 +124,17 @@ class LevelFiles:
         self.levels, self.variants = load_levels(path, max_steps), variants
         self.design_choices = (len(self.levels), min(variants or 1, 1024))
 
-    def sample(self, rng: np.random.Generator) -> FileLevel:
+    def sample(self, rng: np.random.Generator) -> DesLevel:
         return self.design([int(rng.integers(len(self.levels))), int(rng.integers(self.variants or 1))])
 
-    def mutate(self, level: FileLevel, rng: np.random.Generator) -> FileLevel:
+    def mutate(self, level: DesLevel, rng: np.random.Generator) -> DesLevel:
         """Free-form text cannot be edited safely, so an edit is a new draw."""
         return self.sample(rng)
 
-    def design(self, choices: Sequence[int]) -> FileLevel:
+    def design(self, choices: Sequence[int]) -> DesLevel:
         level = self.levels[choices[0]]
         return replace(level, seed=FIRST_TRAINING_SEED + choices[1]) if self.variants else level
 
-    def held_out(self, seed: int) -> FileLevel:
+    def held_out(self, seed: int) -> DesLevel:
         """The same files, with their random parts drawn from the suite's seeds."""
         return self.levels[seed % len(self.levels)]

@@ -9,13 +9,15 @@ import numpy as np
 
 from ued.core import LevelError
 from ued.core.errors import suggest
+from ued.core.rule_versions import LATEST_RULES
 from ued.core.world import IDLE, RUNNING
-from ued.levels.games import order_for
 from ued.levels.minihack.bestiary import all_species
-from ued.levels.traits import des_of
 from ued.nethack.actions import Action
-from ued.nethack.native.compiler import Compiler
-from ued.nethack.pool.games import GamePool, WorkerError
+from ued.workers.process import WorkerError
+from ued.workers.supervisor import Limits
+from ued.worlds.games import GameWorld
+from ued.worlds.recipe import WorldRecipe
+from ued.worlds.traits import GameOrder, des_of, game_of
 
 PATIENCE_SECONDS = 5
 SEEDS, _PLAYED_SEEDS = 100, 4  # a level with random parts may fail on some seeds only
@@ -51,55 +53,65 @@ class FailingStarts(NamedTuple):
     share: float  # of the seeds
 
 
+class _Revealed(NamedTuple):
+    level: Any
+
+    def game_order(self, seed: int) -> GameOrder:
+        start, texts = game_of(self.level, seed)
+        return GameOrder(replace(start, reveal=True), texts)
+
+    def to_des(self) -> str:
+        return des_of(self.level)
+
+
 class Trial:
     """A level is anything with `to_des()`. A failure is a LevelError, and the trial stays usable."""
 
     def __init__(self, patience: float = PATIENCE_SECONDS) -> None:
-        self.compiler, self._patience = Compiler(), patience
-        self._pool: GamePool | None = None
+        self._limits = Limits(patience, attempts=1)
+        self._world: GameWorld | None = None
 
     def check(self, level: Any) -> FailingStarts | None:
         """A crash or a hang is an error, however rare. Draws that leave the hero no place are counted."""
         seeds, reasons = SEEDS if _RANDOM_GROUND.search(des_of(level)) else _PLAYED_SEEDS, []
         for seed in range(seeds):
             try:
-                pool = self._start(level, seed, reveal=False)
+                world = self._start(level, seed)
             except LevelError as error:
                 if not str(error).startswith("the hero"):
                     raise
                 reasons.append(str(error))
                 continue
             for _ in range(3 * (seed < _PLAYED_SEEDS)):
-                if pool.ends[0] == RUNNING:
+                if world.ends[0] == RUNNING:
                     self._step(Action.WAIT, {})
         return FailingStarts(reasons[0], len(reasons) / seeds) if reasons else None
 
     def reveal(self, level: Any, seed: int = 0) -> np.ndarray:
         """The glyphs [y, x] of the whole level as the game built it. Hidden ways look like wall and stone."""
-        return self._start(level, seed, reveal=True).observation["glyphs"][0].copy()
+        return self._start(_Revealed(level), seed).observation["glyphs"][0].copy()
 
-    def _start(self, level: Any, seed: int, reveal: bool) -> GamePool:
+    def _start(self, level: Any, seed: int) -> GameWorld:
         try:
-            start = order_for(level, seed).compiled(self.compiler)
+            return self._step(IDLE, {0: (level, seed)})
         except LevelError as error:
             raise LevelError(_with_advice(str(error), des_of(level))) from None
-        return self._step(IDLE, {0: replace(start, reveal=reveal)})
 
-    def _step(self, action: int, starts: dict[int, Any]) -> GamePool:
-        pool = self._pool = self._pool or GamePool(1, 1, minihack=True, patience=self._patience, retry=False)
+    def _step(self, action: int, starts: dict[int, Any]) -> GameWorld:
+        world = self._world = self._world or GameWorld(WorldRecipe(rules=LATEST_RULES), 1, limits=self._limits)
         try:
-            refused = pool.step(np.array([action]), starts).refused
+            refused = world.step(np.array([action]), starts).refused
         except WorkerError as error:
             self.close()
             raise LevelError(str(error)) from None
         if refused:
             raise LevelError(refused[0])
-        return pool
+        return world
 
     def close(self) -> None:
-        if self._pool:
-            self._pool.close()
-        self._pool = None
+        if self._world:
+            self._world.close()
+        self._world = None
 
     def __enter__(self) -> Self:
         return self

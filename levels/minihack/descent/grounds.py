@@ -5,9 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from ued.levels.minihack.draft import Draft, between, pick
+from ued.levels.minihack.draft import Draft, attempt, between, pick
 from ued.levels.minihack.dungeon import layout
-from ued.levels.minihack.editing import attempt
 from ued.levels.minihack.level import Cell, Room
 from ued.levels.minihack.tiles import FLOOR, LAVA, WALL, WATER
 

@@ -16,13 +16,12 @@ from ued.levels.minihack.bestiary import all_species
 from ued.levels.minihack.descent import contents, gates, grounds, heroes
 from ued.levels.minihack.descent.grounds import Layout
 from ued.levels.minihack.descent.stock import Stock
-from ued.levels.minihack.draft import Draft, NoRoom, between, pick
+from ued.levels.minihack.draft import Draft, Edit, NoRoom, attempt, between, pick
 from ued.levels.minihack.dungeon import layout
 from ued.levels.minihack.dungeon.contents import add_boulder, remove_monster, remove_thing
-from ued.levels.minihack.editing import Edit, attempt
 from ued.levels.minihack.floors import MOST_DEPTH, MOST_EXPERIENCE, SHAFTS, DescentLevel, Floor
 from ued.levels.minihack.level import MAX_HEIGHT, MAX_WIDTH, MONSTER, OBJECT, TRAP
-from ued.nethack.play.characters import ROLES, check_character
+from ued.nethack.play.options import ROLES, check_character
 from ued.nethack.start import MOST_FLOORS, Hero
 
 LevelEdit = Callable[[DescentLevel, np.random.Generator], DescentLevel]  # may raise NoRoom

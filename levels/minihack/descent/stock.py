@@ -8,13 +8,13 @@ from ued.core.choices import Choose
 from ued.core.errors import unknown
 from ued.levels.minihack.bestiary import all_species
 from ued.nethack.objects import item_kinds
+from ued.nethack.verbs import ITEM_CLASSES
 
 TRAPS = (
     "arrow", "dart", "falling rock", "board", "bear", "land mine", "rolling boulder", "sleep gas", "rust", "fire",
     "pit", "spiked pit", "hole", "trap door", "teleport", "level teleport", "web", "statue", "magic", "anti magic",
     "polymorph",
 )  # fmt: skip
-ITEM_CLASSES = ')[="(%!?+/*'
 # They belong to the game's plot.
 _NOT_ITEMS = ("Amulet of Yendor", "Candelabrum of Invocation", "Bell of Opening", "spellbook of Book of the Dead")
 _UNIQUE = 0x1000

@@ -11,11 +11,10 @@ from annotated_types import Ge, Le
 from ued.core import LevelError
 from ued.core.ranges import Probability
 from ued.core.rule_versions import FIRST_RULES, rules_in_force
-from ued.levels.minihack.draft import Draft, NoRoom, between, pick
+from ued.levels.minihack.bestiary import measure
+from ued.levels.minihack.draft import Draft, Edit, NoRoom, attempt, between, pick, solvable_edit
 from ued.levels.minihack.dungeon import contents, layout
-from ued.levels.minihack.editing import Edit, attempt, solvable_edit
 from ued.levels.minihack.level import MAX_HEIGHT, MAX_WIDTH, GridLevel
-from ued.levels.minihack.measures import measure
 
 _DESIGN_EDITS = 24
 

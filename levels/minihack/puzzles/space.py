@@ -15,16 +15,17 @@ from ued.levels.minihack.floors import Floor
 from ued.levels.minihack.level import MONSTER, OBJECT, Placed, Room
 from ued.levels.minihack.puzzles.ground import Joint, inside, lay_out
 from ued.levels.minihack.puzzles.level import Puzzle
-from ued.levels.minihack.puzzles.obstacles import Obstacle, furnish, joint_of, sides_for, stand_before
-from ued.levels.minihack.puzzles.rungs import RUNGS, Rung
+from ued.levels.minihack.puzzles.obstacles import RUNGS, Obstacle, Rung, furnish, joint_of, sides_for, stand_before
 from ued.levels.minihack.tiles import CLOSED_DOOR, CORRIDOR, DOORWAY, LAVA, WALL
-from ued.nethack.play.characters import ROLES
+from ued.nethack.play.options import ROLES
 from ued.nethack.start import VALKYRIE, Hero
-from ued.nethack.verbs import VERB_NAMES
+from ued.nethack.verbs import STANDARD_VERBS
 
 _ITEM_CLASSES = '/="!?(['
 _BARRED_VERBS = {"strong door": "kick", "foe": "engrave"}  # or any item would seem to serve
-_VERBS = {obstacle: tuple(verb for verb in VERB_NAMES if verb != barred) for obstacle, barred in _BARRED_VERBS.items()}
+_VERBS = {
+    obstacle: tuple(verb for verb in STANDARD_VERBS if verb != barred) for obstacle, barred in _BARRED_VERBS.items()
+}
 _SEEN_ONLY_ON_A_MAP = ("rock", "traps")
 _MAPPED = 0.3  # the share of other puzzles whose map is known from the start
 _DYING = Hero(health=1)  # any other hero would walk through traps

@@ -10,10 +10,10 @@ from torch import Tensor
 
 from ued.core.world import Spec
 from ued.students.settings import PpoSettings
-from ued.students.torch.adam import Adam
 from ued.students.torch.bonuses.methods import BONUSES
 from ued.students.torch.bonuses.states import States, count_visits
 from ued.students.torch.devices import upload
+from ued.students.torch.optimisers import Adam
 from ued.students.torch.sequences import Sequences
 
 _LEARNING_RATE = 3e-4

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from ued.students.settings import PpoSettings
-from ued.students.torch.layers import linear
+from ued.students.torch.modules import linear
 
 _HIDDEN = 128
 

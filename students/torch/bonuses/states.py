@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from ued.core.world import Observation, Spec
-from ued.students.torch.layers import scaled
+from ued.students.layers.tensors import scaled
 
 _PLACE = [0, 1, 23, 24]  # in the status line: x, y, the branch and the floor
 _LASTING = 7  # channels of the crop. The last one fades with time.

@@ -9,11 +9,11 @@ import numpy as np
 
 from ued.core.kernels import inner
 from ued.nethack.actions import DX, DY, Action
+from ued.nethack.columns import CHANNEL, DIRECTION, VITAL
 from ued.nethack.glyphs import ARMOUR, DIFFICULTY, IS_FOOD, SIZE, SPECIES, SPEED, SYMBOL, THING, Terrain, Thing
-from ued.nethack.observe.indices import CHANNEL, DIRECTION, VITAL
 from ued.nethack.observe.mask import FATAL_CONDITIONS, write_mask
 from ued.nethack.observe.memory import BLIND, has_ground, on_map, remember
-from ued.nethack.record import CROP, HEIGHT, RADAR_CHANNELS, WIDTH, Status
+from ued.nethack.record import CROP, HEIGHT, RADAR_CHANNELS, VITALS, WIDTH, Status
 
 # What the radar adds up in each of the eight sectors around the hero.
 UNKNOWN, FRONTIER, UNSEARCHED, STALE_EXITS, MONSTERS, STAIRS, SUPPLIES, DEAD_ENDS = range(8)
@@ -244,7 +244,7 @@ def _write_vitals(game: Any, x: int, y: int, nearest: Any, out: Any) -> None:
     out[VITAL.x] = x / WIDTH
     out[VITAL.y] = y / HEIGHT
     out[VITAL.on_supply] = game.objects[y, x] == Thing.SUPPLY
-    for feature in range(len(game.vitals)):
+    for feature in range(VITALS):
         game.vitals[feature] = as_byte(out[feature])
 
 

@@ -6,7 +6,7 @@ from nle import nethack
 
 from ued.nethack.actions import DIRECTION_KEYS, Action, ActionSet
 from ued.nethack.play.prompts import ACTION_KEYS, KEYBOARD
-from ued.nethack.verbs import PILE_PLACES, PLACES, VERB_NAMES
+from ued.nethack.verbs import PILE_PLACES, STANDARD_VERBS, VERBS, Verb
 
 
 def _words(name: str) -> str:
@@ -23,7 +23,7 @@ def action_names(action_set: ActionSet) -> tuple[str, ...]:
         )
     pack = (f"item {letter}" for letter in string.ascii_letters)
     pile = (f"underfoot {number}" for number in range(1, PILE_PLACES + 1))
-    return (*compact[:8], "down", "self", *VERB_NAMES, *pack, *pile)
+    return (*compact[:8], "down", "self", *STANDARD_VERBS, *pack, *pile, *list(VERBS)[len(STANDARD_VERBS) :])
 
 
 def command_keys(action_set: ActionSet) -> list[int]:
@@ -32,6 +32,5 @@ def command_keys(action_set: ActionSet) -> list[int]:
         return list(KEYBOARD)
     if action_set == "compact":
         return [keys.tobytes().rstrip(b"\0")[-1] for keys in ACTION_KEYS]
-    from ued.nethack.play.items.commands import KEYS_OF_VERB
-
-    return [*DIRECTION_KEYS, 0, 0, *(keys[-1] for keys in KEYS_OF_VERB.values()), *[0] * PLACES]
+    keys = dict(enumerate(DIRECTION_KEYS)) | {verb.value: verb.command.keys[-1] for verb in Verb}
+    return [keys.get(action, 0) for action in range(len(action_names(action_set)))]

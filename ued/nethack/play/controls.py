@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ued.nethack.columns import CHANNELS
 from ued.nethack.goals import LONGEST_PHRASE, MOST_EVENTS, MOST_PHRASES
-from ued.nethack.item_indices import CHANNELS
-from ued.nethack.record import HEIGHT, KEPT_MAPS, MAX_FLOORS, OBSERVATION, WIDTH
+from ued.nethack.record import HEIGHT, KEPT_MAPS, MAX_FEATURES, MAX_FLOORS, OBSERVATION, WIDTH
 from ued.nethack.verbs import PLACES
 
 MAX_PROMPTS = 1000  # after one action
@@ -99,6 +99,11 @@ CONTROLS = np.dtype(
         ("pressed", "uint8", KEPT_KEYS),  # the latest keys, in a ring
         # The game.
         ("keyboard", "bool"),
+        ("later_verbs", "int64"),
+        ("features", "int64"),
+        ("feature_functions", "int64", MAX_FEATURES),  # of a record
+        ("first_feature", "int64"),  # their column of the vitals
+        ("failed_feature", "int64"),  # counted from 1
         ("rules", "int64"),  # their version
         ("observation", "int64"),  # its version
         ("one_level", "bool"),

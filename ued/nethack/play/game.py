@@ -8,29 +8,30 @@ import numpy as np
 from nle import nethack
 
 from ued.core import End, UedError
+from ued.core.errors import StuckError
 from ued.core.rule_versions import FIRST_RULES
 from ued.core.world import RUNNING
-from ued.nethack.actions import ActionSet
 from ued.nethack.glyphs import SPECIES
+from ued.nethack.goals import Reward
+from ued.nethack.interface import Interface
 from ued.nethack.native.floor_files import files_of_floors
-from ued.nethack.native.internals import Internals, movement_address
+from ued.nethack.native.internals import Internals
 from ued.nethack.native.library import library_layout
 from ued.nethack.native.machine import Machine
+from ued.nethack.play.binding import BUFFERS, PRIVATE_BUFFERS, TERMINAL_BUFFERS, bind, check_features
 from ued.nethack.play.calendars import DAYS, day_of
 from ued.nethack.play.controls import CONTROLS, GAME_OVER, LINE
 from ued.nethack.play.judge import set_goal
 from ued.nethack.play.options import LEVEL_FILE, options_for
 from ued.nethack.play.prompts import REDRAW
-from ued.nethack.play.rewards import Reward
 from ued.nethack.play.step import CLEAR_PROMPTS, OBSERVE, STEP, advance
-from ued.nethack.record import HEIGHT, RECORD, REFUSED, WIDTH, Heard, Milestone, Status, StuckError
+from ued.nethack.record import HEIGHT, RECORD, REFUSED, WIDTH, Heard, Milestone, Status
 from ued.nethack.start import Hero, Start
 from ued.nethack.verbs import allowed_verbs
 
 _NEW_HEROES = (Hero(), Hero(pet=True))
 _BRANCHES = {2: Milestone.MINES, 4: Milestone.SOKOBAN}
 _SPECIAL_LEVELS = {b"minetn": Milestone.MINETOWN, b"oracle": Milestone.ORACLE}
-_TERMINAL = {"tty_chars": "screen", "tty_colors": "colours", "tty_cursor": "cursor"}
 _NO_START = "Couldn't place lregion type 3"  # the BRANCH line, after which the hero would be put anywhere
 _NOT_BUILT = ("Couldn't load", "taking too much time")
 _ONLY_SLOT = np.zeros(1, np.int64)
@@ -53,42 +54,29 @@ class Game:
         record: np.ndarray,
         controls: np.ndarray,
         minihack_archive: bytes | None,
-        action_set: ActionSet,
+        interface: Interface,
         reward: Reward,
     ) -> None:
-        keyboard = action_set == "keyboard"
         self._archive = minihack_archive or _nethack_archive()
         self._spawns_monsters = minihack_archive is None
+        self._interface = interface
         self._arrays = record, controls
         self._record, self._controls = record[0], controls[0]
         self._status = self._record["status"]
         self._cursor = np.zeros(1, np.int64)
+        shown = BUFFERS | (TERMINAL_BUFFERS if interface.action_set == "keyboard" else {})
         self._machine = Machine(
             self._controls["exchange"],
             controls["unsettled"],
             controls["wanted_thing"],
-            glyphs=self._record["glyphs"],
-            blstats=self._status,
-            message=self._record["message"],
-            inv_glyphs=self._record["inventory"],
-            inv_letters=self._controls["letters"],
             misc=self._controls["prompts"],
-            program_state=self._controls["program"],
-            internal=self._controls["internal"],
-            **{name: self._record[field] for name, field in _TERMINAL.items() if keyboard},
+            **{name: self._record[field] for name, field in shown.items()},
+            **{name: self._controls[field] for name, field in PRIVATE_BUFFERS.items()},
         )
         self._internals = Internals(self._machine.library)
-        self._controls["step_function"] = self._machine.step_function
         self._piles = self._machine.piles
-        self._controls["ground_function"] = self._machine.library.symbol("back_to_glyph").start
-        self._controls["supply_function"] = self._piles.holds_supply
-        self._controls["movement_address"] = movement_address(self._machine.library)
-        self._controls["keyboard"] = keyboard
-        if action_set == "items":
-            from ued.nethack.play.items.entry import connect
-
-            connect(self._controls, self._machine.library)
-            self._controls["record_address"], self._controls["own_address"] = record.ctypes.data, controls.ctypes.data
+        self._controls["step_function"] = self._machine.step_function
+        bind(record, controls, self._machine.library, self._piles, interface)
         for name, rate in vars(reward).items():
             self._controls[f"{name}_reward"] = rate
 
@@ -110,8 +98,7 @@ class Game:
         controls["allowed_verbs"] = allowed_verbs(start.verbs)
         controls["rules"] = start.rules
         controls["observation"] = start.observation
-        is_compact = not (controls["keyboard"] or controls["items_function"])
-        self._piles.ticks_supplies = is_compact and start.rules > FIRST_RULES
+        self._piles.ticks_supplies = self._interface.action_set == "compact" and start.rules > FIRST_RULES
         if refusal := self._reset(start):
             record["end"], record["cause"] = REFUSED, refusal.encode()
             return
@@ -134,6 +121,7 @@ class Game:
         """Follows a step that ended the game, changed its floor, wrote a file or got stuck. After others it is idle."""
         record, controls = self._record, self._controls
         self._check_prompts()
+        check_features(controls, self._interface)
         if controls["unsettled"]:
             self._machine.files.settle()
         depth = self._status[Status.DEPTH]
@@ -222,18 +210,6 @@ class Game:
 def _why_not_built(log: str) -> str:
     """When NetHack cannot build a level, it only logs the fact and plays a substitute. Other lines are harmless."""
     return next((line.split(": ", 1)[-1] for line in log.splitlines() if any(part in line for part in _NOT_BUILT)), "")
-
-
-def open_games(
-    records: np.ndarray, minihack_archive: bytes | None, action_set: ActionSet, reward: Reward
-) -> tuple[list[Game], np.ndarray]:
-    """A game for each record, and their controls."""
-    controls = np.zeros(len(records), CONTROLS)
-    games = [
-        Game(records[slot : slot + 1], controls[slot : slot + 1], minihack_archive, action_set, reward)
-        for slot in range(len(records))
-    ]
-    return games, controls
 
 
 def warm_up() -> None:

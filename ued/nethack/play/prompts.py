@@ -7,11 +7,10 @@ import numpy as np
 from nle import nethack
 
 from ued.core.world import IDLE
-from ued.nethack.actions import DIRECTION_KEYS, SEARCH_TURNS, Action
+from ued.nethack.actions import DIRECTION_KEYS, KICK_KEY, PRAY_KEY, SEARCH_TURNS, Action
 from ued.nethack.record import Heard
 
 ESCAPE, SPACE, REDRAW = 27, 32, 18
-KICK, PRAY = 4, 0xF0
 FIRST_FOOD, FIRST_LOCK_TOOL = -1, -2  # answers that are the letter of something in the pack
 
 _KICKS = range(Action.KICK_NORTH, Action.KICK_WEST + 1)
@@ -19,7 +18,7 @@ _UNLOCKS = range(Action.UNLOCK_NORTH, Action.UNLOCK_WEST + 1)
 
 _KEYS = {
     **{move: bytes([key]) for move, key in enumerate(DIRECTION_KEYS)},
-    **dict.fromkeys(_KICKS, bytes([KICK])),
+    **dict.fromkeys(_KICKS, KICK_KEY),
     **dict.fromkeys(_UNLOCKS, b"a"),
     Action.WAIT: b"s",
     Action.SEARCH: b"%ds" % SEARCH_TURNS,
@@ -27,7 +26,7 @@ _KEYS = {
     Action.ASCEND: b"<",
     Action.PICK_UP: b",",
     Action.EAT: b"e",
-    Action.PRAY: bytes([PRAY]),
+    Action.PRAY: PRAY_KEY,
 }
 
 

@@ -13,7 +13,7 @@ from ued.core.world import IDLE, RUNNING
 from ued.nethack.actions import Action
 from ued.nethack.glyphs import GLYPHS, IS_FOOD, OPENS_LOCKS, TERRAIN, Terrain, Thing
 from ued.nethack.observe.features import encode
-from ued.nethack.observe.floors import change_floor
+from ued.nethack.observe.memory import change_floor
 from ued.nethack.play import prompts
 from ued.nethack.play.controls import (
     ASKS_CHOICE,
@@ -39,7 +39,8 @@ from ued.nethack.play.keyboard import (
     transcribe,
 )
 from ued.nethack.play.prompts import ESCAPE, SPACE
-from ued.nethack.record import NOBODY, Heard, Status
+from ued.nethack.record import Heard, Status
+from ued.workers.serving import NOBODY
 
 _NO_ACTION = -1  # every question is then declined
 
@@ -194,12 +195,25 @@ def _ask_items(controls: Any, job: int) -> Any:
 
 
 @inner()
+def _write_features(game: Any, controls: Any) -> None:
+    for index in range(controls.features):
+        answer = call_c(controls.feature_functions[index], controls.record_address, 0)
+        if not answer:
+            controls.failed_feature = 1 + index
+        elif controls.items_function:
+            game.item_vitals[controls.first_feature + index] = answer - 1
+        else:
+            game.vitals[controls.first_feature + index] = answer - 1
+
+
+@inner()
 def _observe(game: Any, controls: Any) -> None:
     encode(game)
     for move in range(8 if controls.is_task else 0):
         game.mask[move] &= not is_forbidden(controls, move)
     if controls.items_function:
         _ask_items(controls, np.int64(DESCRIBE))
+    _write_features(game, controls)
 
 
 @inner()
@@ -220,6 +234,7 @@ def step(game: Any, controls: Any, action: int) -> bool:
             controls.earned = 0.0
             game.end = loss(game, controls)
             game.reward = _reward(game, controls, before)
+        _write_features(game, controls)
         return game.end != RUNNING
     if controls.is_task:
         before_action(game, controls)
@@ -244,7 +259,7 @@ def step(game: Any, controls: Any, action: int) -> bool:
     _observe(game, controls)
     game.reward = _reward(game, controls, before)
     has_moved = game.status[Status.DEPTH.value] != controls.depth
-    return game.end != RUNNING or has_moved or controls.unsettled or controls.stuck
+    return game.end != RUNNING or has_moved or controls.unsettled or controls.stuck or controls.failed_feature != 0
 
 
 # The rest is called from Python, with arrays of games. One kernel serves all three, since compiling takes long.

@@ -2,30 +2,28 @@
 
 import ctypes
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from ued.core import InputError
-from ued.core.rule_versions import LATEST_RULES
+from ued.core.errors import StuckError
+from ued.core.rule_versions import LATEST_OBSERVATION, LATEST_RULES
 from ued.core.world import RUNNING
-from ued.nethack.actions import ActionSet
 from ued.nethack.glyphs import SPECIES
-from ued.nethack.native.internals import movement_address
+from ued.nethack.interface import Interface
 from ued.nethack.native.library import LoadedLibrary
 from ued.nethack.native.piles import Piles
 from ued.nethack.play.action_keys import command_keys
+from ued.nethack.play.binding import BUFFERS, PRIVATE_BUFFERS, TERMINAL_BUFFERS, bind, check_features
 from ued.nethack.play.controls import CONTROLS, DONE, GAME_OVER, KEY, MAX_PROMPTS
 from ued.nethack.play.prompts import ESCAPE
 from ued.nethack.play.step import CLEAR_PROMPTS, OBSERVE, STEP, advance
-from ued.nethack.record import RECORD, SPECS, Status, StuckError, field_of
+from ued.nethack.record import RECORD, Status
 from ued.nethack.start import TURNS_SINCE_PRAYER_AT_START
 from ued.nethack.verbs import Verb, allowed_verbs, bits_of
 
-_SHOWN = {"glyphs": "glyphs", "blstats": "status", "message": "message", "inv_glyphs": "inventory"}
-_TERMINAL = {"tty_chars": "screen", "tty_colors": "colours", "tty_cursor": "cursor"}
-_PRIVATE = {"inv_letters": "letters", "program_state": "program", "internal": "internal"}
 _PROMPTS = slice(1, 4)  # of "internal"
 _KEYS = range(256)
 _ONLY_SLOT = np.zeros(1, np.int64)
@@ -37,21 +35,14 @@ _piles_of: weakref.WeakKeyDictionary[Any, Piles] = weakref.WeakKeyDictionary()
 class StockGame:
     """`send` steps the environment `nle` with one of its own actions, and returns whether the episode is over."""
 
-    def __init__(
-        self,
-        nle: Any,
-        action_set: ActionSet,
-        verbs: Sequence[str] | None,
-        observation: int,
-        send: Callable[[int], bool],
-    ) -> None:
-        self._nle, self._action_set, self._send = nle, action_set, send
-        self._shown = _SHOWN | (_TERMINAL if action_set == "keyboard" else {})
+    def __init__(self, nle: Any, interface: Interface, send: Callable[[int], bool]) -> None:
+        self._nle, self._interface, self._send = nle, interface, send
+        self._shown = BUFFERS | (TERMINAL_BUFFERS if interface.action_set == "keyboard" else {})
         self._buffers = nle.nethack._obs_buffers
-        if lacking := [key for key in (*self._shown, *_PRIVATE) if key not in self._buffers]:
+        if lacking := [key for key in (*self._shown, *PRIVATE_BUFFERS) if key not in self._buffers]:
             raise InputError(f"this agent needs {', '.join(lacking)} among the environment's observation_keys")
         commands = [int(nle.actions[action]) for action in range(nle.action_space.n)]
-        self._offered = np.isin(command_keys(action_set), commands)
+        self._offered = np.isin(command_keys(interface.action_set)[: interface.spec.actions], commands)
         # A command's prompts may need any key. Its own actions keep their numbers, which MiniHack's rewards rely on.
         nle.actions = (*nle.actions, *(key for key in _KEYS if key not in nle.actions))
         self._stock_actions = {key: nle.actions.index(key) for key in _KEYS}
@@ -59,34 +50,20 @@ class StockGame:
         self._record, self._controls = self._records[0], self._all_controls[0]
         self._failure: BaseException | None = None
         self._callback = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)(self._press_for_the_step)
-        self._controls["observation"] = observation
-        self._set_controls(verbs)
-
-    def _set_controls(self, verbs: Sequence[str] | None) -> None:
-        controls = self._controls
-        controls["step_function"] = ctypes.cast(self._callback, ctypes.c_void_p).value
-        controls["keyboard"] = self._action_set == "keyboard"
-        controls["rules"] = LATEST_RULES
-        controls["max_steps"] = np.iinfo(np.int64).max
-        if self._action_set == "items":
-            offered = bits_of(*(verb for verb in Verb if self._offered[verb]))
-            controls["allowed_verbs"] = allowed_verbs(verbs and tuple(verbs)) & offered
-            controls["record_address"] = self._records.ctypes.data
-            controls["own_address"] = self._all_controls.ctypes.data
+        self._controls["step_function"] = ctypes.cast(self._callback, ctypes.c_void_p).value
+        self._controls["rules"] = LATEST_RULES
+        self._controls["observation"] = interface.observation or LATEST_OBSERVATION
+        self._controls["max_steps"] = np.iinfo(np.int64).max
+        offered = bits_of(*(verb for verb in Verb if verb < len(self._offered) and self._offered[verb]))
+        self._controls["allowed_verbs"] = allowed_verbs(interface.verbs) & offered
 
     def begin(self) -> None:
         """After the environment's `reset`, which loads NetHack's library anew."""
         record, controls = self._record, self._controls
         library = LoadedLibrary.at(self._nle.nethack.dlpath)
         piles = _piles_of[self._nle] = Piles(library, self._all_controls["wanted_thing"])
-        piles.ticks_supplies = self._action_set == "compact"
-        controls["supply_function"] = piles.holds_supply
-        controls["movement_address"] = movement_address(library)
-        controls["ground_function"] = library.symbol("back_to_glyph").start
-        if self._action_set == "items":
-            from ued.nethack.play.items.entry import connect
-
-            connect(controls, library)
+        piles.ticks_supplies = self._interface.action_set == "compact"
+        bind(self._records, self._all_controls, library, piles, self._interface)
         record["steps"] = record["heard"] = controls["floors_left"] = controls["exchange"][DONE] = 0
         record["end"], record["prayed_at"] = RUNNING, -TURNS_SINCE_PRAYER_AT_START
         self._read_buffers()
@@ -105,10 +82,10 @@ class StockGame:
         raise StuckError("the game is over, and its environment does not end the episode")
 
     def observation(self) -> dict[str, np.ndarray]:
-        kinds = SPECS[self._action_set].observation
-        seen = {key: self._record[field_of(self._action_set, key)].astype(kind) for key, (_, kind) in kinds.items()}
+        check_features(self._controls, self._interface)
+        seen = {key: array[0].copy() for key, array in self._interface.shown(self._records).items()}
         if "mask" in seen:
-            is_mid_command = not seen["mask"][Verb.WAIT] if self._action_set == "items" else False
+            is_mid_command = not seen["mask"][Verb.WAIT] if self._interface.action_set == "items" else False
             if not is_mid_command and (seen["mask"] & self._offered).any():
                 seen["mask"] &= self._offered
         return seen
@@ -133,6 +110,6 @@ class StockGame:
     def _read_buffers(self) -> None:
         for key, field in self._shown.items():
             self._record[field] = self._buffers[key]
-        for key, field in _PRIVATE.items():
+        for key, field in PRIVATE_BUFFERS.items():
             self._controls[field] = self._buffers[key]
         self._controls["prompts"] = self._buffers["internal"][_PROMPTS]

@@ -11,7 +11,9 @@ from ued.core.kernels import inner, kernel, nanoseconds
 from ued.core.world import RUNNING
 from ued.nethack.play.step import step
 from ued.nethack.record import PLACE
-from ued.students.compiled.forward import Seen, forward, sample
+from ued.students.layers.kernels import copy_into, scratch
+from ued.students.layers.senses import Seen
+from ued.students.layers.stack import network_step
 
 GAMES, INFERENCE = range(2)  # in `Tools.nanoseconds`
 
@@ -32,30 +34,45 @@ class Tools(NamedTuple):
     """What all of an actor's slots share."""
 
     copies: np.ndarray  # [key, 3]: where an observation lies in a record, where it is stored, and its bytes
-    moves: np.ndarray  # the direction of each of the first actions
-    value_heads: int
+    logits: np.ndarray  # room for them
+    values: np.ndarray  # likewise
     sequence: int
     clock: np.ndarray
     nanoseconds: np.ndarray
 
 
 @inner()
-def _copy(source: Any, target: Any) -> None:
-    for index in range(len(source)):
-        target[index] = source[index]
-
-
-@inner()
 def _write_state(slot: Any, tools: Any, time: int) -> None:
     for key in range(len(tools.copies)):
         start, place, size = tools.copies[key, 0], tools.copies[key, 1], tools.copies[key, 2]
-        _copy(slot.record_bytes[start : start + size], slot.observations[time][place:])
+        copy_into(slot.observations[time][place:], slot.record_bytes[start : start + size])
     if time % tools.sequence == 0:
-        _copy(slot.memory, slot.memories[time // tools.sequence])
+        copy_into(slot.memories[time // tools.sequence], slot.memory)
+
+
+@inner(error_model="numpy")
+def _sample(logits: Any, mask: Any, uniform: float) -> tuple[int, float, float]:
+    """An action, its log probability, and the entropy as a fraction of its maximum. An empty `mask` allows all."""
+    policy = scratch(len(logits))
+    highest = np.float32(-np.inf)
+    for action in range(len(policy)):
+        if not len(mask) or mask[action]:
+            highest = max(highest, logits[action])
+    total = weighted = 0.0
+    for action in range(len(policy)):
+        policy[action] = np.exp(logits[action] - highest) if not len(mask) or mask[action] else np.float32(0)
+        total += policy[action]
+        weighted += policy[action] * (logits[action] - highest)
+    chosen, cumulative = 0, np.float64(policy[0])
+    while cumulative <= uniform * total and chosen + 1 < len(policy):
+        chosen += 1
+        cumulative += policy[chosen]
+    entropy = np.log(total) - weighted / total
+    return chosen, logits[chosen] - highest - np.log(total), entropy / np.log(max(len(policy), 2))
 
 
 @inner()
-def _play(slot: Any, weights: Any, work: Any, tools: Any, time: int, turn: int) -> int:
+def _play(slot: Any, weights: Any, tools: Any, time: int, turn: int) -> int:
     game, controls = slot.record[0], slot.controls[0]
     began = nanoseconds(tools.clock)
     while True:
@@ -64,14 +81,13 @@ def _play(slot: Any, weights: Any, work: Any, tools: Any, time: int, turn: int) 
         if row.first:
             slot.memory[:] = 0
         _write_state(slot, tools, time)
-        forward(weights, slot.seen, slot.memory, work)
-        for head in range(tools.value_heads):
-            row.values[head] = work.values[head]
+        network_step(weights, slot.seen, slot.memory, tools.logits, tools.values)
+        for head in range(len(tools.values)):
+            row.values[head] = tools.values[head]
         if game.end != RUNNING or time == len(slot.noise):
             tools.nanoseconds[INFERENCE] += nanoseconds(tools.clock) - began
             return time + 1
-        _copy(work.past, slot.memory)
-        action, row.log_probability, row.entropy = sample(work, tools.moves, slot.seen.mask, slot.noise[time])
+        action, row.log_probability, row.entropy = _sample(tools.logits, slot.seen.mask, slot.noise[time])
         row.action, row.turn, row.acted = action, turn, True  # before the step, so that a crash can be repeated
         for axis in range(len(PLACE)):
             row.place[axis] = game.status[PLACE[axis]]
@@ -88,6 +104,6 @@ def _play(slot: Any, weights: Any, work: Any, tools: Any, time: int, turn: int) 
 
 
 @kernel()
-def play(slot: Any, weights: Any, work: Any, tools: Any, time: int, turn: int) -> int:
+def play(slot: Any, weights: Any, tools: Any, time: int, turn: int) -> int:
     """Play on from row `time`, until the game or the chunk has ended or `Game.tidy` is due. Returns the next row."""
-    return _play(slot, weights, work, tools, time, turn)
+    return _play(slot, weights, tools, time, turn)

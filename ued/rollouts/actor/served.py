@@ -2,25 +2,26 @@
 
 import os
 from collections import deque
-from collections.abc import Callable
 
 import numpy as np
 
 from ued.core.world import RUNNING
-from ued.nethack.play.step import STEP, advance
-from ued.nethack.record import NOBODY, PLACE, field_of
+from ued.nethack.record import PLACE
 from ued.rollouts.actor.games import ActorGames
-from ued.rollouts.actor.shared import PROGRESS, SLOT, Order, Reply, Setup
+from ued.rollouts.actor.shared import Order, Reply, Setup
+from ued.workers.serving import NOBODY
 
 
 class ServedActor(ActorGames):
-    def __init__(self, setup: Setup) -> None:
-        super().__init__(setup)
+    def __init__(self, setup: Setup, cursor: np.ndarray) -> None:
+        if len(cores := sorted(os.sched_getaffinity(0))) > 2:
+            os.sched_setaffinity(0, cores[:-1])  # the last is left to the server
+        super().__init__(setup, cursor)
         own = np.array(setup.slots)
         self._groups = [np.flatnonzero(np.isin(own, group.slots)) for group in setup.groups]
         self._is_playing = np.zeros(len(own), bool)
 
-    def play_chunk(self, order: Order) -> Reply:
+    def __call__(self, order: Order) -> Reply:
         self._begin(order[0])
         self._waiting = [deque(enumerate(episodes)) for episodes in self._queues]
         self._is_playing[:] = False
@@ -34,7 +35,7 @@ class ServedActor(ActorGames):
                 self._show(indices, time + 1)
                 doorbells.ask()
         self._watch.charge("games")
-        return self._finish()
+        return self._reply._replace(seconds=self._watch.take())
 
     def _show(self, indices: np.ndarray, time: int) -> None:
         """Bring these slots to row `time`, by a step or a start, and write their states there."""
@@ -42,22 +43,17 @@ class ServedActor(ActorGames):
         self._step(acting, time - 1)
         started = [index for index in idle.tolist() if time < self._rows and self._start_next(index, time)]
         shown = np.append(acting, started).astype(np.int64)
-        self._chunk["rows"]["first"][shown, time] = self._records["steps"][shown] == 0
+        self._chunk["rows"]["first"][shown, time] = self.records["steps"][shown] == 0
         for key in self._setup.shape.keys:
-            self._chunk["observations"][key][shown, time] = self._records[field_of(self._setup.action_set, key)][shown]
-        self._cursor[SLOT] = NOBODY
-        self._cursor[PROGRESS] += 1
+            self._chunk["observations"][key][shown, time] = self._shown[key][shown]
+        self.point_at(NOBODY)
 
     def _step(self, acting: np.ndarray, time: int) -> None:
-        rows, records = self._chunk["rows"], self._records
+        rows, records = self._chunk["rows"], self.records
         rows["acted"][acting, time], rows["turn"][acting, time] = True, self._chunk["turn"][acting]
         records["action"][acting] = rows["action"][acting, time]
         rows["place"][acting, time] = records["status"][acting[:, None], PLACE]
-        waiting = acting
-        while len(waiting):
-            waiting = waiting[advance(records, self._controls, STEP, waiting, self._cursor) :]
-            if self._cursor[SLOT] != NOBODY:
-                self._games[self._cursor[SLOT]].tidy()
+        self.step(acting)
         rows["reward"][acting, time], rows["end"][acting, time] = records["reward"][acting], records["end"][acting]
         for index in acting[records["end"][acting] != RUNNING].tolist():
             self._is_playing[index] = False
@@ -68,9 +64,3 @@ class ServedActor(ActorGames):
             self._watch.charge("games")
             self._is_playing[index] = self._seat(index, *self._waiting[index].popleft(), time)
         return bool(self._is_playing[index])
-
-
-def open_served_actor(setup: Setup) -> Callable[[Order], Reply]:
-    if len(cores := sorted(os.sched_getaffinity(0))) > 2:
-        os.sched_setaffinity(0, cores[:-1])  # the last is left to the server
-    return ServedActor(setup).play_chunk

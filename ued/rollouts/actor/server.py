@@ -1,10 +1,8 @@
 """Inside the server, which infers for each group in turn. As a process of its own, it never waits for the teacher."""
 
 import os
-import pickle
-import sys
 from collections.abc import Callable
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 import numpy as np
 
@@ -12,8 +10,8 @@ from ued.core.policies import Decision, Policy
 from ued.core.stopwatch import Stopwatch
 from ued.core.world import Observation
 from ued.io.resources import shared_array
-from ued.nethack.record import SPECS
-from ued.rollouts.actor.shared import PROGRESS, Reply, Setup, slot_dtype
+from ued.rollouts.actor.shared import Reply, Setup
+from ued.workers.serving import PROGRESS
 
 
 class ServedPolicy(Policy, Protocol):
@@ -23,33 +21,16 @@ class ServedPolicy(Policy, Protocol):
         """`decide`, with each slot's uniform number already drawn."""
 
 
-class ServerSetup(NamedTuple):
-    shared: Setup  # with every slot
-    actors: int
-    make_policy: bytes  # a pickled function, which can be loaded only once `import_path` is set
-    folder: str  # the parent's working folder and `sys.path`, by which a user's network is found
-    import_path: list[str]
-
-    @property
-    def descriptors(self) -> list[int]:
-        return self.shared.descriptors
-
-    @property
-    def awake_seconds(self) -> float:
-        return 0
-
-
 class Server:
-    def __init__(self, setup: ServerSetup) -> None:
-        self._setup, self._actors = setup.shared, setup.actors
-        shared = setup.shared
-        self._chunk = shared_array(shared.chunk, slot_dtype(shared.shape, shared.layout.memory_size, shared.action_set))
-        self._weights = shared_array(shared.weights, shared.layout.dtype)
-        self._cursor = shared_array(shared.cursor, np.int64)
-        make_policy: Callable[[], ServedPolicy] = pickle.loads(setup.make_policy)
-        self._policies = [make_policy() for _ in shared.groups]
+    def __init__(self, given: tuple[Setup, int, Callable[[], ServedPolicy]], cursor: np.ndarray) -> None:
+        os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))  # unlike a worker, it must wake at once
+        self._setup, self._actors, make_policy = given
+        self._cursor = cursor
+        self._chunk = self._setup.shared_chunk()
+        self._weights = shared_array(self._setup.weights, self._setup.layout.dtype)
+        self._policies = [make_policy() for _ in self._setup.groups]
 
-    def serve_chunk(self, order: tuple[int, np.ndarray]) -> Reply:
+    def __call__(self, order: tuple[int, np.ndarray]) -> Reply:
         """The order is the number of students, and every slot's recurrent state."""
         (students, memories), watch, rows = order, Stopwatch(), self._setup.shape.rows
         weights = [{name: block[name] for name in block.dtype.names} for block in self._weights[:students]]
@@ -66,20 +47,13 @@ class Server:
                     group.doorbells.answer(time, self._actors)
                 self._cursor[PROGRESS] += 1
                 watch.charge("inference")
-        return Reply({}, {}, watch.take(), 0)
+        return Reply({}, {}, watch.take())
 
     def _infer(self, policy: ServedPolicy, slots: np.ndarray, time: int) -> None:
-        shape, row, shown = self._setup.shape, slots["rows"][:, time], SPECS[self._setup.action_set].observation
+        shape, row = self._setup.shape, slots["rows"][:, time]
         if time % shape.sequence == 0:
             slots["memories"][:, time // shape.sequence] = policy.memories()
-        observation = {key: slots["observations"][key][:, time].view(shown[key][1]) for key in shape.keys}
+        observation = {key: slots["observations"][key][:, time] for key in shape.keys}
         decision = policy.infer(observation, row["first"], slots["students"][:, time], slots["noise"][:, time])
         row["action"], row["log_probability"] = decision.actions, decision.log_probabilities
         row["entropy"], row["values"][:, : policy.value_heads] = decision.entropies, decision.values
-
-
-def open_server(setup: ServerSetup) -> Callable[..., Reply]:
-    os.chdir(setup.folder)
-    sys.path[:] = setup.import_path
-    os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))  # unlike a worker, it must wake at once
-    return Server(setup).serve_chunk

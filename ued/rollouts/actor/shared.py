@@ -1,17 +1,20 @@
-"""What an actor and its parent exchange: orders and replies as messages, and the chunk in shared memory."""
+"""What actors, their server and their parent exchange: orders and replies, the chunk in shared memory, and turns."""
 
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from ued.core.chunks import ChunkShape, Place, Weights
-from ued.levels.games import GameOrder
-from ued.nethack.actions import ActionSet
-from ued.nethack.play.rewards import Reward
-from ued.nethack.record import RECORD, field_of
-from ued.rollouts.actor.doorbells import Doorbells
+from ued.core.world import Spec
+from ued.io.resources import shared_array
+from ued.worlds.games import GameSetup
+from ued.worlds.traits import GameOrder
 
+MAX_GROUPS = 64  # one message carries a few hundred descriptors at most
 MAX_VALUE_HEADS = 2
 ROW = np.dtype(
     [
@@ -28,9 +31,43 @@ ROW = np.dtype(
     ],
     align=True,
 )
-# The numbers of an actor's cursor: which of its slots is to blame for a crash, and a count that shows it is alive.
-SLOT, PROGRESS = range(2)
-CURSOR_BYTES = 2 * 8
+
+
+class Doorbells(NamedTuple):
+    """How one group's actors and their server take turns. Nobody spins, and one write wakes every actor.
+
+    Even and odd rows are answered apart, or a quick actor could take a slow one's answer.
+    """
+
+    question: int
+    answers: tuple[int, int]
+
+    @classmethod
+    def open(cls, share: Callable[[int], int]) -> "Doorbells":
+        even, odd = (share(os.eventfd(0, os.EFD_SEMAPHORE)) for _ in range(2))
+        return cls(share(os.eventfd(0)), (even, odd))
+
+    def ask(self) -> None:
+        os.eventfd_write(self.question, 1)
+
+    def wait_for_questions(self, actors: int) -> None:
+        while actors:
+            actors -= os.eventfd_read(self.question)
+
+    def answer(self, time: int, actors: int) -> None:
+        os.eventfd_write(self.answers[time % 2], actors)
+
+    def wait_for_answer(self, time: int) -> None:
+        os.eventfd_read(self.answers[time % 2])
+
+    def silence(self) -> None:
+        """While nobody plays. A process that was lost may have left one ringing."""
+        for file in (self.question, *self.answers):
+            os.set_blocking(file, False)
+            with suppress(BlockingIOError):
+                while True:
+                    os.eventfd_read(file)
+            os.set_blocking(file, True)
 
 
 class Layout(Protocol):
@@ -73,26 +110,17 @@ class Group(NamedTuple):
 
 
 class Setup(NamedTuple):
+    games: GameSetup
     chunk: int  # descriptor of a `slot_dtype` for each slot
     weights: int  # descriptor of a `layout.dtype` for each student
-    cursor: int  # descriptor
-    minihack_archive: int | None  # descriptor; None for NetHack's own dungeon
-    scratch: str
+    scratch: Path
     slots: range
     shape: ChunkShape
     layout: Layout
-    action_set: ActionSet
-    reward: Reward
     groups: Sequence[Group] = ()  # if a server infers
 
-    @property
-    def descriptors(self) -> list[int]:
-        files = [file for file in (self.chunk, self.weights, self.cursor, self.minihack_archive) if file is not None]
-        return files + [file for group in self.groups for file in group.doorbells.descriptors]
-
-    @property
-    def awake_seconds(self) -> float:
-        return 0  # a core that an actor does not need is somebody else's
+    def shared_chunk(self) -> np.ndarray:
+        return shared_array(self.chunk, slot_dtype(self.shape, self.layout.memory_size, self.games.interface.spec))
 
 
 class Episode(NamedTuple):
@@ -111,20 +139,15 @@ class Reply(NamedTuple):
     refused: dict[Place, str]
     statistics: dict[Place, Mapping[str, Any]]
     seconds: dict[str, float]
-    games_started: int  # since the actor did
 
 
-def observation_dtype(shape: ChunkShape, action_set: ActionSet) -> np.dtype:
-    fields = [(key, RECORD[field_of(action_set, key)]) for key in shape.keys]
-    return np.dtype(fields or [("nothing", np.dtype(np.uint8))], align=True)
-
-
-def slot_dtype(shape: ChunkShape, memory_size: int, action_set: ActionSet) -> np.dtype:
+def slot_dtype(shape: ChunkShape, memory_size: int, spec: Spec) -> np.dtype:
     """One slot's share of a chunk. It lies in one piece, so that no two actors write to one line of the cache."""
+    seen = [(key, spec.observation[key][1], spec.observation[key][0]) for key in shape.keys]
     return np.dtype(
         [
             ("rows", ROW, (shape.rows + 1,)),
-            ("observations", observation_dtype(shape, action_set), (shape.rows + 1,)),
+            ("observations", np.dtype(seen or [("nothing", "uint8", ())], align=True), (shape.rows + 1,)),
             ("memories", "float32", (shape.rows // shape.sequence + 1, memory_size)),
             ("noise", "float64", (shape.rows + 1,)),  # a uniform number for each action
             ("students", "int8", (shape.rows + 1,)),

@@ -10,14 +10,14 @@ from collections import defaultdict
 import numpy as np
 from nle import nethack
 
-from ued.nethack import item_indices as radar
+from ued.nethack import columns as radar
+from ued.nethack.columns import ITEM, ITEM_FEATURES
 from ued.nethack.glyphs import BLANK, GLYPHS
-from ued.nethack.item_indices import ITEM, ITEM_FEATURES
 from ued.nethack.native.elf import unsupported
 from ued.nethack.native.library import Library
 from ued.nethack.objects import item_kinds
 from ued.nethack.play.items.structs import MONSTER_KIND, OBJECT_KIND
-from ued.nethack.verbs import Verb, bits_of
+from ued.nethack.verbs import ITEM_CLASSES, Verb, bits_of
 
 FIRST_LOOK, FIRST_CORPSE = nethack.NUM_OBJECTS, 2 * nethack.NUM_OBJECTS  # 0 is an empty place
 FOUNTAIN = FIRST_CORPSE + nethack.NUMMONS
@@ -32,7 +32,6 @@ DAMAGE_UNIT, PROTECTION_UNIT = 12, 20  # what one point is in a byte
 UNAIMED, ANYWHERE, AT_ROCK, AT_LOCK = range(4)  # the directions in which an item is zapped or applied
 NO_CHANNEL = -1
 
-_CLASSES = ')[="(%!?+/*'  # in the order of their features
 _SHUFFLED = (  # each game deals out the looks of these anew: from the first name, up to the second
     ("helmet", "gray dragon scale mail"),
     ("cloak of protection", "small shield"),
@@ -69,17 +68,6 @@ _APPLIED = {
     ANYWHERE: "frost horn, fire horn, expensive camera, mirror, stethoscope",
     AT_ROCK: "pick-axe, dwarvish mattock",
     AT_LOCK: "skeleton key, lock pick, credit card",
-}
-_VERBS_OF_CLASS = {
-    ")": (Verb.WIELD, Verb.THROW),
-    "[": (Verb.WEAR,),
-    "=": (Verb.PUT_ON,),
-    '"': (Verb.PUT_ON,),
-    "%": (Verb.EAT,),
-    "!": (Verb.QUAFF, Verb.THROW),
-    "?": (Verb.READ,),
-    "/": (Verb.ZAP,),
-    "*": (Verb.THROW,),
 }
 _CHANNEL_OF_CLASS = {"[": radar.ARMOUR, ")": radar.WEAPONS, "%": radar.FOOD, "(": radar.TOOLS} | dict.fromkeys(
     '="!?/', radar.MAGIC
@@ -122,9 +110,9 @@ def _numbers(names: str) -> list[int]:
 
 def _describe_item(number: int, symbol: str, facts: np.void) -> None:
     row, skill = _properties[number], int(facts["subtype"])
-    row[_CLASSES.index(symbol) if symbol in _CLASSES else ITEM.other] = 1
+    row[ITEM_CLASSES.index(symbol) if symbol in ITEM_CLASSES else ITEM.other] = 1
     row[ITEM.weight] = np.sqrt(facts["weight"] / 500)
-    USES[number] = bits_of(*_VERBS_OF_CLASS.get(symbol, ()), *[Verb.PICK_UP, Verb.DROP] * (symbol in _CLASSES))
+    USES[number] = bits_of(*(verb for verb in Verb if symbol in (verb.command.items or "")))
     if symbol in ")(" and skill:
         USES[number] |= bits_of(Verb.WIELD)
         row[ITEM.needs_partner] = _BOW <= abs(skill) <= _CROSSBOW

@@ -6,12 +6,12 @@ import numpy as np
 
 from ued.core.kernels import inner
 from ued.core.world import IDLE
-from ued.nethack.actions import DIRECTION_KEYS, SEARCH_TURNS, Action
-from ued.nethack.item_indices import ITEM
+from ued.nethack.actions import DIRECTION_KEYS, Action
+from ued.nethack.columns import ITEM
 from ued.nethack.play.controls import ASKS_CHOICE, ASKS_TEXT, MAX_PROMPTS, UNCHOSEN, WAITS
 from ued.nethack.play.items import structs
 from ued.nethack.play.items.catalogue import AIM, AT_LOCK
-from ued.nethack.play.items.choices import needs_direction
+from ued.nethack.play.items.choices import COMMANDS, TAKES_PLACE, needs_direction
 from ued.nethack.play.keyboard import (
     holds,
     is_over,
@@ -23,37 +23,14 @@ from ued.nethack.play.keyboard import (
     read_transcript,
     transcribe,
 )
-from ued.nethack.play.prompts import ESCAPE, KICK, PRAY, SPACE, padded
+from ued.nethack.play.prompts import ESCAPE, SPACE, padded
 from ued.nethack.record import Status
-from ued.nethack.verbs import FIRST_PLACE, PACK_PLACES, Verb
+from ued.nethack.verbs import FIRST_PLACE, ITEM_ACTIONS, PACK_PLACES, PLACES, Verb
 
 _ENTER, _YES, _NO = b"\ryn"
 _DIRECTION_KEYS = np.frombuffer(DIRECTION_KEYS + b">.", np.uint8)
-KEYS_OF_VERB = {
-    Verb.WAIT: b"s",
-    Verb.REST: b"%ds" % SEARCH_TURNS,
-    Verb.DESCEND: b">",
-    Verb.CLIMB: b"<",
-    Verb.PRAY: bytes([PRAY]),
-    Verb.ENGRAVE: b"E",
-    Verb.KICK: bytes([KICK]),
-    Verb.ATTACK: b"F",
-    Verb.PICK_UP: b",",
-    Verb.DROP: b"d",
-    Verb.WEAR: b"W",
-    Verb.TAKE_OFF: b"T",
-    Verb.WIELD: b"w",
-    Verb.PUT_ON: b"P",
-    Verb.EAT: b"e",
-    Verb.QUAFF: b"q",
-    Verb.READ: b"r",
-    Verb.ZAP: b"z",
-    Verb.THROW: b"t",
-    Verb.APPLY: b"a",
-}
-_KEYS = padded([KEYS_OF_VERB.get(action, b"") for action in range(FIRST_PLACE)])  # type: ignore[call-overload]
-_COMPACT = {Verb.WAIT: Action.WAIT, Verb.REST: Action.SEARCH, Verb.DESCEND: Action.DESCEND, Verb.PRAY: Action.PRAY}
-_MEANINGS = np.array([_COMPACT.get(action, IDLE) for action in range(FIRST_PLACE)])  # type: ignore[call-overload]
+_KEYS = padded([command.keys for command in COMMANDS])
+_MEANINGS = np.array([command.means for command in COMMANDS])
 
 # Answers that depend on the command. The first row that fits gives the answer, and any other question is declined.
 _THE_DIRECTION, _THE_ITEM, _IF_THIS_FOOD, _IF_UNDERFOOT = range(-4, 0)
@@ -63,12 +40,7 @@ _QUESTIONS = {
     b"eat it?": _IF_THIS_FOOD,
     b"eat one?": _IF_THIS_FOOD,
     b"Drink from the": _IF_UNDERFOOT,
-    b"add to the current engraving": _NO,
-    b"ring-finger": ord("r"),
-    b"Eat it?": _YES,  # a tin that has been opened
-    b"want to pray": _YES,
-    b"Unlock it": _YES,
-    b"Improvise": _YES,
+    **{phrase: ord(key) for command in COMMANDS for phrase, key in command.answers},
 }
 _PHRASES, _ANSWERS = padded(list(_QUESTIONS)), np.array(list(_QUESTIONS.values()))
 
@@ -91,12 +63,13 @@ def choose(game: Any, controls: Any, action: int) -> bool:
     if not game.item_mask[action]:
         forget_command(controls)
         return False
-    if action >= FIRST_PLACE:
+    if FIRST_PLACE <= action < ITEM_ACTIONS:
         controls.place = action - FIRST_PLACE
         return not needs_direction(game, controls.verb, controls.place)
     if action >= Verb.WAIT:
-        controls.verb, game.action = action, _MEANINGS[action]
-        return action < Verb.KICK
+        controls.verb = verb = action if action < FIRST_PLACE else action - PLACES
+        game.action = _MEANINGS[verb]
+        return not (TAKES_PLACE[verb] or needs_direction(game, verb, controls.place))
     controls.direction = action
     if controls.verb == Verb.APPLY and AIM[game.item_kinds[controls.place]] == AT_LOCK:
         game.action = Action.UNLOCK_NORTH.value + action // 2

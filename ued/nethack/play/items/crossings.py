@@ -4,8 +4,8 @@ from typing import Any
 
 from ued.core.kernels import inner
 from ued.nethack.actions import DX, DY
+from ued.nethack.columns import CROSSING
 from ued.nethack.glyphs import THING, Terrain, Thing
-from ued.nethack.item_indices import CROSSING
 from ued.nethack.observe.features import as_byte, saturate
 from ued.nethack.observe.memory import on_map
 from ued.nethack.record import Status

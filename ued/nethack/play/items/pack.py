@@ -5,8 +5,8 @@ from typing import Any
 from nle import nethack
 
 from ued.core.kernels import inner, peek_byte, peek_short, peek_word
+from ued.nethack.columns import ITEM, ITEM_FEATURES
 from ued.nethack.glyphs import SPECIES, TERRAIN, Terrain
-from ued.nethack.item_indices import ITEM, ITEM_FEATURES
 from ued.nethack.observe.memory import BLIND, on_map
 from ued.nethack.play.items import structs
 from ued.nethack.play.items.catalogue import (

@@ -10,10 +10,9 @@ from nle import nethack
 
 from ued.core.kernels import inner, peek_short
 from ued.nethack.actions import DX, DY
+from ued.nethack.columns import BOULDERS, CHANNELS, DIRECTION, FOES, FOOD, HERO, HOLES, SIGHTING, SIGHTINGS
 from ued.nethack.glyphs import BLANK, DIFFICULTY, SPECIES, SPEED, THING, Terrain, Thing
-from ued.nethack.item_indices import BOULDERS, CHANNELS, FOES, FOOD, HERO, HOLES, SIGHTING, SIGHTINGS
 from ued.nethack.observe.features import FAR, as_byte, detect, saturate
-from ued.nethack.observe.indices import DIRECTION
 from ued.nethack.observe.memory import BLIND, on_map
 from ued.nethack.play.items import structs
 from ued.nethack.play.items.catalogue import (

@@ -1,0 +1,1 @@
+"""Groups runs into methods, and compares them as rows, tables, curves and plots."""

@@ -1,0 +1,1 @@
+"""Finds a game, and shows it again frame by frame."""

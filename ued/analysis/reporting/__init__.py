@@ -1,0 +1,1 @@
+"""The HTML report, and what a finished run stores for it."""

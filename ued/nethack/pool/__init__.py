@@ -1,1 +1,0 @@
-"""Games in worker processes, which are replaced when they crash."""

@@ -1,0 +1,1 @@
+"""What plays levels: our engine for MiniHack and NetHack, compiled rules, and Gymnasium's environments."""
