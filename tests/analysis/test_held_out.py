@@ -103,7 +103,6 @@ def test_nethacks_own_floors_are_known_under_any_name():
     assert not any(is_nethacks_own(registered_task(task).level.text) for task in ids_named("minihack-skills"))
 
 
-@pytest.mark.parametrize("actions", ["compact", "items"])
-def test_a_name_means_one_task_whoever_plays(actions):
-    suite = find_suite("minihack-corridor-r2", NO_RUN, action_set=actions)
+def test_a_name_means_the_registered_task():
+    suite = find_suite("minihack-corridor-r2", NO_RUN)
     assert suite.level(suite.seed(0)).name == "MiniHack-Corridor-R2-v0"

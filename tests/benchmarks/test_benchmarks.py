@@ -34,8 +34,8 @@ from ued.nethack.start import Hero, Start
 from ued.worlds.traits import fingerprint
 
 
-def message(pool, slot):
-    return pool.observation["message"][slot].tobytes().rstrip(b"\0").decode()
+def message(world, slot):
+    return world.observation["message"][slot].tobytes().rstrip(b"\0").decode()
 
 
 def test_the_nethack_protocol_and_its_seeds():
@@ -45,7 +45,7 @@ def test_the_nethack_protocol_and_its_seeds():
     assert validation.seed(999_999) < 2**32
     with closing(test.recipe().open(1)) as world:
         world.step(np.array([IDLE]), {0: (test.level(0), test.seed(0))})
-        assert message(world.pool, 0).endswith("You are a lawful human Valkyrie.")
+        assert message(world, 0).endswith("You are a lawful human Valkyrie.")
         assert (THING[world.observation["glyphs"]] == Thing.PET).sum() == 1
 
 
@@ -86,7 +86,7 @@ def test_training_can_randomise_the_calendar_and_the_student_can_read_it():
     with closing(minihack_world(2, calendar="random")) as world:
         level = hall("@>", hero=Hero(health=50))
         world.step(np.full(2, IDLE), {slot: (level, seed) for slot, seed in enumerate(seeds)})
-        assert ["Full moon" in message(world.pool, slot) for slot in range(2)] == [False, True]
+        assert ["Full moon" in message(world, slot) for slot in range(2)] == [False, True]
         seen = {key: torch.from_numpy(array[None].copy()) for key, array in world.observation.items()}
     for reads in (False, True):
         network = Small(world.spec, message=reads)
@@ -239,12 +239,14 @@ def test_scripted_prays_when_it_is_dying(table):
 
 
 def test_registered_tasks_keep_their_own_limits_and_are_all_played():
-    limits = {task: task_level(task).max_steps for task in ("Room-Dark-15x15", "Corridor-R5", "MazeWalk-9x9", "River")}
+    limits = {
+        task: task_level(task, 3).max_steps for task in ("Room-Dark-15x15", "Corridor-R5", "MazeWalk-9x9", "River")
+    }
     assert list(limits.values()) == [300, 1000, 200, 350]
     result = ued.evaluate("scripted", "minihack-val", episodes=len(TASKS))
     assert list(result["summary"]["tasks"]) == list(TASKS)
     assert result["summary"]["solved"] > 0.5
-    assert all(game["steps"] <= task_level(game["task"]).max_steps for game in result["games"])
+    assert all(game["steps"] <= task_level(game["task"], 3).max_steps for game in result["games"])
 
 
 def test_a_game_whose_hero_has_no_place_is_drawn_again():

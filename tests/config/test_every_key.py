@@ -27,6 +27,7 @@ CHANGES = {
     "calendar": "friday-13",
     "actions": "keyboard",
     "verbs": ["eat"],
+    "features": ["carries_digger"],
     **{f"reward.{key}": 0.37 for key in ("goal", "death", "step", "wounds", "scout", "depth")},
     **{f"reward.{key}": 0.37 for key in ("score", "gold", "experience", "armour")},
     **{f"student.{key}": 0.37 for key in ("gamma", "gae_lambda", "entropy", "log_barrier", "value_weight")},

@@ -226,7 +226,7 @@ def test_a_designer_builds_levels_from_its_choices():
 
 def test_a_level_is_exported_and_drawn_whole(tmp_path, cli):
     text = cli("level", "sample", "descent", "min_floors=3", "max_floors=3", "max_rooms=2", "--png", "level.png").stdout
-    assert text.startswith("# depth") and [len(level.texts) for level in load_levels(text)] == [3]
+    assert text.startswith("# depth") and [len(level.floor_texts) for level in load_levels(text)] == [3]
     assert Image.open(tmp_path / "level.png").height > 3 * 5 * 16
 
 

@@ -5,6 +5,7 @@ import json
 import sys
 from contextlib import closing
 from dataclasses import replace
+from pkgutil import resolve_name
 
 import numpy as np
 import pytest
@@ -18,6 +19,7 @@ from ued.analysis.replaying.replay import find_game
 from ued.benchmarks.suites import built_in_name, find_suite
 from ued.core.rule_versions import LATEST_RULES
 from ued.core.world import RUNNING
+from ued.levels import LEVELS
 from ued.levels.minihack.des import CustomTask, load_levels
 from ued.levels.minihack.des_level import DesLevel
 from ued.levels.minihack.registry import _registered_task, family_of, ids_named, registered_task, task_ids
@@ -151,11 +153,10 @@ def test_multiroom_has_a_map_for_each_seed_and_the_twin_has_others():
 
 def test_suites_by_name():
     assert built_in_name("MiniHack-Sokoban1a-v1-val") == "minihack-sokoban1a-val"
-    skills = find_suite("minihack-skills-val", NO_RUN, action_set="items")
+    skills = find_suite("minihack-skills-val", NO_RUN)
     families = {family_of(skills.level(skills.seed(index)).name) for index in range(29)}
     assert families == {"River", "LavaCross", "WoD", "Quest", "KeyRoom", "MultiRoom"}
     assert find_suite("MiniHack-River-v0", NO_RUN).level(0) == level_of("River")
-    assert find_suite("MiniHack-River-v0", NO_RUN, action_set="items").level(0) == level_of("River")
     trained_on_it = TrainedLevels(Run("no run"), levels="MiniHack-River-v0")
     assert find_suite("MiniHack-River-v0", trained_on_it).level(0) == level_of("River")
     with pytest.raises(InputError, match="Did you mean 'MiniHack-Quest-Easy-v0'"):
@@ -208,7 +209,7 @@ def test_comments_in_a_file_give_its_events_and_options(game):
     (level,) = load_levels(comments + HALL.replace(".....", ".....\n....."))
     assert game.start(level, PLAIN_DAY) and b"Monk" in game.seen["message"].tobytes()
     assert (solutions.THING[game.seen["glyphs"]] == solutions.Thing.PET).any()
-    assert play(game, replace(level, pet=False), EAST) == [(End.SOLVED, 3)]
+    assert play(game, replace(level, hero=replace(level.hero, pet=False)), EAST) == [(End.SOLVED, 3)]
     assert game.seen["message"].tobytes()[1:].startswith(b" - ") and game.seen["status"][Status.X] == 12
 
 
@@ -260,3 +261,9 @@ def test_a_run_on_tasks_resumes_exactly_and_its_games_replay(tmp_path):
     run.student_file.unlink()
     resumed = safetensors.numpy.load_file(ued.resume(run, "eval.episodes=0", progress=False).student_file)
     assert all(np.array_equal(unbroken[name], resumed[name]) for name in unbroken)
+
+
+def test_a_task_level_that_an_earlier_release_stored_keeps_its_pet():
+    stored = {"version": 1, "domain": "minihack-task", "text": "MAZE", "name": "a task", "pet": True, "max_steps": 9}
+    level = resolve_name(LEVELS[stored["domain"]]).from_json(stored)
+    assert (level.text, level.hero.pet, level.max_steps) == ("MAZE", True, 9)

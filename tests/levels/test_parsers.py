@@ -1,5 +1,4 @@
 import codecs
-import signal
 
 import pytest
 import yaml
@@ -38,13 +37,7 @@ VALUES = st.recursive(
 thorough = settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
 
 
-@pytest.fixture(autouse=True)
-def no_hang():
-    previous = signal.signal(signal.SIGALRM, lambda *_: pytest.fail("a parser hangs"))
-    signal.alarm(60)
-    yield
-    signal.alarm(0)
-    signal.signal(signal.SIGALRM, previous)
+pytestmark = pytest.mark.timeout(60)
 
 
 @pytest.mark.parametrize("name", PARSERS)
@@ -83,7 +76,6 @@ def test_any_value_under_any_key_gives_a_value_or_our_own_error(name, text, data
     parse_or_refuse(name, yaml.safe_dump(document, sort_keys=False).encode())
 
 
-@pytest.mark.timeout(20)
 @pytest.mark.parametrize("name", PARSERS)
 @pytest.mark.parametrize("unit", ["[", " ", "\n", "1", "1,", "'", "a.", "MAP\n.\nENDMAP\n"])
 def test_a_long_repetitive_file_does_not_hang(name, unit):

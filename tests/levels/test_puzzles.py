@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -55,7 +56,7 @@ def test_every_rung_starts_and_is_stored_whole(game, obstacle):
         assert not game.start(level, seed) and game.position == level.start
         assert Puzzle.from_json(json.loads(json.dumps(level.to_json()))) == level
     (exported,) = load_levels(level.to_des())
-    assert (exported.rules, exported.verbs, exported.max_steps) == (level.rules, level.verbs, level.max_steps)
+    assert exported.game_order(0).start == replace(level.game_order(0).start, position=None)
 
 
 def walk_to_the_stairs(game, level):

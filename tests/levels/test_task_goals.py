@@ -99,5 +99,10 @@ def test_exported_floors_read_back_as_the_one_level_that_they_were(tmp_path):
     level = DescentLevel((floor_of("-----", "-@.>-", "-----"),) * 2, depth=4, character="monk", pack=("apple",))
     (tmp_path / "two.des").write_bytes(b"\xef\xbb\xbf" + level.to_des().replace("\n", "\r\n").encode())
     (read,) = load_levels(tmp_path / "two.des")
-    assert (read.depth, read.character, read.pack, read.hero) == (4, level.character, level.pack, level.hero)
+    assert (read.floors.depth, read.character, read.floors.pack, read.hero) == (
+        4,
+        level.character,
+        level.pack,
+        level.hero,
+    )
     assert games_of(str(tmp_path / "two.des"), EAST)[0]["steps"] == 6

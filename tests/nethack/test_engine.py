@@ -16,9 +16,12 @@ from ued.levels.minihack.dungeon import Dungeon
 from ued.nethack.actions import Action
 from ued.nethack.glyphs import IS_FOOD, OPENS_LOCKS, THING, Terrain, Thing
 from ued.nethack.goals import Reward
-from ued.nethack.native.compiler import Compiler
+from ued.nethack.interface import Interface
+from ued.nethack.native.compiler import Compiler, minihack_archive
 from ued.nethack.play.calendars import DAYS
-from ued.nethack.record import Status
+from ued.nethack.play.controls import CONTROLS
+from ued.nethack.play.game import Game
+from ued.nethack.record import RECORD, REFUSED, Status
 from ued.nethack.start import Hero, Start
 
 EAST = Action.EAST
@@ -117,10 +120,11 @@ def test_a_moved_start_is_refused(table):
     assert "place" in table.start(level)[0]
 
 
-def test_a_substitute_for_a_damaged_level_file_is_refused(table):
-    pool = table.world.pool
-    pool.step(np.array([IDLE]), {0: Start(0, 10, level=b"not a level" * 20)})
-    assert pool.ends[0] not in (RUNNING, *End)
+def test_a_substitute_for_a_damaged_level_file_is_refused():
+    record = np.zeros(1, RECORD)
+    with closing(Game(record, np.zeros(1, CONTROLS), minihack_archive(), Interface(), Reward())) as game:
+        game.start(Start(0, 10, level=b"not a level" * 20))
+    assert record["end"] == REFUSED
 
 
 def test_one_bad_level_does_not_spoil_its_batch():
@@ -236,7 +240,7 @@ def test_nothing_unseen_reaches_the_observation(table):
 
 def play(pool, starts, steps):
     """Random actions, masked or not. Returns every observation's bytes, by slot."""
-    rngs, seen = [np.random.default_rng(start.seed) for start in starts], [[] for _ in starts]
+    rngs, seen = [np.random.default_rng(level.start.seed) for level, _ in starts], [[] for _ in starts]
     pool.step(np.full(pool.slots, IDLE), dict(enumerate(starts)))
     for _ in range(steps):
         for slot, history in enumerate(seen):

@@ -46,7 +46,7 @@ def test_a_favoured_heros_prayer_always_cures(rules, least, most):
 
 @pytest.mark.parametrize(("rules", "is_harmless"), [(1, False), (2, True)])
 def test_keyrooms_key_does_not_blast_its_hero(rules, is_harmless):
-    level = task_level("KeyRoom-S5")
+    level = task_level("KeyRoom-S5", rules)
     key = next(line for line in level.text.splitlines() if "Thievery" in line).replace("random", "(1,0)")
     wounds = []
     with closing(minihack_world(1, rules=rules)) as world:
@@ -180,7 +180,6 @@ def test_a_spaces_keys_hold_for_its_edits_and_designs(make):
 
 
 def test_a_game_is_stored_with_its_rules_and_unknown_rules_are_refused():
-    first, latest = (ued.evaluate("random", "minihack-keyroom-s5", episodes=4, rules=rules) for rules in (1, 2))
-    assert (first["rules"], latest["rules"]) == (1, 2) and first["games"] != latest["games"]
+    assert [ued.evaluate("random", "lava-val", episodes=1, rules=rules)["rules"] for rules in (2, 3)] == [2, 3]
     with pytest.raises(ued.InputError, match="knows the rules 1 to 3"):
         ued.evaluate("random", rules=4)

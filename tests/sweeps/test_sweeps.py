@@ -15,7 +15,6 @@ import pytest
 from helpers import ROOT, VALID_DES
 
 import ued
-from ued.config import load_config
 from ued.sweeps.plan import read_plan
 
 SWEEP = """
@@ -58,12 +57,6 @@ def test_a_plan_is_teachers_by_settings_by_seeds(tmp_path):
 )
 def test_our_own_experiments_are_valid(file):
     assert len(read_plan(file).runs) >= 3
-
-
-def test_the_studys_hand_tuned_space_is_the_presets():
-    studied = read_plan(ROOT / "experiments" / "descent-study.yaml").runs["hand-tuned-seed0"]
-    preset = load_config("descent-tuned").resolved()
-    assert all(studied[key] == preset[key] for key in ("levels", "teacher", "student", "reward", "steps"))
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from scipy.stats import norm
 
 import ued
 from ued.teachers.cenie import Cenie, Coverage
-from ued.teachers.disagreement import ValueHeads
+from ued.teachers.disagreement import ValueDisagreement, ValueHeads
 from ued.teachers.generalised_learnability import GeneralisedLearnability, generalised_learnability
 from ued.teachers.learning_progress import LearningProgress
 from ued.teachers.scores import maximised_negative_advantage
@@ -124,3 +124,15 @@ def test_learning_progress_spends_its_draws_on_the_few_levels_that_move():
     teacher.fast[:10] = 0
     teacher.baseline[0], teacher.slow[0], teacher.fast[0] = 1, 0.92, 1  # it won its first four, fell, and recovers
     assert teacher.probabilities()[0] > 0.9
+
+
+@pytest.mark.parametrize("name", ["disagreement", "cenie"])
+def test_replays_go_to_the_levels_whose_experience_is_new(name):
+    """Levels from 90 on each show something of their own. They are 5 of 95."""
+    rng = np.random.default_rng(0)
+    keys = {"capacity": 100, "min_fill": 0, "replay_probability": 1, "staleness": 0}
+    teacher = Cenie(Dial(), rng, novelty_share=1, **keys) if name == "cenie" else ValueDisagreement(Dial(), rng, **keys)
+    for level in [*range(90), *range(90), *range(90, 95)]:
+        played = visit(rng, level % 3 if level < 90 else level - 87, targets=1.0)
+        teacher.observe([ued.Result(ued.Task(level), (played,))])
+    assert np.mean([task.level >= 90 for task in teacher.propose(400)]) > 0.5

@@ -222,3 +222,10 @@ def test_a_refused_candidate_does_not_stop_sfl_replaying(nested):
         tasks.give_back([refused, *played])
     replays = [task.level for task in teacher.propose(200) if task.tag == "replay"]
     assert len(replays) > 70 and refused.task.level not in replays
+
+
+def test_relay_keeps_the_levels_at_the_skill_and_follows_it():
+    teacher = make("relay", **REPLAY)
+    for skill in (0.25, 0.7):
+        teach(teacher, skill, 240)
+        assert share_near(teach(teacher, skill, 60), skill, "edit") > 0.55

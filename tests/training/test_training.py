@@ -124,7 +124,7 @@ def test_training_plays_no_nethack_and_validation_changes_nothing(tmp_path, monk
     monkeypatch.setattr(ActorCollector, "submit", note_and_submit)
     config = ("dungeon", *TINY, "teacher.name=dr", "levels.max_rooms=2")
     plain = ued.train(*config, out=tmp_path / "plain")
-    assert orders and all(order.des is not None and order.start.seed >= 2**32 for order in orders)
+    assert orders and all(order.texts and order.start.seed >= 2**32 for order in orders)
     curves = ("eval.episodes=1", "eval.suites=[]", "eval.curve_suite=lava-val", "eval.curve_episodes=3")
     watched = ued.train(*config, *curves, out=tmp_path / "watched")
     assert sum("lava-val/solved" in row for row in watched.metrics) == 4

@@ -4,7 +4,7 @@ import zlib
 
 import numpy as np
 
-from ued.levels.content import fingerprint
+from ued.worlds.traits import fingerprint
 
 
 def checksum(*arrays):
