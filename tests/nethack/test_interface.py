@@ -8,6 +8,7 @@ from helpers import ROOT, TINY, minihack_world
 from tables import ItemTable
 
 import ued
+from ued.nethack.glyphs import Terrain
 from ued.nethack.interface import Interface
 from ued.nethack.verbs import FIRST_PLACE, Verb
 
@@ -59,3 +60,17 @@ def test_the_first_rules_are_refused_for_new_work(tmp_path):
     with pytest.raises(ued.InputError, match="rules"):
         ued.evaluate("random", "lava-val", rules=1)
     assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.slow
+def test_a_later_verb_comes_after_the_places_and_must_be_named():
+    with closing(minihack_world(1, action_set="items", verbs=["standard", "close"])) as world:
+        game = ItemTable(world)
+        game.begin("@..>")
+        assert Verb.CLOSE == 94 and len(game["mask"]) == 95 and not game["mask"][Verb.CLOSE]
+        game.begin("@'.>")
+        while game["terrain"][1, 2] == Terrain.OPEN_DOOR:  # a door may resist
+            game.do(Verb.CLOSE)
+            assert game.allowed == [EAST]
+            game.do(EAST)
+        assert game["terrain"][1, 2] == Terrain.CLOSED_DOOR and game.message.endswith("The door closes.")

@@ -23,7 +23,7 @@ ITEM_CLASSES = ')[="(%!?+/*'  # in the order of their features
 # When a verb has a point, beyond having something to act on.
 ALWAYS, ON_STAIRS_DOWN, ON_STAIRS_UP, IN_NEED, AT_RISK, LADEN = range(6)
 # Where it is aimed.
-NOWHERE, AS_ITS_ITEM, AT_FOE, AT_PEACEFUL, AT_LOCKED_DOOR = range(5)
+NOWHERE, AS_ITS_ITEM, AT_FOE, AT_PEACEFUL, AT_LOCKED_DOOR, AT_OPEN_DOOR = range(6)
 
 
 class Command(NamedTuple):
@@ -66,6 +66,7 @@ class Verb(IntEnum):
     ZAP = 27, Command(b"z", items="/", aim=AS_ITS_ITEM)
     THROW = 28, Command(b"t", items=")!*", aim=AT_FOE)
     APPLY = 29, Command(b"a", items="", aim=AS_ITS_ITEM, answers=((b"Unlock it", b"y"), (b"Improvise", b"y")))
+    CLOSE = 94, Command(b"c", aim=AT_OPEN_DOOR)
 
 
 VERBS = {verb.name.lower().replace("_", "-"): verb for verb in Verb}

@@ -76,6 +76,8 @@ def _directions(game: Any, verb: int, place: int) -> int:
     """A bit for each."""
     if _AIMS[verb] == verbs.AT_PEACEFUL:
         return _directions_of(game, SIGHTING.peaceful)
+    if _AIMS[verb] == verbs.AT_OPEN_DOOR:
+        return _doors(game, Terrain.OPEN_DOOR.value)
     if _AIMS[verb] == verbs.AT_FOE:
         return _directions_of(game, SIGHTING.foe_in_line)
     if _AIMS[verb] == verbs.AT_LOCKED_DOOR or AIM[game.item_kinds[place]] == AT_LOCK:
