@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run gpu-check test test-oldest lint install
+.PHONY: run gpu-kit gpu-check test test-oldest lint install
 
 # The preset `frontier`, in about 13 minutes. It takes the arguments of `ued train`: make run ARGS="seed=1 --out runs/1"
 run: install
@@ -17,10 +17,15 @@ test-oldest: install
 		| grep -v -e torch -e nle -e minihack | xargs $(BIN)/pip install --quiet --upgrade --target .venv/oldest
 	PYTHONPATH=$(CURDIR)/.venv/oldest NUMBA_CACHE_DIR=$(CURDIR)/.venv/oldest/compiled $(MAKE) test
 
-# Everything that needs a GPU, in eight minutes. Without one, the same path at a small size.
-# It installs nothing, since a machine with a GPU may have no network.
+# The wheels that gpu-check needs on a machine with no network. For another Python there: ARGS="--python 3.13"
+gpu-kit: install
+	$(BIN)/python experiments/gpu_kit.py pack $(ARGS)
+
+# Everything that needs a GPU, in ten minutes. Without one, the same path at a small size. It asks no registry.
+gpu-check: GPU_PYTHON = $(if $(filter file,$(origin PYTHON)),$(or $(wildcard $(BIN)/python),$(PYTHON)),$(PYTHON))
 gpu-check:
-	PYTHONPATH=$(CURDIR)$${PYTHONPATH:+:$$PYTHONPATH} $(or $(wildcard $(BIN)/python),$(PYTHON)) experiments/gpu_check.py $(ARGS)
+	$(GPU_PYTHON) experiments/gpu_kit.py unpack
+	PYTHONPATH=$(CURDIR):$(CURDIR)/.gpu/site$${PYTHONPATH:+:$$PYTHONPATH} $(GPU_PYTHON) experiments/gpu_check.py $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .

@@ -1,6 +1,6 @@
-"""Times `ued train dungeon` in turns with another checkout, on two cores, on one, and beside a busy neighbour.
+"""Times training and the start of a game, in turns with another checkout.
 
-git worktree add ../released 0b7934e
+git worktree add ../released 84f9a59
 python experiments/against_release.py ../released > experiments/results/training-speed.json
 """
 
@@ -14,13 +14,19 @@ import tempfile
 import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import Any
 
 import psutil
 
 import ued
 
 HERE = Path(__file__).parents[1]
-SETUPS = {"two cores": (2, 0), "one core": (1, 0), "two cores and a busy neighbour": (2, 1)}  # cores, neighbours
+SETUPS = {  # the preset, and busy neighbours
+    "dungeon": ("dungeon", 0),
+    "dungeon, beside a busy neighbour": ("dungeon", 1),
+    "descent-tuned": ("descent-tuned", 0),
+}
+ONE_STEP_GAMES = "lava", "teacher.name=dr", "levels.max_steps=1", "workers=1"
 FIRST_STEP = 20_000  # those before are left out, with the start-up
 
 
@@ -44,13 +50,14 @@ def megabytes(process: psutil.Popen) -> float:
     return total / 1e6
 
 
-def time_training(checkout: Path, cores: list[int], neighbours: int, last_step: int) -> tuple[float, float]:
+def time_training(checkout: Path, preset: str, neighbours: int, last_step: int) -> tuple[float, float]:
     """Steps a second by the run's own log, and its memory. That is read at the end, since reading it takes time."""
+    cores = sorted(os.sched_getaffinity(0))[:2]
     with ExitStack() as stack:
         run = ued.Run(Path(stack.enter_context(tempfile.TemporaryDirectory())) / "run")
         for _ in range(neighbours):
             stack.callback(start(["-c", "while True: pass"], cores).kill)
-        command = ["-m", "ued", "train", "dungeon", f"workers={len(cores)}", "--out", str(run.path)]
+        command = ["-m", "ued", "train", preset, f"workers={len(cores)}", "--out", str(run.path)]
         training = start(command, cores, checkout)
         stack.callback(training.wait)
         stack.callback(training.kill)
@@ -62,28 +69,35 @@ def time_training(checkout: Path, cores: list[int], neighbours: int, last_step: 
         return (last["steps"] - first["steps"]) / (last["seconds"] - first["seconds"]), megabytes(training)
 
 
+def time_start(checkout: Path) -> float:
+    """Microseconds to compile and start a level of one room."""
+    command = [sys.executable, "-m", "ued", "bench", *ONE_STEP_GAMES, "--rounds", "3", "--json"]
+    parts = json.loads(subprocess.check_output(command, cwd=checkout))["step"]["microseconds"]
+    return parts["starting"] + parts.get("compiling", 0)
+
+
+def in_turns(theirs: list[float], ours: list[float]) -> dict[str, Any]:
+    ratio = statistics.median(new / old for new, old in zip(ours, theirs, strict=True))
+    return {"released": list(map(round, theirs)), "now": list(map(round, ours)), "ratio": round(ratio, 2)}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("released", type=Path, help="the other checkout")
     parser.add_argument("--turns", type=int, default=3)
-    parser.add_argument("--last-step", type=int, default=75_000, help="both are timed over the same steps")
+    parser.add_argument("--last-step", type=int, default=120_000, help="both are timed over the same steps")
     given, figures = parser.parse_args(), {}
-    for setup, (count, neighbours) in SETUPS.items():
-        cores = sorted(os.sched_getaffinity(0))[:count]
+    for setup, (preset, neighbours) in SETUPS.items():
         theirs, ours, peaks = [], [], []
         for _ in range(1 if neighbours else given.turns):
-            theirs.append(time_training(given.released, cores, neighbours, given.last_step)[0])
-            rate, peak = time_training(HERE, cores, neighbours, given.last_step)
+            theirs.append(time_training(given.released, preset, neighbours, given.last_step)[0])
+            rate, peak = time_training(HERE, preset, neighbours, given.last_step)
             ours.append(rate)
             peaks.append(peak)
-        figures[setup] = {
-            "released": [round(rate) for rate in theirs],
-            "now": [round(rate) for rate in ours],
-            "ratio": round(statistics.median(new / old for new, old in zip(ours, theirs, strict=True)), 2),
-            "megabytes": round(max(peaks)),
-        }
+        figures[setup] = in_turns(theirs, ours) | {"megabytes": round(max(peaks))}
         print(setup, figures[setup], file=sys.stderr)
-    print(json.dumps(figures, indent=1))
+    starts = [(time_start(given.released), time_start(HERE)) for _ in range(given.turns)]
+    print(json.dumps({"training": figures, "start": in_turns(*map(list, zip(*starts, strict=True)))}, indent=1))
 
 
 if __name__ == "__main__":

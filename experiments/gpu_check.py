@@ -1,6 +1,6 @@
-"""`make gpu-check`: the CUDA tests, each part's time, the JAX student, and a short training with games of NetHack.
+"""`make gpu-check`: the CUDA tests, each part's time, the JAX student, and a short training with its evaluation.
 
-With a GPU it writes experiments/results/gpu.json, and ends within eight minutes.
+With a GPU it writes experiments/results/gpu.json, and ends within ten minutes.
 Without one it takes the same path at a small size, and writes runs/gpu-check.json.
 """
 
@@ -23,7 +23,8 @@ import ued
 from ued.config.layers import DEFAULT_PRESET
 
 ROOT = Path(__file__).parents[1]
-DEADLINE = 470  # seconds for the whole
+SHIPPED = "pretrained", "pretrained-descent"  # one for each compiled action set
+DEADLINE = 570  # seconds for the whole
 FOR_GAMES = 120  # of those, kept from the training
 
 
@@ -32,9 +33,10 @@ class Size(NamedTuple):
     maze: list[str]
     training_seconds: int
     games: int
+    workers: int
 
 
-ON_A_GPU = Size(["device=cuda"], ["device=cuda"], 300, 128)
+ON_A_GPU = Size(["device=cuda"], ["device=cuda"], 300, 116, len(os.sched_getaffinity(0)))
 ON_A_CPU = Size(
     [
         "device=cpu",
@@ -55,6 +57,7 @@ ON_A_CPU = Size(
     ],
     2,
     2,
+    1,
 )
 
 
@@ -76,6 +79,14 @@ class Check:
             raise RuntimeError((output + errors)[-3000:])
         return output
 
+    def compiling(self) -> dict[str, Any]:
+        """A new machine compiles the game first, which would otherwise count as a part's own time."""
+        began = time.monotonic()
+        jobs = [start("ued", "eval", agent, "--suite", "lava-val", "--episodes", 1) for agent in SHIPPED]
+        for job in jobs:
+            self._output(job)
+        return {"seconds": round(time.monotonic() - began)}
+
     def tests(self) -> dict[str, Any]:
         tests = self._output(start("pytest", "-q", "-m", "gpu", "tests/students/test_gpu_path.py"))
         return {"summary": tests.strip().splitlines()[-1]}
@@ -85,7 +96,7 @@ class Check:
         return self._bench(DEFAULT_PRESET, *self._size.torch)
 
     def step(self) -> dict[str, Any]:
-        return self._bench("dungeon-gpu", *self._size.torch)
+        return self._bench("frontier-gpu", *self._size.torch)
 
     def maze(self) -> dict[str, Any]:
         """With a small buffer, so that replays begin at once."""
@@ -99,7 +110,7 @@ class Check:
         size = self._size
         budget = 150_000 * size.training_seconds
         process = start(
-            "ued", "train", "dungeon-gpu", *size.torch, f"steps={budget}", "eval.episodes=0", "--out", self._run
+            "ued", "train", "frontier-gpu", *size.torch, f"steps={budget}", "eval.episodes=0", "--out", self._run
         )
         while not self._run.metrics_file.exists() and process.poll() is None and time.monotonic() < self._ends:
             time.sleep(0.1)
@@ -114,10 +125,16 @@ class Check:
         rate = round(last["steps"] / last["seconds"])
         return {"budget": budget, "steps": last["steps"], "seconds": last["seconds"], "steps_per_second": rate}
 
+    def skills(self) -> dict[str, Any]:
+        return self._evaluate("minihack-skills-val", "solved")
+
     def nethack(self) -> dict[str, Any]:
-        arguments = "--suite", "nethack-val", "--episodes", self._size.games, "--json"
+        return self._evaluate("nethack-val", "depth")
+
+    def _evaluate(self, suite: str, figure: str) -> dict[str, Any]:
+        arguments = "--suite", suite, "--episodes", self._size.games, "--workers", self._size.workers, "--json"
         summary = json.loads(self._output(start("ued", "eval", self._run, *arguments)))["summary"]
-        return {key: summary[key] for key in ("episodes", "depth", "depth_ci95")}
+        return {key: summary[key] for key in ("episodes", figure, f"{figure}_ci95")}
 
 
 def main() -> None:
@@ -133,8 +150,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         check = Check(ON_A_GPU if has_gpu else ON_A_CPU, Path(folder))
         # The training comes late, since it is what gives way when time is short.
-        parts: list[Callable[[], dict[str, Any]]] = [check.tests, check.default_step, check.step, check.maze]
-        parts += [check.training, check.nethack]
+        parts: list[Callable[[], dict[str, Any]]] = [check.compiling, check.tests, check.default_step, check.step]
+        parts += [check.maze, check.training, check.skills, check.nethack]
         for part in parts:
             try:
                 figures[part.__name__] = part()

@@ -10,6 +10,7 @@ from ued.core import InputError
 from ued.core.abilities import abilities_of, check_graded
 from ued.core.ranges import Positive
 from ued.core.saved import saved_as
+from ued.core.unbuilt import builds_anywhere
 
 
 @saved_as("mixed-level")
@@ -46,6 +47,7 @@ class Mix:
         if not all(abilities.plays_minihack for abilities in self._abilities):
             raise InputError("only MiniHack spaces can be mixed: one of these brings a world of its own")
         self.spaces = spaces
+        self.builds_anywhere = all(map(builds_anywhere, spaces))
         self.odds = np.array(weights or [1] * len(spaces)) / sum(weights or [1] * len(spaces))
         # A designer picks a space, and then makes the choices of every space that has any; one set is used.
         self._designs = [

@@ -14,6 +14,8 @@ from ued.core.tasks import L
 class DomainRandomisation(Generic[L]):
     """A fresh random level for every episode."""
 
+    never_reads_levels = True
+
     def __init__(self, space: LevelSpace[L], rng: np.random.Generator) -> None:
         self.space, self.rng = space, rng
 

@@ -89,11 +89,9 @@ class Draft:
         places = np.frombuffer(self.tiles.translate(_marking(tiles)), bool).nonzero()[0].tolist()
         return [(place % self.width, place // self.width) for place in places]
 
-    def is_solid(self, room: Room) -> bool:
-        """Whether the room and its walls would lie in untouched stone."""
-        corner, stone = (room.y - 1) * self.width + room.x - 1, STONE.encode() * (room.width + 2)
-        rows = range(corner, corner + (room.height + 2) * self.width, self.width)
-        return all(self.tiles.startswith(stone, first) for first in rows)
+    def grid(self) -> np.ndarray:
+        """[row, column], in the memory of `tiles`."""
+        return np.ndarray((self.height, self.width), np.uint8, self.tiles)
 
     def room_at(self, cell: Cell) -> Room:
         for room in self.rooms:
@@ -115,7 +113,7 @@ class Draft:
         """An empty floor cell of `room`, or of any room."""
         for _ in range(20):
             x, y, width, height, _ = room or pick(rng, self.rooms)
-            cell = between(rng, x, x + width - 1), between(rng, y, y + height - 1)
+            cell = x + int(rng.random() * width), y + int(rng.random() * height)
             if self[cell] == FLOOR and self.is_free(cell):
                 return cell
         raise NoRoom

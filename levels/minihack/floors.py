@@ -7,6 +7,7 @@ from typing import Any, Self
 from ued.core import LevelError
 from ued.core.saved import added_later, saved_as
 from ued.levels.formats import JsonLevel, field_values
+from ued.levels.minihack import level_file
 from ued.levels.minihack.level import (
     GOLD,
     KINDS,
@@ -18,18 +19,14 @@ from ued.levels.minihack.level import (
     map_as_text,
     map_lines,
 )
+from ued.levels.minihack.level_file import FURNITURE, SHOP, SHOPS, SLEEPER
 from ued.levels.minihack.tiles import Cell
 from ued.nethack.objects import read_item
 from ued.nethack.play.options import check_character
 from ued.nethack.start import MOST_FLOORS, VALKYRIE, Floors, Hero, Start
 from ued.worlds.traits import GameOrder
 
-FURNITURE, SHOP = "furniture", "shop"  # a shop is placed anywhere in its room, and the game stocks it
-SLEEPER = "sleeper"  # a monster that begins asleep
 FURNITURES = ("fountain", "sink", "altar")
-SHOPS = tuple(
-    f"{kind} shop".strip() for kind in ("", "armor", "scroll", "potion", "weapon", "food", "ring", "wand", "tool")
-)
 SHAFTS = ("hole", "trap door")
 MOST_DEPTH, MOST_EXPERIENCE, MOST_IN_PACK = 30, 10, 30
 
@@ -73,6 +70,17 @@ class Floor:
         else:
             lines.append(f"STAIR: ({x},{y}), up")
         return "\n".join(lines) + "\n"
+
+    def to_file(self, number: int = 1) -> bytes | None:
+        """`to_des`, compiled. None if only the compiler can say."""
+        contents = level_file.contents(self.things, self.rooms, has_full_names=True)
+        if contents is None or type(self).to_des is not Floor.to_des:
+            return None
+        header = level_file.floor_header(self.is_hard, self.is_mapped)
+        ground = level_file.ground(self.rows, self.rooms, self.stairs)
+        walls = level_file.hard_walls(len(self.rows[0]), len(self.rows)) if self.has_hard_walls else []
+        start = level_file.first_start(self.start, self.stairs) if number == 1 else level_file.stairs_up(self.start)
+        return level_file.level_file(header + ground + walls + contents + start)
 
     @cached_property
     def _lines(self) -> list[str]:
@@ -147,9 +155,15 @@ class DescentLevel(JsonLevel):
         ]
 
     def game_order(self, seed: int) -> GameOrder:
-        floors = Floors((), self.depth, self.monsters_arrive, self.pack, self.patience, self.known)
-        start = Start(seed, self.max_steps, None, self.hero, self.start, character=self.character, floors=floors)
+        first, *below = self._files or [None]
+        floors = Floors(tuple(below), self.depth, self.monsters_arrive, self.pack, self.patience, self.known)
+        start = Start(seed, self.max_steps, first, self.hero, self.start, character=self.character, floors=floors)
         return GameOrder(start, self._texts)
+
+    @cached_property
+    def _files(self) -> list[Any]:
+        files = [floor.to_file(number) for number, floor in enumerate(self.floors, start=1)]
+        return files if all(files) else []
 
     def _facts(self) -> list[str]:
         hero = ", ".join(f"{key} {value}" for key, value in vars(self.hero).items())

@@ -2,19 +2,22 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 from ued.core import LevelError
 from ued.core.saved import saved_as
 from ued.levels.formats import FORMAT_VERSION, field_values, level_from_json
+from ued.levels.minihack import level_file
+from ued.levels.minihack.level_file import GOLD, MONSTER, OBJECT, TRAP
 from ued.levels.minihack.tiles import CLOSED_DOOR, DOORWAY, LOCKED_DOOR, OPEN_DOOR, TILES, WALKABLE, Cell
 from ued.nethack.start import DEFAULT_MAX_STEPS, Hero
+from ued.worlds.traits import GameOrder, plain_order
 
+KINDS = MONSTER, OBJECT, TRAP, GOLD
 MAX_WIDTH, MAX_HEIGHT = 76, 21
 
-MONSTER, OBJECT, TRAP, GOLD = KINDS = ("monster", "object", "trap", "gold")
 BOULDER = "boulder"
 
 _DOOR_STATES = {DOORWAY: "nodoor", OPEN_DOOR: "open", CLOSED_DOOR: "closed", LOCKED_DOOR: "locked"}
@@ -132,6 +135,20 @@ class GridLevel:
         for kind, name, x, y in self.things:
             lines.append(f"GOLD: {name}, ({x},{y})" if kind == GOLD else f'{kind.upper()}: "{name}", ({x},{y})')
         return "\n".join(lines) + "\n"
+
+    def game_order(self, seed: int) -> GameOrder:
+        start, texts = plain_order(self, seed)
+        return GameOrder(replace(start, level=self._file), texts)
+
+    @cached_property
+    def _file(self) -> bytes | None:
+        """`to_des`, compiled. None if only the compiler can say."""
+        contents = level_file.contents(self.things, self.rooms, has_full_names=False)
+        if contents is None or type(self).to_des is not GridLevel.to_des:
+            return None
+        ground = level_file.ground(self.rows, self.rooms, self.stairs)
+        start = level_file.first_start(self.start, self.stairs)
+        return level_file.level_file(level_file.maze_header() + ground + start + contents)
 
     def to_json(self) -> dict[str, Any]:
         return {"version": FORMAT_VERSION, **field_values(self), "hero": asdict(self.hero)}

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from ued.core import InputError
-from ued.core.ranges import Width
+from ued.core.ranges import Depth, Width
 from ued.core.world import Spec
 from ued.students.torch.modules import linear
 from ued.students.torch.small import Small
@@ -35,8 +35,16 @@ class Wide(Small):
 
     properties: Tensor
 
-    def __init__(self, spec: Spec, width: Width = 768, memory_size: Width = 384, message: bool = False) -> None:
-        super().__init__(spec, width, memory_size, message)
+    def __init__(
+        self,
+        spec: Spec,
+        width: Width = 768,
+        memory_size: Width = 384,
+        message: bool = False,
+        crossings: bool = False,
+        recurrent_layers: Depth = 1,
+    ) -> None:
+        super().__init__(spec, width, memory_size, message, crossings, recurrent_layers)
         if spec.glyph_tables is None:
             raise InputError("the torch network wide reads NetHack's map and pack, which this world does not show")
         properties = torch.from_numpy(spec.glyph_tables()["properties"])

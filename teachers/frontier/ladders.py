@@ -18,15 +18,25 @@ def reach(
 
     On the first it begins as 1, and sinks to the best that was ever reached. That tells luck from a skill.
     """
-    below = np.minimum.accumulate(np.pad(solved[:, :-1], ((0, 0), (1, 0)), constant_values=1), axis=1)
+    below = np.minimum.accumulate(_of_the_rung_below(solved, 1), axis=1)
     hoped = best + (1 - best) * np.exp(-plays / patience)
     return np.where(np.arange(solved.shape[1]) <= first_rung[:, None], hoped, below)
 
 
 def priority(errors: np.ndarray, solved: np.ndarray, reachable: np.ndarray, slack: float) -> np.ndarray:
     """error × (reach + slack − solved) × reach². A rung borrows error from the one below, or it is never tried."""
-    borrowed = _LENT * np.pad(errors[:, :-1], ((0, 0), (1, 0)))
+    borrowed = _LENT * _of_the_rung_below(errors, 0)
     return np.asarray((errors + borrowed) * np.maximum(reachable + slack - solved, 0) * reachable**2)
+
+
+def _towards(mean: float, value: float, weight: float) -> float:
+    return mean + weight * (value - mean)
+
+
+def _of_the_rung_below(values: np.ndarray, below_the_first: float) -> np.ndarray:
+    shifted = np.full_like(values, below_the_first)
+    shifted[:, 1:] = values[:, :-1]
+    return shifted
 
 
 @saved_as("ladders", "plays", "solved", "best", "errors", "lengths", "mastered_at", "first_rung")
@@ -44,14 +54,14 @@ class Ladders:
 
     def add(self, lesson: int, rung: int, is_won: bool, error: float, length: int, window: int, steps: int) -> None:
         at = lesson, rung
-        self.plays[at] += 1
-        weight = 1 / min(self.plays[at] + 1, window)
-        self.solved[at] += weight * (is_won - self.solved[at])
-        self.errors[at] += weight * (error - self.errors[at])
-        self.lengths[at] += max(weight, 1 / self.plays[at]) * (length - self.lengths[at])
-        if self.plays[at] >= _FEWEST_PLAYS:
-            self.best[at] = max(self.best[at], self.solved[at])
-            if self.solved[at] >= MASTERY and self.mastered_at[at] == NEVER and rung >= self.first_rung[lesson]:
+        self.plays[at] = plays = self.plays.item(at) + 1
+        weight = 1 / min(plays + 1, window)
+        self.solved[at] = solved = _towards(self.solved.item(at), is_won, weight)
+        self.errors[at] = _towards(self.errors.item(at), error, weight)
+        self.lengths[at] = _towards(self.lengths.item(at), length, max(weight, 1 / plays))
+        if plays >= _FEWEST_PLAYS:
+            self.best[at] = max(self.best.item(at), solved)
+            if solved >= MASTERY and self.mastered_at.item(at) == NEVER and rung >= self.first_rung[lesson]:
                 self.mastered_at[at] = steps
 
     def branch(self, lesson: int, family: int, rung: int) -> None:
@@ -61,7 +71,3 @@ class Ladders:
         self.mastered_at[lesson, :rung] = NEVER
         for known in (self.plays, self.solved, self.best, self.lengths):
             known[lesson, :rung] = known[family, :rung]
-
-    def lowest_unmastered(self, lesson: int) -> int | None:
-        unmastered = np.flatnonzero(self.solved[lesson] < MASTERY)
-        return int(unmastered[0]) if len(unmastered) else None

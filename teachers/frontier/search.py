@@ -53,9 +53,10 @@ class Search:
         self.tried_at[recipe] = self.sweeps
 
     def note_error(self, recipe: int, error: float) -> None:
-        last = self.errors[recipe]
+        last = self.errors.item(recipe)
         self.errors[recipe] = error if math.isnan(last) else (last + error) / 2
 
     def weigh(self, recipe: int, is_won: bool, usual_rate: float) -> float:
-        self.evidence[recipe] = min(max(self.evidence[recipe] + log_likelihood_ratio(is_won, usual_rate), 0), PROVEN)
-        return float(self.evidence[recipe])
+        evidence: float = self.evidence.item(recipe) + log_likelihood_ratio(is_won, usual_rate)
+        self.evidence[recipe] = evidence = min(max(evidence, 0), PROVEN)
+        return evidence

@@ -4,8 +4,9 @@ A *lesson* is a recipe that has been singled out, or all the other recipes of a 
 recipes, and the families come after them.
 """
 
+import functools
 import math
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -15,7 +16,7 @@ from ued.core.abilities import abilities_of, check_graded
 from ued.core.ranges import NonNegative, Positive, Probability, Repeats
 from ued.core.recipes import Discovery, family_of, variant_of
 from ued.core.saved import saved_as
-from ued.teachers.frontier.ladders import NEVER, Ladders, priority, reach
+from ued.teachers.frontier.ladders import MASTERY, NEVER, Ladders, priority, reach
 from ued.teachers.frontier.search import ESTABLISHED, PROVEN, SUSPECTED, Search
 
 _SMALL_FAMILY = 8  # recipes, each of which is a lesson from the start
@@ -23,6 +24,13 @@ _LEAST_SEARCH = 0.03  # of the steps
 _REVIEWED_FROM = 0.3  # the solve rate at which the rung above is reviewed too
 _CROWDED = 0.15  # of a family
 _FAMILY_WINDOW = 3  # times a recipe's
+
+
+@functools.cache
+def _value_error() -> Callable[[Episode], tuple[float, float]]:
+    from ued.teachers.frontier.errors import gain_and_surprise  # imports numba
+
+    return gain_and_surprise
 
 
 def _numbered(names: Iterable[Hashable]) -> np.ndarray:
@@ -34,10 +42,12 @@ def _numbered(names: Iterable[Hashable]) -> np.ndarray:
     "frontier",
     *("space", "rng", "signal", "first_search", "sweeps", "review", "patience", "slack", "window", "sharpness"),
     *("plain_weight", "context", "recipes", "families", "search", "ladders", "is_plain", "is_permanent"),
-    *("is_singled_out", "found_at", "steps"),
+    *("is_singled_out", "found_at", "steps", "members"),
 )
 class Frontier:
     """Finds the few recipes that can be won, and climbs their rungs where the student's value error is greatest."""
+
+    never_reads_levels = True
 
     def __init__(
         self,
@@ -77,6 +87,7 @@ class Frontier:
         plain = set(abilities_of(space).plain_recipes)
         self.families = len(recipes) + _numbered(map(family_of, recipes))  # the lesson of each recipe's family
         lessons = int(self.families.max()) + 1
+        self.members = [np.flatnonzero(self.families == family) for family in range(len(recipes), lessons)]
         self.search = Search(_numbered(map(variant_of, recipes)))
         self.ladders = Ladders(lessons, space.rungs)
         self.is_plain = np.zeros(lessons, bool)
@@ -90,17 +101,26 @@ class Frontier:
     def propose(self, n: int) -> list[Task[Any]]:
         lessons = self._lessons()
         priorities = self.priorities(lessons)
-        weights, lengths = self._search_weights_and_lengths()
+        weights, lengths, rungs = self._search_plan()
         searches = self.rng.binomial(n, self._chance_of_search(lessons, priorities, weights, lengths))
         reviews = self.rng.binomial(n - searches, self.review if priorities.any() else 1)
-        chosen = [self._try(recipe, "search") for recipe in self._draw(weights, searches)]
-        for lesson in self.rng.choice(lessons, reviews).tolist():
+        chosen = [(recipe, rungs.item(recipe), "search") for recipe in self._draw(weights, searches)]
+        for recipe, _, _ in chosen:
+            self.search.note_try(recipe)
+        for lesson in lessons[self.rng.integers(len(lessons), size=reviews)].tolist():
             reached = 1 + np.count_nonzero(self.ladders.solved[lesson, :-1] > _REVIEWED_FROM)
             chosen.append((lesson, int(self.rng.integers(reached)), "review"))
         for place in self._draw(priorities.ravel(), n - len(chosen), again=True):
             row, rung = divmod(place, self.space.rungs)
-            chosen.append((int(lessons[row]), rung, "climb"))
-        return [self._task(*chosen[place]) for place in self.rng.permutation(len(chosen))]
+            chosen.append((lessons.item(row), rung, "climb"))
+        rest_of = functools.cache(lambda family: np.flatnonzero((self.families == family) & ~self.is_singled_out))
+        tasks = []
+        for place in self.rng.permutation(len(chosen)).tolist():
+            lesson, rung, tag = chosen[place]
+            if lesson >= len(self.families):
+                lesson = rest_of(lesson).item(int(self.rng.random() * len(rest_of(lesson))))
+            tasks.append(self._task(lesson, rung, tag))
+        return tasks
 
     def observe(self, results: Sequence[Result[Any]]) -> None:
         for result in results:
@@ -156,7 +176,9 @@ class Frontier:
         return f"{self.recipes[recipe]} on rung {rung}, where the student solves {rate:.0%}"
 
     def _lessons(self) -> np.ndarray:
-        return np.concatenate([np.flatnonzero(self.is_singled_out), np.unique(self.families[~self.is_singled_out])])
+        return np.concatenate(
+            [np.flatnonzero(self.is_singled_out), np.flatnonzero(np.bincount(self.families[~self.is_singled_out]))]
+        )
 
     def _established(self) -> np.ndarray:
         """The lessons that have rungs, without those that may only have had a run of luck."""
@@ -166,15 +188,19 @@ class Frontier:
         return np.asarray(lessons[~(self.is_plain | is_doubtful)[lessons]])
 
     def _lesson_of(self, recipe: int) -> int:
-        return recipe if self.is_singled_out[recipe] else int(self.families[recipe])
+        return recipe if self.is_singled_out[recipe] else self.families.item(recipe)
 
-    def _search_weights_and_lengths(self) -> tuple[np.ndarray, np.ndarray]:
-        """Of a try at each recipe. Nothing is left to find in a family whose every rung is mastered."""
-        families, places = np.unique(self.families, return_inverse=True)
-        rungs = [self.ladders.lowest_unmastered(family) for family in families]
-        is_open = np.array([rung is not None for rung in rungs])[places]
-        lengths = self.ladders.lengths[families, [rung or 0 for rung in rungs]][places]
-        return self.search.weights() * (is_open / lengths**2) * ~self.is_singled_out, lengths
+    def _search_plan(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The weight, the length and the rung of a try at each recipe, which is its family's lowest unmastered one.
+
+        Nothing is left to find in a family whose every rung is mastered.
+        """
+        places = self.families - len(self.families)
+        is_unmastered = self.ladders.solved[len(self.families) :] < MASTERY
+        rungs = is_unmastered.argmax(1)
+        lengths = self.ladders.lengths[len(self.families) + np.arange(len(rungs)), rungs]
+        cheapness = (is_unmastered.any(1) / lengths**2)[places]
+        return self.search.weights() * cheapness * ~self.is_singled_out, lengths[places], rungs[places]
 
     def _chance_of_search(
         self, lessons: np.ndarray, priorities: np.ndarray, weights: np.ndarray, lengths: np.ndarray
@@ -185,24 +211,21 @@ class Frontier:
         share = max(
             self.first_search * math.exp(-self.search.sweeps / self.sweeps), min(_LEAST_SEARCH, self.first_search)
         )
-        climbing = np.average(self.ladders.lengths[lessons], weights=priorities)
-        searching = np.average(lengths, weights=weights)
+        climbing = np.vdot(self.ladders.lengths[lessons], priorities) / priorities.sum()
+        searching = np.vdot(lengths, weights) / weights.sum()
         return float(share * climbing / (share * climbing + (1 - share) * searching))
 
     def _draw(self, weights: np.ndarray, count: int, again: bool = False) -> list[int]:
         if not count:
             return []
-        again = again or count > int(np.count_nonzero(weights)) // 2
-        return list(self.rng.choice(len(weights), count, replace=again, p=weights / weights.sum()).tolist())
+        if again or count > int(np.count_nonzero(weights)) // 2:
+            totals = weights.cumsum()
+            return list(totals.searchsorted(self.rng.random(count) * totals[-1], "right").tolist())
+        # The first to finish, of races whose rates are the weights.
+        speeds = weights / self.rng.standard_exponential(len(weights))
+        return list(np.argpartition(speeds, -count)[-count:].tolist())
 
-    def _try(self, recipe: int, tag: str) -> tuple[int, int, str]:
-        self.search.note_try(recipe)
-        return recipe, self.ladders.lowest_unmastered(self.families[recipe]) or 0, tag
-
-    def _task(self, lesson: int, rung: int, tag: str) -> Task[Any]:
-        recipe = lesson
-        if lesson >= len(self.families):
-            recipe = int(self.rng.choice(np.flatnonzero((self.families == lesson) & ~self.is_singled_out)))
+    def _task(self, recipe: int, rung: int, tag: str) -> Task[Any]:
         if self.is_plain[recipe]:
             rung = self.space.rungs - 1
             tag = "plain"
@@ -212,8 +235,7 @@ class Frontier:
         if self.signal == "solve_rate":
             gain = surprise = float(episode.solved)
         else:
-            gain = float(np.maximum(episode.advantages, 0).mean())
-            surprise = float(np.abs(episode.advantages).mean())
+            gain, surprise = _value_error()(episode)
         if not math.isfinite(surprise):
             raise InputError(
                 "frontier needs the student's values: call report_values, or set teacher.signal=solve_rate"
@@ -223,7 +245,7 @@ class Frontier:
     def _record(self, recipe: int, rung: int, is_won: bool, gain: float, surprise: float, length: int) -> None:
         ladders = self.ladders
         steps = self.context.steps
-        family = int(self.families[recipe])
+        family = self.families.item(recipe)
         if not self.is_permanent[recipe] and (not self.is_singled_out[recipe] or rung == ladders.first_rung[recipe]):
             self._test(recipe, rung, is_won)
         self.search.note_error(recipe, surprise)
@@ -239,7 +261,8 @@ class Frontier:
 
     def _is_crowded(self, family: int) -> bool:
         """When many recipes seem to stand out, it is the family that has moved, and its rate must follow them."""
-        return bool(self.is_singled_out[self.families == family].mean() > _CROWDED)
+        members = self.members[family - len(self.families)]
+        return int(np.count_nonzero(self.is_singled_out[members])) > _CROWDED * len(members)
 
     def _take_back(self, family: int, rung: int) -> None:
         """The recipes that stood out on this rung were only the first to be learned."""
@@ -248,9 +271,9 @@ class Frontier:
         self.is_singled_out[stood_out] = self.is_permanent[stood_out]
 
     def _test(self, recipe: int, rung: int, is_won: bool) -> None:
-        family = int(self.families[recipe])
-        plays = self.ladders.plays[family, rung]
-        usual_rate = (self.ladders.solved[family, rung] * plays + 0.5) / (plays + 2)
+        family = self.families.item(recipe)
+        plays = self.ladders.plays.item(family, rung)
+        usual_rate = (self.ladders.solved.item(family, rung) * plays + 0.5) / (plays + 2)
         evidence = self.search.weigh(recipe, is_won, usual_rate)
         if evidence >= SUSPECTED and not self.is_singled_out[recipe]:
             self.ladders.branch(recipe, family, rung)

@@ -20,7 +20,8 @@ from ued.core.choices import as_the_space_would
 from ued.levels.minihack.des import load_levels
 from ued.levels.minihack.descent import Descent, gates, stock
 from ued.levels.minihack.draft import NoRoom
-from ued.levels.minihack.floors import SHOP, DescentLevel
+from ued.levels.minihack.floors import DescentLevel
+from ued.levels.minihack.level_file import SHOP
 from ued.levels.minihack.tiles import DOORS
 from ued.nethack.actions import Action
 from ued.nethack.glyphs import SPECIES, TERRAIN, THING, Terrain, Thing, glyph_of_monster

@@ -89,5 +89,5 @@ def test_it_is_trained_tested_stored_and_replayed(cli, tmp_path, monkeypatch):
     cli("train", "maze", *keys, *student, "--out", "run")
     evaluations = ued.Run(tmp_path / "run").evaluations
     assert evaluations["ring-val"]["summary"]["solved"] > 0.9
-    cli("replay", "run", "--suite", "ring-val", "--out", "game.gif")
+    cli("replay", "run", "--suite", "ring-val", "--gif", "game.gif")
     assert (tmp_path / "game.gif").read_bytes().startswith(b"GIF")

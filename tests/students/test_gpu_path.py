@@ -5,12 +5,13 @@ import json
 import numpy as np
 import pytest
 import torch
-from helpers import ITEMS_SPEC, KEYBOARD_SPEC, SPEC, TINY, drawn, hall, noise, tensors
+from helpers import KEYBOARD_SPEC, SPEC, TINY, drawn, hall, noise, tensors
 from loops import Fixed, noisy_chunk, open_loop
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 import ued
+from ued.config import load_config
 from ued.config.plugins import load
 from ued.core.world import Spec
 from ued.students import NETWORKS
@@ -179,13 +180,13 @@ def test_an_update_on_a_gpu_never_waits(name):
     assert update()["entropy"] > 0
 
 
-def outputs_on_a_gpu(name, capture):
-    """`small` is as in the default preset."""
+def outputs_on_a_gpu(keys_of_run, capture):
+    """Of the preset's own network, optimiser, loss and precision."""
     torch.manual_seed(0)
-    spec = ITEMS_SPEC if name == "small" else SPEC
-    network = Small(spec, crossings=True) if name == "small" else load(NETWORKS[name])(spec)
-    keys = {"optimiser": "muon", "log_barrier": 0.002} if name == "small" else {}
-    student, update = student_and_its_update(network, spec, "cuda", capture=capture, **keys)
+    config = load_config(*keys_of_run.split())
+    spec = config.interface.spec
+    keys = {key: getattr(config.student, key) for key in ("optimiser", "log_barrier", "precision")}
+    student, update = student_and_its_update(config.make_network(spec), spec, "cuda", capture=capture, **keys)
     for _ in range(WARM_UP_CALLS + 3):
         losses = update()
     policy, rng = TorchPolicy(lambda: student.masked, student.device, capture), np.random.default_rng(0)
@@ -196,7 +197,7 @@ def outputs_on_a_gpu(name, capture):
 
 
 @needs_gpu
-@pytest.mark.parametrize("name", ["small", "wide", "resnet"])
+@pytest.mark.parametrize("name", ["frontier", "frontier-gpu", "dungeon-gpu", "dungeon student.network=resnet"])
 def test_real_graphs_infer_and_learn_as_plain_calls_do(name):
     assert outputs_on_a_gpu(name, True) == pytest.approx(outputs_on_a_gpu(name, False), rel=0.05, abs=0.05)
 
@@ -207,3 +208,13 @@ def test_a_run_moves_between_the_gpu_and_the_cpu(tmp_path):
     for steps, device in ((800, "cpu"), (1200, "cuda")):
         assert ued.resume(run, steps=steps, device=device).metrics[-1]["steps"] >= steps
     assert len(ued.evaluate(run, "lava", episodes=2)["games"]) == 2
+
+
+def test_the_main_job_for_a_gpu_has_five_million_weights_and_is_suggested_with_a_card(monkeypatch, capsys, tmp_path):
+    config = load_config("frontier-gpu")
+    assert sum(weight.numel() for weight in config.make_network(config.interface.spec).parameters()) > 5_000_000
+    monkeypatch.setattr("ued.training.launch._execute", lambda *_, **__: None)
+    for device, is_suggested in (("cpu", False), ("H100", True)):
+        monkeypatch.setattr("ued.training.launch.name_device", lambda _, device=device: device)
+        ued.train(out=tmp_path / "run")
+        assert ("frontier-gpu" in capsys.readouterr().err) == is_suggested

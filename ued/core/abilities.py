@@ -13,12 +13,20 @@ from ued.core.rules import Rules, StochasticRules
 from ued.core.world import World
 
 
+def _no_measures(level: Any) -> Mapping[str, float]:
+    return {}
+
+
+def _no_reason() -> None:
+    return None
+
+
 @dataclass(frozen=True)
 class SpaceAbilities:
     """A space offers an ability by having a member of that name. For one that it lacks, the default stands."""
 
     simplest: Callable[[np.random.Generator], Any] | None = None  # a level for ACCEL to start from
-    measure: Callable[[Any], Mapping[str, float]] = lambda level: {}  # numbers for the logs
+    measure: Callable[[Any], Mapping[str, float]] = _no_measures  # numbers for the logs
     design_choices: Sequence[int] | None = None  # for a learned designer: the number of options at each step,
     design: Callable[[Sequence[int]], Any] | None = None  # and the level that its choices make
     recipes: Sequence[Hashable] | None = None  # with `rungs` and `build`: see `Graded`
@@ -26,11 +34,12 @@ class SpaceAbilities:
     compose: Callable[[np.random.Generator, Choose], Any] | None = None  # `sample`, with a teacher making its choices
     best_return: Callable[[Any], float] | None = None  # for true regret in an audit
     held_out: Callable[[int], Any] | None = None  # the level of the suite `unseen` that has this seed
-    why_never_solved: Callable[[], str | None] = lambda: None  # if none of its episodes can count as a win
+    why_never_solved: Callable[[], str | None] = _no_reason  # if none of its episodes can count as a win
     headline: str = "solved"  # the figure to quote for its levels
     make_world: Callable[[int], World] | None = None  # a world of its own with this many slots,
     make_rules: Callable[[], Rules | StochasticRules] | None = None  # or one that is compiled in JAX
     spread_world: Callable[[int, int], World] | None = None  # `make_world`, with its slots shared among workers
+    builds_anywhere: bool = False  # a copy of it in another process builds the same levels
     plays_nethack: bool = False  # its levels are games of NetHack's own dungeon
     domain: str = "gymnasium"  # with a world of its own: the preset whose suites its students can play
 

@@ -69,6 +69,12 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     return functools.partial(_cached, functools.partial(numba.njit, no_cfunc_wrapper=True, **options))
 
 
+def without_dispatch(function: Any, *example: Any) -> Callable[..., Any]:
+    """The kernel for arguments of just these types. Finding the types of records and tuples takes numba long."""
+    types_given = tuple(map(function.typeof_pyval, example))
+    return function.compile(types_given)
+
+
 def c_function(function: Callable[..., Any], signature: Any, error_model: str = "python") -> Any:
     """Compiles it now, or loads it. Kernels call its `address`, so it is no part of their own code."""
     return _cached(functools.partial(numba.cfunc, signature, _nrt=False, error_model=error_model), function)

@@ -38,17 +38,18 @@ class Play:
         return self.parts[0][name] if len(self.parts) == 1 else np.concatenate([part[name] for part in self.parts])
 
     def finish(self, end: End, final_value: float, gamma: float, gae_lambda: float, won: bool = False) -> None:
-        rewards, values, entropies = (self.column(name).astype(np.float64) for name in ("reward", "value", "entropy"))
-        # An episode that began under an earlier release lacks some columns in its first parts.
-        whole = [name for name in self.parts[0] if name in self.parts[-1]]
-        kept = {name: self.column(name) for name in whole if name in ("action", "place", "features")}
-        seen = {name.removeprefix(SEEN): self.column(name) for name in whole if name.startswith(SEEN)}
+        whole = self.parts[0]
+        if len(self.parts) > 1:  # one that began under an earlier release lacks some columns in its first parts
+            whole = {name: self.column(name) for name in whole if name in self.parts[-1]}
+        seen = None
+        if self.task.observations:
+            seen = {name.removeprefix(SEEN): column for name, column in whole.items() if name.startswith(SEEN)}
         self.episode = Episode(
-            *(rewards, values, entropies, end, final_value, gamma, gae_lambda, won),
-            actions=kept.get("action"),
-            places=kept.get("place"),
-            features=kept.get("features"),
-            observations=seen or None,
+            whole["reward"].astype(np.float64),
+            whole["value"].astype(np.float64),
+            whole["entropy"].astype(np.float64),
+            *(end, final_value, gamma, gae_lambda, won),
+            *(whole.get("action"), whole.get("place"), whole.get("features"), seen or None),
         )
 
 

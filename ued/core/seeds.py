@@ -20,4 +20,8 @@ def seed_named(name: int) -> int:
 
 
 def training_seed(rng: np.random.Generator) -> int:
-    return int(rng.integers(FIRST_TRAINING_SEED, 2**62))
+    return training_seeds(rng, 1)[0]
+
+
+def training_seeds(rng: np.random.Generator, count: int) -> list[int]:
+    return list(rng.integers(FIRST_TRAINING_SEED, 2**62, count).tolist())

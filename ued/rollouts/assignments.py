@@ -38,11 +38,11 @@ class Assignment:
 
     def result(self) -> Result[Any]:
         """Its episodes are in the order they were asked for, so short ones do not come first."""
-        return Result(self.task, tuple(play.episode for play in self.plays if play.episode is not None))
+        return Result(self.task, tuple([play.episode for play in self.plays if play.episode is not None]))
 
 
-def episode_columns(chunk: Chunk, task: Task[Any]) -> dict[str, np.ndarray]:
-    """What an `Episode` of this task is made of, each [time, slot, ...]."""
+def episode_columns(chunk: Chunk, features: bool, observations: bool) -> dict[str, np.ndarray]:
+    """What an `Episode` is made of, each [time, slot, ...], with what its task asks for."""
     columns = {
         "reward": chunk.rewards,
         "value": chunk.values[:-1, :, 0],
@@ -51,8 +51,8 @@ def episode_columns(chunk: Chunk, task: Task[Any]) -> dict[str, np.ndarray]:
     }
     if chunk.places is not None:
         columns["place"] = chunk.places
-    if task.features and chunk.features is not None:
+    if features and chunk.features is not None:
         columns["features"] = chunk.features
-    if task.observations:
+    if observations:
         columns |= {SEEN + key: np.asarray(seen) for key, seen in chunk.observations.items()}
     return columns

@@ -1,9 +1,10 @@
 """Slots that each have a queue of episodes, so that a whole chunk can be played with no word from the teacher."""
 
+import functools
 import math
 from collections import deque
 from collections.abc import Callable, Mapping
-from itertools import islice, pairwise
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from ued.rollouts.assignments import Assignment, episode_columns
 Queue = deque[tuple[Assignment, Play]]
 Keep = Callable[[Chunk], Mapping[str, np.ndarray]]
 
+_ENDS = {end.value: end for end in End}
 _MARGIN = 1.5  # deviations above the episodes that a slot is expected to begin in a chunk
 
 
@@ -100,16 +102,21 @@ class QueuedSlots:
         slots, times = np.nonzero(chunk.acted.T)
         turns = chunk.turns[times, slots]
         begins = np.flatnonzero((np.diff(slots, prepend=-1) != 0) | (np.diff(turns, prepend=-1) != 0))
-        endings, kept = [], self._keep(chunk)
-        for begin, after in pairwise([*begins.tolist(), len(times)]):
-            slot, turn, last = int(slots[begin]), int(turns[begin]), int(times[after - 1])
+        lasts = np.append(begins, len(times))[1:] - 1
+        slots, turns, first_times, last_times = slots[lasts], turns[lasts], times[begins], times[lasts]
+        ends = chunk.ends[last_times, slots]
+        final_values = chunk.values[last_times + 1, slots, 0]
+        spans = (each.tolist() for each in (slots, turns, first_times, last_times, ends, final_values))
+        kept = self._keep(chunk)
+        columns_for = functools.cache(lambda *wanted: [*(episode_columns(chunk, *wanted) | dict(kept)).items()])
+        endings = []
+        for slot, turn, first, last, end, final_value in zip(*spans, strict=True):
             assignment, play = self._queues[slot][turn]
-            rows, columns = slice(times[begin], last + 1), {**episode_columns(chunk, play.task), **kept}
-            play.extend({name: column[rows, slot].copy() for name, column in columns.items()})
-            if end := chunk.ends[last, slot]:
-                play.finish(
-                    End(end), float(chunk.values[last + 1, slot, 0]), *self._discounts, (slot, turn) in chunk.won
-                )
+            rows = slice(first, last + 1), slot
+            columns = columns_for(play.task.features, play.task.observations)
+            play.extend({name: column[rows].copy() for name, column in columns})
+            if end:
+                play.finish(_ENDS[end], final_value, *self._discounts, (slot, turn) in chunk.won)
                 play.statistics = chunk.statistics.get((slot, turn), {})
                 endings.append((last, slot, assignment))
         return endings

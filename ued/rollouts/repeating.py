@@ -52,7 +52,11 @@ class RepeatingSlots:
         complete = []
         for slot, assignment in sorted(self._placed.items()):
             times = np.flatnonzero(chunk.acted[:, slot])
-            columns = {name: column[times, slot] for name, column in episode_columns(chunk, assignment.task).items()}
+            task = assignment.task
+            columns = {
+                name: column[times, slot]
+                for name, column in episode_columns(chunk, task.features, task.observations).items()
+            }
             begin = 0
             for turn, last in enumerate(np.flatnonzero(chunk.ends[times, slot]).tolist()):
                 assignment.plays[-1].extend({name: column[begin : last + 1] for name, column in columns.items()})

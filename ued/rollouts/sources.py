@@ -14,10 +14,11 @@ from ued.core import InputError, LevelError, Task, Teacher, UedError
 from ued.core.errors import explain, user_frames
 from ued.core.protocols import HearsRefusals
 from ued.core.ranges import MAX_PLAYS
-from ued.core.seeds import seed_named, training_seed
+from ued.core.seeds import seed_named, training_seeds
 from ued.rollouts.assignments import Assignment
 
 MAX_STUDENTS = 8
+_WHOLE = int, np.integer
 _MAX_REFUSALS_IN_A_ROW = 100
 
 
@@ -62,13 +63,13 @@ def checked_tasks(teacher: Teacher[Any], n: int) -> Sequence[Task[Any]]:
     for task in tasks:
         if not isinstance(task, Task):
             raise InputError(f"{where} returned a {type(task).__name__}. Wrap each level: ued.Task(level).")
-        if not isinstance(task.episodes, int | np.integer) or not 1 <= task.episodes <= MAX_PLAYS:
+        if not isinstance(task.episodes, _WHOLE) or not 1 <= task.episodes <= MAX_PLAYS:
             raise InputError(
                 f"{where} asked for episodes={task.episodes!r}; it must be a whole number, 1 to {MAX_PLAYS:,}"
             )
         if task.student not in range(MAX_STUDENTS):
             raise InputError(f"{where} asked for student={task.student!r}; it must be 0 to {MAX_STUDENTS - 1}")
-        if task.seed is not None and (not isinstance(task.seed, int | np.integer) or task.seed < 0):
+        if task.seed is not None and (not isinstance(task.seed, _WHOLE) or task.seed < 0):
             raise InputError(f"{where} asked for seed={task.seed!r}; it must be a whole number, 0 or more")
         if task.note is not None and not _can_be_hashed(task.note):
             raise InputError(f"{where} gave a task a note that can change. Use a number, a text or a tuple of them.")
@@ -85,10 +86,10 @@ class TeacherTasks:
         self._patience = max(_MAX_REFUSALS_IN_A_ROW, 20 * slots)
 
     def take(self, n: int) -> list[Assignment]:
-        return [self._assignment(task) for task in checked_tasks(self.teacher, n)]
+        tasks = checked_tasks(self.teacher, n)
+        return list(map(self._assignment, tasks, training_seeds(self._rng, len(tasks))))
 
-    def _assignment(self, task: Task[Any]) -> Assignment:
-        drawn = training_seed(self._rng)
+    def _assignment(self, task: Task[Any], drawn: int) -> Assignment:
         if task.seed is None:
             return Assignment(task, drawn)
         return Assignment(task, seed_named(task.seed), noise_seed=drawn)

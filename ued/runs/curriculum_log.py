@@ -17,6 +17,7 @@ from ued.core.errors import explain
 from ued.core.protocols import ExplainsTasks
 from ued.core.saved import saved_as
 from ued.core.seeds import stream
+from ued.core.unbuilt import built
 from ued.io.atomic import write_atomically
 from ued.io.formats import versioned
 from ued.runs.folder import Run
@@ -102,7 +103,7 @@ class CurriculumLog:
                 return {"measures": {name: float(value) for name, value in abilities.measure(level).items()}}
 
             def played(tally: tuple[Any, int, int], explanation: Mapping[str, Any]) -> dict[str, Any]:
-                level, episodes, wins = tally
+                level, episodes, wins = built(tally[0]), *tally[1:]
                 facts = {"episodes": episodes, "wins": wins, **explanation}
                 return pictures.with_surprises(level, facts.pop("surprises", ())) | facts | measures(level)
 
@@ -118,7 +119,7 @@ class CurriculumLog:
                     for (generation, level), parent in zip(self.ancestry, parents, strict=False)
                 ],
                 **_random_measures(space, min(len(self.fingerprints), _RANDOM_LEVELS)),
-                "recent": [stored for level in self.recent if (stored := _playable(level)) is not None],
+                "recent": [stored for level in self.recent if (stored := _playable(built(level))) is not None],
             }
         write_atomically(run.curriculum_file, json.dumps(versioned("curriculum", document)))
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from ued.core import End, Result
 from ued.core.saved import saved_as
+from ued.core.unbuilt import Unbuilt, built
 from ued.io.atomic import write_atomically
 from ued.io.formats import versioned
 from ued.runs.folder import Run
@@ -34,7 +35,8 @@ class MetricMeans:
             task = result.task
             if task.student != 0:
                 continue
-            measures = measure(task.level)
+            facts = task.level.facts if isinstance(task.level, Unbuilt) else None
+            measures = facts.measures if facts else measure(built(task.level))
             for episode in result.episodes:
                 values = {
                     "solve_rate": episode.solved,

@@ -1,6 +1,7 @@
 """Starting and resuming a run, from the config to the report."""
 
 import os
+import sys
 import warnings
 from collections.abc import Mapping
 from contextlib import ExitStack
@@ -34,6 +35,10 @@ from ued.runs.training_sources import TrainingSources, read_initial, sources_of_
 from ued.students.networks import shows_attention
 from ued.training.wiring import make_loop, name_device
 
+_SUGGESTION = (
+    "This preset is sized for two cores. To make use of the {}: make run ARGS=frontier-gpu, or ued train frontier-gpu"
+)
+
 
 def train(
     source: Source = None,
@@ -53,6 +58,8 @@ def train(
     run = Run(unused_folder(source or DEFAULT_PRESET) if out is None else out)
     check_unused(run)
     config = load_config(source, *overrides, **keys)
+    if progress and source in (None, DEFAULT_PRESET) and (device := name_device(config)) != "cpu":
+        print(_SUGGESTION.format(device), file=sys.stderr)
     return _execute(config, config.resolved(), run, progress, resuming=False, callback=callback)
 
 

@@ -14,7 +14,9 @@ from ued.training.loop import TrainingLoop
 from ued.training.wiring import make_loop, pick_device
 
 _WARM_UP = 2  # rounds, in which code is compiled
-SIDES = {"inference": "network", "update": "network", "games": "games", "starting": "games", "compiling": "games"}
+SIDES = {"inference": "network", "update": "network"} | dict.fromkeys(
+    ("games", "starting", "building", "compiling"), "games"
+)
 WAITING = "collecting"  # the learner's own time in the collector, where the parts that a chunk reports are spent
 
 

@@ -12,6 +12,7 @@ from ued.core import Teacher
 from ued.core.chunks import ChunkShape, Collector, Weights
 from ued.core.context import Context
 from ued.core.seeds import stream
+from ued.core.unbuilt import defer_building
 from ued.core.world import Spec
 from ued.io.resources import keep_freed_memory
 from ued.rollouts.actor.collector import ActorCollector, ServedCollector
@@ -27,6 +28,7 @@ from ued.students.settings import PpoSettings
 from ued.training.loop import TrainingLoop
 from ued.worlds.recipe import WorldRecipe
 
+DEFERRING_RULES = 3  # earlier runs drew their levels from the teacher's own stream
 _SLOW_PATH = (
     "The network {} runs in torch, which on a CPU takes about twice as long. "
     'Only a list of layers in float32 takes the fast path: see "Your own layer" in docs/student.md.'
@@ -57,6 +59,8 @@ def make_loop(
 ) -> TrainingLoop:
     """`initial` are the weights that every student starts from. `context` is the teacher's."""
     keep_freed_memory()
+    if config.rules >= DEFERRING_RULES and teacher is not config.make_teacher.target:
+        defer_building(teacher, space)
     tasks = TeacherTasks(teacher, stream(config.seed, "seeds"), config.student.slots)
     loop = (_jax_loop if config.backend == "jax" else _torch_loop)(config, tasks, space, initial)
     loop.inform(context or Context(config.steps), FirstValues(config.world_recipe(space), loop.learner))

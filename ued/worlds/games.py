@@ -82,7 +82,7 @@ class GameWorld:
         self.supervisor.wait_until_ready()
 
     def prepare(self, levels: Sequence[Any]) -> None:
-        self._compiler.prepare(text for level in levels for text in game_of(level, 0).texts)
+        self._compiler.prepare(text for level in levels for text in game_of(level, 0).uncompiled)
 
     def step(self, actions: np.ndarray, starts: Mapping[int, tuple[Any, int]]) -> Step:
         self.submit(actions, starts)
@@ -97,7 +97,7 @@ class GameWorld:
             raise ValueError(f"actions run from 0 to {self.spec.actions - 1}, not {actions.min()} to {actions.max()}")
         orders = {slot: order_for(level, seed, self._recipe) for slot, (level, seed) in starts.items()}
         if orders:
-            self._compiler.prepare(text for order in orders.values() for text in order.texts)
+            self._compiler.prepare(text for order in orders.values() for text in order.uncompiled)
         for slot, end in enumerate(self.ends.tolist()):
             if end != RUNNING or slot in starts:
                 played[slot] = IDLE

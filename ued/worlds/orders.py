@@ -10,6 +10,7 @@ import numpy as np
 from ued.core import InputError
 from ued.core.abilities import SpaceAbilities, abilities_of
 from ued.core.rule_versions import observation_under, rules_in_force
+from ued.core.unbuilt import built
 from ued.nethack.goals import Reward
 from ued.nethack.interface import Interface
 from ued.nethack.native.compiler import Compiler
@@ -49,7 +50,7 @@ def order_for(level: Any, seed: int, recipe: GameRecipe) -> GameOrder:
 
 def compiled(order: GameOrder, compiler: Compiler) -> Start:
     start, texts = order
-    if not texts:
+    if not order.uncompiled:
         return start
     first, *below = map(compiler.compile, texts)
     return replace(start, level=first, floors=start.floors and start.floors._replace(below=tuple(below)))
@@ -58,7 +59,7 @@ def compiled(order: GameOrder, compiler: Compiler) -> Start:
 def describe_crash(level: Any, order: GameOrder, actions: Sequence[int], reason: str) -> dict[str, Any]:
     """An entry of set-aside.json."""
     return {
-        **({"game": data} if (data := json_of(level)) else {}),
+        **({"game": data} if (data := json_of(built(level))) else {}),
         "des": "".join(order.texts),
         "seed": int(order.start.seed),
         "hero": {key: np.asarray(value).item() for key, value in asdict(order.start.hero).items()},

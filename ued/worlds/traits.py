@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from ued.core import InputError
+from ued.core.unbuilt import Unbuilt, built
 from ued.nethack.start import DEFAULT_MAX_STEPS, Start
 
 UNRECORDED = 0  # among the fingerprints of a student's levels, it stands for those of which no record is left
@@ -17,6 +18,11 @@ class GameOrder(NamedTuple):
 
     start: Start
     texts: tuple[str, ...] = ()  # of each floor. NetHack's own dungeon has none.
+
+    @property
+    def uncompiled(self) -> tuple[str, ...]:
+        """A level may have written its own files."""
+        return self.texts if self.start.level is None else ()
 
 
 @runtime_checkable
@@ -44,8 +50,11 @@ def settings_of(level: Any) -> dict[str, Any]:
 
 def game_of(level: Any, seed: int) -> GameOrder:
     """A level with more to say than its settings has `game_order(seed)`. Its own seed comes before the episode's."""
-    if hasattr(level, "game_order"):
-        return level.game_order(seed)
+    level = built(level)
+    return level.game_order(seed) if hasattr(level, "game_order") else plain_order(level, seed)
+
+
+def plain_order(level: Any, seed: int) -> GameOrder:
     settings: dict[str, Any] = {"max_steps": DEFAULT_MAX_STEPS, "seed": None} | settings_of(level)
     if settings["seed"] is None:
         settings["seed"] = seed
@@ -77,6 +86,8 @@ def is_generator(source: Any) -> bool:
 
 def fingerprint(level: Any) -> int:
     """Of the .des text without its name and blank lines, or of the `repr` of any other level. Seeds do not count."""
+    if isinstance(level, Unbuilt):
+        return level.facts.fingerprint if level.facts else fingerprint(level.level)
     text = des_of(level) if has_des(level) else repr(level)
-    content = "\n".join(line for line in _NAME.sub(r"\1", text, count=1).split("\n") if line)
+    content = "\n".join(filter(None, _NAME.sub(r"\1", text, count=1).split("\n")))
     return int.from_bytes(hashlib.blake2b(content.encode(), digest_size=8).digest(), signed=True)

@@ -6,8 +6,9 @@ from ued.core.choices import Choose, as_the_space_would
 from ued.levels.minihack.descent.gates import route_length
 from ued.levels.minihack.descent.stock import TRAPS
 from ued.levels.minihack.draft import Draft, NoRoom, between, pick
-from ued.levels.minihack.floors import FURNITURE, FURNITURES, SHAFTS, SHOP, SHOPS, Floor
+from ued.levels.minihack.floors import FURNITURES, SHAFTS, Floor
 from ued.levels.minihack.level import GOLD, MONSTER, OBJECT, TRAP, Cell, Room
+from ued.levels.minihack.level_file import FURNITURE, SHOP, SHOPS
 from ued.levels.minihack.tiles import CLOSED_DOOR, CORRIDOR, DOORS, FLOOR, OPEN_DOOR
 
 _IN_A_CORRIDOR, _IN_A_GROUP = 0.15, 0.15  # shares of monsters

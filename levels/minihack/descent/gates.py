@@ -1,5 +1,7 @@
 """Stairs that only a tool can reach, and whether a floor can be passed."""
 
+import functools
+
 import numpy as np
 
 from ued.core.choices import Choose, as_the_space_would
@@ -8,6 +10,7 @@ from ued.levels.minihack.draft import Draft, NoRoom, pick
 from ued.levels.minihack.floors import Floor
 from ued.levels.minihack.level import BOULDER, OBJECT, Cell
 from ued.levels.minihack.tiles import FLOOR, LAVA, LOCKED_DOOR, WALL, WATER
+from ued.nethack.start import MOST_FLOORS
 
 _OVER_LIQUID = ("ring of levitation", "levitation boots", "potion of levitation", "wand of cold", "frost horn")
 _THROUGH_ROCK = ("pick-axe", "dwarvish mattock", "wand of digging")
@@ -46,6 +49,7 @@ def _walk(floor: Floor, rows: tuple[str, ...], start: Cell, end: Cell) -> int | 
     return shortest_path(rows, [(x, y) for _, name, x, y in floor.things if name == BOULDER], start, end)
 
 
+@functools.lru_cache(2 * MOST_FLOORS)  # a level is measured right after it is built
 def walk_length(floor: Floor) -> int | None:
     """Moves from the stairs up to the stairs down, with no tool."""
     return _walk(floor, floor.rows, floor.start, floor.stairs)

@@ -16,9 +16,7 @@ _MAZE_LOOPS = 0.1  # walls taken out, for each junction
 
 def _rooms(draft: Draft, rng: np.random.Generator, size: int) -> Draft:
     layout.new_room(draft, rng, between(rng, 3, 13), between(rng, 2, 6))
-    for _ in range(3 * size):
-        if len(draft.rooms) < size:
-            draft = attempt(layout.add_room, draft, rng)
+    layout.add_rooms(draft, rng, size, tries=3 * size)
     joins = len(draft.rooms) - 1
     for edit, count in ((layout.add_corridor, 0.4 * joins), (layout.add_dead_end, 0.1 * joins)):
         for _ in range(rng.poisson(count)):

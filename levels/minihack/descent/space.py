@@ -35,6 +35,8 @@ _HERO_STATES = heroes.change_health, heroes.change_hunger, heroes.change_prayer,
 class Descent:
     """One to eight floors of rooms, caverns and mazes, with any monster, item and trap, for any hero."""
 
+    builds_anywhere = True
+
     def __init__(
         self,
         min_floors: Floors = 1,

@@ -1,5 +1,8 @@
 """Edits to a dungeon's rooms, corridors and doors."""
 
+import functools
+from typing import Any
+
 import numpy as np
 
 from ued.levels.minihack.draft import Draft, NoRoom, between, pick
@@ -9,7 +12,6 @@ from ued.levels.minihack.tiles import (
     CORRIDOR,
     DOORS,
     DOORWAY,
-    FLOOR,
     HIDDEN_DOOR,
     HIDDEN_PASSAGE,
     LOCKED_DOOR,
@@ -20,62 +22,49 @@ from ued.levels.minihack.tiles import (
 )
 
 PASSAGES = CORRIDOR + HIDDEN_PASSAGE
-_USUAL_DOORS = DOORWAY * 14 + OPEN_DOOR * 2 + CLOSED_DOOR * 5 + LOCKED_DOOR
-_REACH = 24  # columns between a new room and the one it is joined to
-_GAP = 4  # cells between two floors: two walls, and space for a corridor
+
+
+@functools.cache
+def _tunnels() -> Any:
+    from ued.levels.minihack.dungeon import tunnels  # imports numba
+
+    return tunnels
+
+
+def _run(kernel: Any, draft: Draft, rng: np.random.Generator, *arguments: Any) -> Any:
+    if not (answer := kernel(draft.grid(), _tunnels().dice_of(rng), *arguments)):
+        raise NoRoom
+    return answer
+
+
+def _with_places(rooms: list[Room], more: int) -> np.ndarray:
+    return np.array([room[:4] for room in rooms] + [(0, 0, 0, 0)] * more)
 
 
 def new_room(draft: Draft, rng: np.random.Generator, width: int, height: int, near: Room | None = None) -> Room:
-    width, height = min(width, draft.width - 4), min(height, draft.height - 4)
-    left, right = 2, draft.width - width - 2
-    if near is not None:
-        left, right = max(left, near.x - _REACH), min(right, near.x + near.width + _REACH - width)
-    for _ in range(10):
-        x, y = between(rng, left, right), between(rng, 2, draft.height - height - 2)
-        for other_x, other_y, other_width, other_height, _ in draft.rooms:
-            if -width - _GAP < x - other_x < other_width + _GAP:
-                if -height - _GAP + 1 < y - other_y < other_height + _GAP - 1:
-                    break
-        else:
-            if draft.is_solid(room := Room(x, y, width, height)):
-                draft.carve(room)
-                return room
-    raise NoRoom
+    rooms = _with_places(draft.rooms, 1)
+    _run(
+        _tunnels().carve_room,
+        draft,
+        rng,
+        rooms,
+        width,
+        height,
+        draft.rooms.index(near) if near else _tunnels().ANYWHERE,
+    )
+    draft.rooms.append(Room(*rooms[-1].tolist()))
+    return draft.rooms[-1]
 
 
-def _doorstep(draft: Draft, rng: np.random.Generator, room: Room, toward: Cell) -> tuple[Cell, Cell]:
-    """A place for a door in the wall that faces `toward`, and the cell outside it."""
-    for _ in range(8):
-        x, y = between(rng, room.x, room.x + room.width - 1), between(rng, room.y, room.y + room.height - 1)
-        if not room.x - 2 <= toward[0] <= room.x + room.width + 1:
-            dx, dy = (1 if toward[0] > room.x else -1), 0
-            x = room.x + room.width if dx > 0 else room.x - 1
-        else:
-            dx, dy = 0, (1 if toward[1] > room.y else -1)
-            y = room.y + room.height if dy > 0 else room.y - 1
-        in_plain_wall = draft[x + dy, y + dx] == draft[x - dy, y - dx] == WALL
-        if in_plain_wall and draft[x - dx, y - dy] == FLOOR and draft[x + dx, y + dy] in STONE + PASSAGES:
-            return (x, y), (x + dx, y + dy)
-    raise NoRoom
-
-
-def _dig(draft: Draft, rng: np.random.Generator, source: Cell, target: Cell) -> None:
-    from ued.levels.minihack.dungeon.tunnels import dig  # imports numba
-
-    dig(draft, rng, source, target)
-
-
-def _centre(room: Room) -> Cell:
-    return room.x + room.width // 2, room.y + room.height // 2
+def add_rooms(draft: Draft, rng: np.random.Generator, most: int, tries: int) -> None:
+    """Up to `most` in all."""
+    rooms = _with_places(draft.rooms, most - len(draft.rooms))
+    count = _run(_tunnels().add_rooms, draft, rng, rooms, len(draft.rooms), tries)
+    draft.rooms += [Room(*room) for room in rooms[len(draft.rooms) : count].tolist()]
 
 
 def _join(draft: Draft, rng: np.random.Generator, first: Room, second: Room) -> None:
-    first_door, source = _doorstep(draft, rng, first, _centre(second))
-    second_door, target = _doorstep(draft, rng, second, _centre(first))
-    _dig(draft, rng, source, target)
-    for door in (first_door, second_door):
-        if draft[door] == WALL:
-            draft[door] = pick(rng, _USUAL_DOORS)
+    _run(_tunnels().join, draft, rng, np.array(first[:4]), np.array(second[:4]))
 
 
 def _prune(draft: Draft, cells: list[Cell]) -> None:
@@ -90,8 +79,10 @@ def _prune(draft: Draft, cells: list[Cell]) -> None:
 
 
 def add_room(draft: Draft, rng: np.random.Generator) -> None:
-    neighbour = pick(rng, draft.rooms)
-    _join(draft, rng, neighbour, new_room(draft, rng, between(rng, 3, 13), between(rng, 2, 6), neighbour))
+    before = len(draft.rooms)
+    add_rooms(draft, rng, before + 1, tries=int(before > 0))
+    if len(draft.rooms) == before:
+        raise NoRoom
 
 
 def add_cavern(draft: Draft, rng: np.random.Generator) -> None:
@@ -110,8 +101,7 @@ def roughen(draft: Draft, rng: np.random.Generator, room: Room) -> None:
         padded[1:-1, 1:-1] = rock
         columns = padded[:-2] + padded[1:-1] + padded[2:]
         rock = columns[:, :-2] + columns[:, 1:-1] + columns[:, 2:] >= 5
-    grid = np.frombuffer(draft.tiles, np.uint8).reshape(draft.height, draft.width)
-    grid[room.y : room.y + room.height, room.x : room.x + room.width][rock] = ord(WALL)
+    draft.grid()[room.y : room.y + room.height, room.x : room.x + room.width][rock] = ord(WALL)
 
 
 def remove_room(draft: Draft, rng: np.random.Generator) -> None:
@@ -131,13 +121,11 @@ def add_corridor(draft: Draft, rng: np.random.Generator) -> None:
 
 def add_dead_end(draft: Draft, rng: np.random.Generator) -> None:
     room = pick(rng, draft.rooms)
-    x, _ = _centre(room)
+    x = room.x + room.width // 2
     target = min(max(x + between(rng, -18, 18), 0), draft.width - 1), between(rng, 0, draft.height - 1)
     if draft[target] != STONE:
         raise NoRoom
-    door, step = _doorstep(draft, rng, room, target)
-    _dig(draft, rng, step, target)
-    draft[door] = pick(rng, _USUAL_DOORS)
+    _run(_tunnels().dig_dead_end, draft, rng, np.array(room[:4]), *target)
 
 
 def remove_corridor(draft: Draft, rng: np.random.Generator) -> None:

@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ued.levels.minihack.draft import Draft, NoRoom, between, pick
-from ued.levels.minihack.floors import SLEEPER
 from ued.levels.minihack.level import BOULDER, MONSTER, OBJECT, TRAP, Placed
+from ued.levels.minihack.level_file import SLEEPER
 from ued.levels.minihack.puzzles.ground import Crossing, Joint, cells_of, inside
 from ued.levels.minihack.tiles import BARS, FLOOR, LAVA, LOCKED_DOOR, WALL, WATER
 

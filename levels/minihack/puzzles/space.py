@@ -37,6 +37,7 @@ class Puzzles:
     """An obstacle between the hero and the stairs, and an item. Few of the items are of any use."""
 
     rungs = len(RUNGS)
+    builds_anywhere = True
 
     def __init__(
         self,

@@ -10,6 +10,7 @@ import numpy as np
 
 from ued.core import InputError
 from ued.core.saved import DECLARATIONS, declared_fields
+from ued.core.unbuilt import built
 from ued.io.state import kinds
 
 
@@ -26,6 +27,7 @@ class _Saver:
         self._seen: dict[int, tuple[int, Any]] = {}  # holds each object, so that its id is not reused
 
     def save(self, value: Any, path: str) -> Any:
+        value = built(value)
         if value is None or type(value) in (bool, int, float, str):
             return value
         if id(value) in self._seen:

@@ -21,7 +21,7 @@ from ued.io.signals import STOP_SIGNALS
 
 TIMEOUT_SECONDS = 20
 _NAME, _SOURCE = "level", "/proc/self/fd/0"
-_VERSION_SIZE = 40  # bytes that begin every level file, and that no level's text can produce
+VERSION_SIZE = 40  # bytes that begin every level file, and that no level's text can produce
 _SMALLEST_SHARE = 8  # levels that are worth a process
 _PIPE_SIZE, _DRAIN_MILLISECONDS = 2**18, 10
 _HEADER = re.compile(r'(\n[ \t]*(?:MAZE|LEVEL)[ \t]*:[ \t]*)"[^"\n]*"')  # \n is found far faster than ^
@@ -156,7 +156,7 @@ class _Call:
         output = self._output()
         if output is None:
             return "the level compiler did not finish"
-        status, version = self._process.wait(), output[:_VERSION_SIZE]
+        status, version = self._process.wait(), output[:VERSION_SIZE]
         if -status in STOP_SIGNALS:  # meant for the run as a whole, so no level is to blame
             raise InterruptedError("the level compiler was interrupted")
         levels = [version + rest for rest in output.split(version)[1:]] if version else []

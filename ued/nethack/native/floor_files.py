@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ued.io.scratch import in_scratch
-from ued.nethack.native.compiler import Compiler, tool
+from ued.nethack.native.compiler import VERSION_SIZE, Compiler, tool
 from ued.nethack.start import MOST_FLOORS
 
 _NAMES = [f"floor{number}" for number in range(2, MOST_FLOORS + 2)]  # the first is MiniHack's "mylevel"
+_FILE_NAMES = [f"{name}.lev".encode() for name in _NAMES]
 _TEXTS = ("quest.dat", "rumors", "engrave", "epitaph", "bogusmon", "oracles", "tribute")
 # The game insists on these branches, plans anew for each floor unless it has the Wizard's tower, and times its monsters
 # by the castle. All lie below what can be reached.
@@ -52,8 +53,17 @@ def _fixed_files() -> tuple[bytes, bytes]:
     return in_scratch(None, _build_archive), Compiler().compile(_LANDING)
 
 
+@functools.cache
+def _landings() -> dict[bytes, bytes]:
+    archive, landing = _fixed_files()
+    return {b"nhdat": archive} | dict.fromkeys(_FILE_NAMES, landing)
+
+
 def files_of_floors(below: Sequence[bytes]) -> dict[bytes, bytes]:
     """By name. Under the last floor lies a landing, where the game is won."""
-    archive, landing = _fixed_files()
-    floors = [*below, *[landing] * len(_NAMES)]
-    return {b"nhdat": archive} | {f"{name}.lev".encode(): floor for name, floor in zip(_NAMES, floors, strict=False)}
+    return _landings() | dict(zip(_FILE_NAMES, below, strict=False))
+
+
+def version_header() -> bytes:
+    """What every level file begins with."""
+    return _fixed_files()[1][:VERSION_SIZE]

@@ -8,8 +8,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import product
 
-import numpy as np
-
 from ued.nethack.native.elf import unsupported
 from ued.nethack.native.library import Library, LoadedLibrary
 from ued.nethack.objects import read_item
@@ -52,7 +50,7 @@ class Internals:
 
     def set_hero(self, hero: Hero, shown_hit_points: int) -> None:
         """A level file cannot say that the hero is hungry, hurt or experienced."""
-        you = np.ctypeslib.as_array((ctypes.c_int32 * 528).from_address(self._you))
+        you = (ctypes.c_int32 * 528).from_address(self._you)
         fresh = {_LEVEL: 1, _NUTRITION: 900, _HIT_POINTS: shown_hit_points, _PRAYER_TIMEOUT: _PRAYER_TIMEOUT_AT_START}
         if any(you[offset // 4] != value for offset, value in fresh.items()):
             raise unsupported("the hero's record has another layout")

@@ -38,6 +38,7 @@ def _base_of(handle: int) -> int:
 class LoadedLibrary:
     def __init__(self, base: int) -> None:
         self._layout, self._base = library_layout(), base
+        self._functions: dict[str, Any] = {}
         self._replacements: dict[str, Any] = {}  # a callback must outlive every call to it
 
     @staticmethod
@@ -61,15 +62,20 @@ class LoadedLibrary:
         return self._loaded(self._layout.symbols[name])
 
     def function(self, name: str, result: Any, *arguments: Any) -> Any:
-        return _prototype(result, *arguments)(self.symbol(name).start)
+        if name not in self._functions:
+            self._functions[name] = _prototype(result, *arguments)(self.symbol(name).start)
+        return self._functions[name]
 
     def replace(self, name: str, function: Any) -> None:
         """From now on, the library's calls to `name` go to a ctypes function."""
         if name not in self._layout.calls:
             raise unsupported(f"its library never calls '{name}'")
         self._replacements[name] = function
-        slot = ctypes.c_void_p.from_address(self._base + self._layout.calls[name])
-        slot.value = ctypes.cast(function, ctypes.c_void_p).value
+        self.slot(name).value = ctypes.cast(function, ctypes.c_void_p).value
+
+    def slot(self, name: str) -> ctypes.c_void_p:
+        """Where the library looks up a function that has been replaced."""
+        return ctypes.c_void_p.from_address(self._base + self._layout.calls[name])
 
 
 class Library(LoadedLibrary):

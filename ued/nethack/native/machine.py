@@ -4,6 +4,7 @@ NLE resets a game by unloading and reloading the library. Putting its variables 
 """
 
 import ctypes
+import mmap
 from ctypes import c_bool, c_char, c_int, c_uint64, c_void_p
 
 import numpy as np
@@ -21,7 +22,9 @@ _BUFFERS = (
 )  # fmt: skip
 # They draw the map and the status lines on a terminal, and keep the notes that only #overview shows there.
 # NLE's observations need none of them.
-_DRAWING = ("tty_print_glyph", "tty_status_update", "recalc_mapseen")
+_DRAWING = ("tty_print_glyph", "tty_status_update", "recalc_mapseen", "tmt_open", "tmt_close")
+_LIST_PACK = "_ZN10nethack_rl9NetHackRL23update_inventory_methodEv"
+_NOTHING = ctypes.cast(libc.labs, c_void_p).value  # any function without effects would do
 
 
 class _Exchange(ctypes.Structure):
@@ -76,18 +79,35 @@ class Machine:
         # The Rogue level would read ROGUEOPTS, and say so on stderr.
         library.replace("nh_getenv", ctypes.PYFUNCTYPE(c_void_p)(lambda: None))
         for name in () if "tty_chars" in buffers else _DRAWING:
-            library.replace(name, libc.labs)  # any function without effects would do
+            library.replace(name, libc.labs)
         # Each game needs fresh C++ objects, so we run their constructors and collect their destructors.
         table = library.section(".init_array")[:: ctypes.sizeof(c_void_p)]
         self._constructors = [ctypes.PYFUNCTYPE(None)(ctypes.c_size_t.from_address(at).value) for at in table]
         self._destructors: list[tuple[int, int]] = []
         library.replace("__cxa_atexit", ctypes.PYFUNCTYPE(c_int, c_void_p, c_void_p)(self._note_destructor))
         self.piles = Piles(library, wanted)
-        self.shaft = Shaft(library)
+        library.replace(_LIST_PACK, libc.labs)
+        self._pack_lister = library.slot(_LIST_PACK)
+        self._list_pack = library.symbol(_LIST_PACK).start
+        self.shaft = Shaft(library, self._begin_listing_the_pack)
+        self._stack: mmap.mmap | None = None
+        library.replace("mmap", ctypes.PYFUNCTYPE(c_void_p, c_void_p, ctypes.c_size_t)(self._lend_stack))
+        library.replace("munmap", libc.labs)
         library.share_code()
         first, last = library.section(".data").start, library.section(".bss").stop
         self._variables = memoryview((ctypes.c_uint8 * (last - first)).from_address(first)).cast("B")
         self._fresh = bytes(self._variables)
+
+    def _begin_listing_the_pack(self) -> None:
+        """NLE names all of the pack anew for each item that a new hero is given, which is a tenth of a start."""
+        self._pack_lister.value = self._list_pack
+
+    def _lend_stack(self, _: int, size: int) -> int:
+        """A game maps nothing but its stack. Clearing the last one is quicker. Its first page is a guard."""
+        self._stack = self._stack or mmap.mmap(-1, size, mmap.MAP_PRIVATE)
+        address = ctypes.addressof(c_char.from_buffer(self._stack))
+        ctypes.memset(address + mmap.PAGESIZE, 0, size - mmap.PAGESIZE)
+        return address
 
     def _note_destructor(self, function: int, argument: int) -> int:
         self._destructors.append((function, argument))
@@ -98,6 +118,7 @@ class Machine:
             raise InputError(f"a game's seed runs from 0 to 2**64 - 1, and got {seed}")
         self._abandon()
         self.files.begin_with(files)
+        self._pack_lister.value = _NOTHING
         for construct in self._constructors:
             construct()
         _settings.core_seed = _settings.display_seed = seed

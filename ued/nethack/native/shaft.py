@@ -1,6 +1,7 @@
 """Keeps a hero within the floors of one level: they start at any depth, and every way down leads to the next."""
 
 import ctypes
+from collections.abc import Callable
 from ctypes import c_int, c_int8
 
 from ued.nethack.native.library import Library
@@ -12,7 +13,8 @@ _FLOOR = 11  # bytes into `u`: the hero's floor, counted from 1
 class Shaft:
     """It changes nothing while `first_depth` is None."""
 
-    def __init__(self, library: Library) -> None:
+    def __init__(self, library: Library, before_building: Callable[[], None]) -> None:
+        self._tell = before_building
         self.first_depth: int | None = None
         dungeon = library.symbol("dungeons").start
         self._floor_count = c_int8.from_address(dungeon + _FLOOR_COUNT)
@@ -29,6 +31,7 @@ class Shaft:
 
     def _before_building(self) -> int:
         """The game looks for a dead hero's floor before it builds any. With `nobones` it never finds one."""
+        self._tell()
         self.end_below_this_floor()
         return 0
 

@@ -1,7 +1,7 @@
 """Real games, each in its own copy of NetHack: starting them, and the little that a compiled step leaves to Python."""
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +9,7 @@ from nle import nethack
 
 from ued.core import End, UedError
 from ued.core.errors import StuckError
+from ued.core.kernels import without_dispatch
 from ued.core.rule_versions import FIRST_RULES
 from ued.core.world import RUNNING
 from ued.nethack.glyphs import SPECIES
@@ -26,7 +27,7 @@ from ued.nethack.play.options import LEVEL_FILE, options_for
 from ued.nethack.play.prompts import REDRAW
 from ued.nethack.play.step import CLEAR_PROMPTS, OBSERVE, STEP, advance
 from ued.nethack.record import HEIGHT, RECORD, REFUSED, WIDTH, Heard, Milestone, Status
-from ued.nethack.start import Hero, Start
+from ued.nethack.start import Day, Hero, Start
 from ued.nethack.verbs import allowed_verbs
 
 _NEW_HEROES = (Hero(), Hero(pet=True))
@@ -74,6 +75,7 @@ class Game:
             **{name: self._controls[field] for name, field in PRIVATE_BUFFERS.items()},
         )
         self._internals = Internals(self._machine.library)
+        self._checked_day: Day | None = None
         self._piles = self._machine.piles
         self._controls["step_function"] = self._machine.step_function
         bind(record, controls, self._machine.library, self._piles, interface)
@@ -152,7 +154,7 @@ class Game:
         self._controls["max_steps"] = min(self._start.max_steps, renewed, _LARGEST_LIMIT)
 
     def _advance(self, job: int) -> None:
-        advance(*self._arrays, job, _ONLY_SLOT, self._cursor)
+        _advance()(*self._arrays, job, _ONLY_SLOT, self._cursor)
 
     def _check_prompts(self) -> None:
         if self._controls["stuck"]:
@@ -172,7 +174,9 @@ class Game:
         self._controls["context"] = self._machine.start(files, start.seed, time_seed, options, spawns_monsters)
         if self._machine.is_done:
             return "the game ended while loading it"
-        self._internals.check_day(day)
+        if day != self._checked_day:
+            self._internals.check_day(day)
+            self._checked_day = day
         self._advance(CLEAR_PROMPTS)
         self._check_prompts()
         x, y = int(self._status[Status.X]), int(self._status[Status.Y])
@@ -212,7 +216,12 @@ def _why_not_built(log: str) -> str:
     return next((line.split(": ", 1)[-1] for line in log.splitlines() if any(part in line for part in _NOT_BUILT)), "")
 
 
+@functools.cache
+def _advance() -> Callable[..., int]:
+    return without_dispatch(advance, np.zeros(1, RECORD), np.zeros(1, CONTROLS), OBSERVE, _ONLY_SLOT, _ONLY_SLOT)
+
+
 def warm_up() -> None:
     """Read the library, and compile the step or load it from numba's cache."""
     library_layout()
-    advance(np.zeros(0, RECORD), np.zeros(0, CONTROLS), OBSERVE, _ONLY_SLOT[:0], np.zeros(1, np.int64))
+    _advance()

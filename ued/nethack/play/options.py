@@ -1,5 +1,7 @@
 """The options with which a game is started. NetHack silently changes an impossible character, so we refuse it first."""
 
+import functools
+
 from ued.core import InputError
 from ued.core.errors import unknown
 from ued.core.rule_versions import FIRST_RULES
@@ -38,6 +40,7 @@ OPTIONS = (
 LEVEL_FILE = "mylevel.lev"
 
 
+@functools.lru_cache(256)
 def check_character(character: str) -> str:
     """Accepts "random", a role such as "monk", or role-race-alignment-gender as in "wiz-elf-cha-fem"."""
     name = character.strip().lower()

@@ -10,10 +10,11 @@ import numpy as np
 
 from ued.core.chunks import Chunk, ChunkShape, Weights
 from ued.core.plans import Plan, Play
+from ued.core.unbuilt import LevelFacts, Unbuilt, builds_anywhere
 from ued.io.resources import empty_memory_file, shared_array
 from ued.io.scratch import restore_scratch
 from ued.rollouts.actor.server import ServedPolicy
-from ued.rollouts.actor.shared import Doorbells, Episode, Group, Layout, Setup, slot_dtype
+from ued.rollouts.actor.shared import Doorbells, Group, Layout, Order, Setup, slot_dtype
 from ued.rollouts.sources import MAX_STUDENTS
 from ued.workers.process import Worker
 from ued.workers.supervisor import Limits, Supervisor, groups_of
@@ -40,7 +41,7 @@ class ActorCollector:
         self._recipe = recipe
         self._layout = layout
         self._shape = shape
-        self._orders: dict[Play, GameOrder] = {}
+        self._orders: dict[Play, GameOrder] = {}  # of levels that are built already
         self._loaded: Sequence[Weights] = ()
         actors = min(workers, shape.slots)
         self.supervisor = supervisor = Supervisor(actors + self._has_server, limits, in_lockstep=self._has_server)
@@ -51,7 +52,9 @@ class ActorCollector:
             self._slots = shared_array(chunk, slot)
             self._students = shared_array(weights, layout.dtype)
             games = GameSetup.of(recipe, supervisor)
-            self._launch(Setup(games, chunk, weights, supervisor.scratch, range(shape.slots), shape, layout), actors)
+            builder = recipe if builds_anywhere(recipe.space) else None
+            setup = Setup(games, chunk, weights, supervisor.scratch, range(shape.slots), shape, layout, builder)
+            self._launch(setup, actors)
 
     def _launch(self, setup: Setup, actors: int) -> None:
         """Slots are dealt out in turn, so that each actor has a share of every group."""
@@ -70,6 +73,7 @@ class ActorCollector:
             play: self._orders.get(play) or order_for(play.task.level, play.seed, self._recipe)
             for plays in plan.plays
             for play in plays
+            if not isinstance(play.task.level, Unbuilt)
         }
         restore_scratch(self.supervisor.scratch)
         # With no core to spare, a learner that shares its own with an actor ends last, and the others then stand idle.
@@ -82,18 +86,20 @@ class ActorCollector:
         for actor in workers:
             plays = [self._plan.plays[slot] for slot in actor.slots]
             queues = [[self._episode(play, actor.holds_games) for play in queue] for queue in plays]
-            actor.send((queues, self._memories(actor.slots)))
+            actor.send(Order(queues, self._memories(actor.slots), self.set_aside))
 
     def _memories(self, slots: range) -> np.ndarray:
         if self._plan.memories is None:
             return np.zeros((len(slots), self._layout.memory_size), np.float32)
         return self._plan.memories[slots]
 
-    def _episode(self, play: Play, is_held: bool) -> Episode:
-        order = self._orders[play]
-        actions = play.column("action").tolist() if play.steps and not is_held else None
-        refusal = why_set_aside(order, self.set_aside)
-        return Episode(order, play.noise_seed, int(play.task.student), play.steps, actions, refusal)
+    def _episode(self, play: Play, is_held: bool) -> tuple[Any, ...]:
+        """The fields of an `Episode`."""
+        game = actions = None
+        if not (play.steps and is_held):
+            game = self._orders.get(play) or play.task.level.blueprint
+            actions = play.column("action").tolist() if play.steps else None
+        return game, play.seed, play.noise_seed, play.task.student, play.steps, actions
 
     def collect(self) -> Chunk:
         if 1 < len(cores := os.sched_getaffinity(0)) <= len(self.actors):
@@ -115,6 +121,8 @@ class ActorCollector:
             chunk.refused.update(reply.refused)
             chunk.statistics.update(reply.statistics)
             seconds.update(reply.seconds)
+            for (slot, turn), facts in reply.facts.items():
+                self._plan.plays[slot][turn].task.level.facts = LevelFacts(*facts)
         chunk.seconds.update(seconds)
         return chunk
 
@@ -128,8 +136,9 @@ class ActorCollector:
     def give_up(self, slot: int, reason: str) -> None:
         turn, actions = self.step_of(slot)
         play = self._plan.plays[slot][turn]
-        if not why_set_aside(self._orders[play], self.set_aside):
-            self.set_aside.append(describe_crash(play.task.level, self._orders[play], actions, reason))
+        order = order_for(play.task.level, play.seed, self._recipe)
+        if not why_set_aside(order, self.set_aside):
+            self.set_aside.append(describe_crash(play.task.level, order, actions, reason))
 
     def _read_chunk(self) -> Chunk:
         """A copy, since the actors write the next chunk while this one is learned from."""

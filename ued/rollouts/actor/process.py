@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ued.core.kernels import clock
+from ued.core.kernels import clock, without_dispatch
 from ued.core.world import RUNNING
 from ued.io.resources import shared_array
 from ued.rollouts.actor.games import ActorGames
@@ -32,7 +32,7 @@ class Actor(ActorGames):
             clock=clock(),
             nanoseconds=np.zeros(2, np.int64),
         )
-        play(self._slots[0], self._students[0], self._tools, 0, 0)  # compiles, the first time
+        self._play = without_dispatch(play, self._slots[0], self._students[0], self._tools, 0, 0)
 
     def _slot(self, index: int, keys: list[str]) -> Slot:
         record, share = self.records[index : index + 1], self._chunk[index]
@@ -51,10 +51,9 @@ class Actor(ActorGames):
         )
 
     def __call__(self, order: Order) -> Reply:
-        queues, memories = order
-        self._begin(queues)
-        for index, episodes in enumerate(queues):
-            self._slots[index].memory[:] = memories[index]
+        self._begin(order)
+        for index, episodes in enumerate(self._queues):
+            self._slots[index].memory[:] = order.memories[index]
             time = 0
             for turn, episode in enumerate(episodes):
                 if time < self._rows and self._seat(index, turn, episode, time):
@@ -65,7 +64,7 @@ class Actor(ActorGames):
         """From row `time`. Returns the first row that it left free."""
         record = self.records[index]
         while time <= self._rows and record["end"] == RUNNING:
-            time = play(self._slots[index], self._students[student], self._tools, time, turn)
+            time = self._play(self._slots[index], self._students[student], self._tools, time, turn)
             self.games[index].tidy()
         if record["end"] != RUNNING:
             self._note_end(index)

@@ -22,7 +22,7 @@ class ServedActor(ActorGames):
         self._is_playing = np.zeros(len(own), bool)
 
     def __call__(self, order: Order) -> Reply:
-        self._begin(order[0])
+        self._begin(order)
         self._waiting = [deque(enumerate(episodes)) for episodes in self._queues]
         self._is_playing[:] = False
         turns = list(zip(self._groups, (group.doorbells for group in self._setup.groups), strict=True))

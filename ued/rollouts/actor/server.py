@@ -47,7 +47,7 @@ class Server:
                     group.doorbells.answer(time, self._actors)
                 self._cursor[PROGRESS] += 1
                 watch.charge("inference")
-        return Reply({}, {}, watch.take())
+        return Reply({}, {}, {}, watch.take())
 
     def _infer(self, policy: ServedPolicy, slots: np.ndarray, time: int) -> None:
         shape, row = self._setup.shape, slots["rows"][:, time]

@@ -9,9 +9,11 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from ued.core.chunks import ChunkShape, Place, Weights
+from ued.core.unbuilt import Blueprint
 from ued.core.world import Spec
 from ued.io.resources import shared_array
 from ued.worlds.games import GameSetup
+from ued.worlds.orders import GameRecipe
 from ued.worlds.traits import GameOrder
 
 MAX_GROUPS = 64  # one message carries a few hundred descriptors at most
@@ -117,6 +119,7 @@ class Setup(NamedTuple):
     slots: range
     shape: ChunkShape
     layout: Layout
+    builder: GameRecipe | None  # if its space builds anywhere
     groups: Sequence[Group] = ()  # if a server infers
 
     def shared_chunk(self) -> np.ndarray:
@@ -124,20 +127,24 @@ class Setup(NamedTuple):
 
 
 class Episode(NamedTuple):
-    game: GameOrder
+    game: GameOrder | Blueprint | None  # None if the actor holds it already
+    seed: int
     noise_seed: int
     student: int
     steps: int  # played in earlier chunks
     actions: list[int] | None  # those steps, if the actor does not hold their game
-    refusal: str | None  # why it must not be played
 
 
-Order = tuple[Sequence[Sequence[Episode]], np.ndarray]  # each slot's episodes, and its recurrent state
+class Order(NamedTuple):
+    queues: Sequence[Sequence[tuple[Any, ...]]]  # each slot's episodes, as plain tuples, which are quicker to send
+    memories: np.ndarray  # each slot's recurrent state
+    set_aside: Sequence[Mapping[str, Any]]
 
 
 class Reply(NamedTuple):
     refused: dict[Place, str]
     statistics: dict[Place, Mapping[str, Any]]
+    facts: dict[Place, tuple[int, Mapping[str, float]]]  # the `LevelFacts` of each level that it built
     seconds: dict[str, float]
 
 
