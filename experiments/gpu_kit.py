@@ -8,6 +8,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 from importlib import metadata
 from pathlib import Path
 
@@ -15,8 +16,9 @@ ROOT = Path(__file__).parents[1]
 KIT = ROOT / ".gpu"  # what hardly any machine has, and what must match it. These are always installed
 COMMON_KIT = ROOT / ".gpu-common"  # the large rest, which most images for machine learning have
 SITE = KIT / "site"
-PRESENT = "torch", "jax", "numpy"
-NEEDED = "ued-frontier", "pytest", "pytest-timeout", "hypothesis"
+TESTING = "pytest", "pytest-timeout", "hypothesis"
+PRESENT = "torch", "jax", "jaxlib"
+WITH_NUMBA = "numpy", "scipy"  # numba lags behind NumPy, so a machine that lacks it gets a set that matches
 RARE = (
     "nle", "minihack", "minigrid", "gymnasium", "farama-notifications", "pygame-ce", "pyelftools", "setuptools",
     "pydantic", "pydantic-core", "annotated-types", "typing-inspection", "typing-extensions",
@@ -28,31 +30,28 @@ def canonical(name: str) -> str:
     return re.sub(r"[-_.]+", "-", name).lower()
 
 
-def with_dependencies(names: tuple[str, ...]) -> set[str]:
-    """As they are installed here."""
-    from packaging.requirements import Requirement
-
-    wanted = [(canonical(name), "") for name in names]  # each with an extra
-    for name, extra in wanted:
-        for needed in map(Requirement, metadata.requires(name) or ()):
-            if not needed.marker or needed.marker.evaluate({"extra": extra}):
-                found = [(canonical(needed.name), each) for each in ("", *needed.extras)]
-                wanted += [each for each in found if each not in wanted]
-    return {name for name, _ in wanted}
-
-
 def pip(*arguments: object) -> None:
     subprocess.run([sys.executable, "-m", "pip", "--quiet", *map(str, arguments)], check=True)
 
 
+def name_of(wheel: Path) -> str:
+    return canonical(wheel.name.split("-")[0])
+
+
 def pack(python: str) -> None:
-    lacking = with_dependencies(NEEDED) - with_dependencies(PRESENT) - {NEEDED[0]}
+    """The common wheels are the latest, since Flax must match that machine's JAX."""
     target = "--only-binary=:all:", f"--python-version={python}", *(f"--platform={name}" for name in PLATFORMS)
-    for folder, names in ((KIT, set(RARE) - {"minihack"}), (COMMON_KIT, lacking - set(RARE))):
+    needed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    common = [each for each in needed if canonical(re.split("[<>=]", each)[0]) not in (*RARE, *PRESENT)]
+    for folder in (KIT, COMMON_KIT):
         shutil.rmtree(folder / "wheels", ignore_errors=True)
-        pins = [f"{name}=={metadata.version(name)}" for name in sorted(names)]
-        pip("download", "--no-deps", "--dest", folder / "wheels", *target, *pins)
-    pip("wheel", "--no-deps", "--wheel-dir", KIT / "wheels", f"minihack=={metadata.version('minihack')}")  # it has none
+    pins = {name: f"{name}=={metadata.version(name)}" for name in RARE}
+    pip("wheel", "--no-deps", "--wheel-dir", KIT / "wheels", pins.pop("minihack"))  # it has no wheel
+    pip("download", "--no-deps", "--dest", KIT / "wheels", *target, *pins.values())
+    pip("download", "--dest", COMMON_KIT / "wheels", *target, *common, *TESTING)
+    for wheel in COMMON_KIT.glob("wheels/*"):
+        if name_of(wheel) in (*RARE, *PRESENT):
+            wheel.unlink()
     for folder in (KIT, COMMON_KIT):
         print(f"{folder.name}: {sum(wheel.stat().st_size for wheel in folder.glob('wheels/*')) / 1e6:.0f} MB")
     print("Take both with the project, or .gpu alone if that machine has numba, Flax and the like. Run: make gpu-check")
@@ -60,12 +59,15 @@ def pack(python: str) -> None:
 
 def unpack() -> None:
     installed = {canonical(each.name) for each in metadata.distributions()}
-    common = [wheel for wheel in COMMON_KIT.glob("wheels/*") if canonical(wheel.name.split("-")[0]) not in installed]
     shutil.rmtree(SITE, ignore_errors=True)
-    if NEEDED[0] not in installed or not installed.issuperset(RARE):
-        if not (wheels := [*KIT.glob("wheels/*"), *common]):
-            sys.exit("This Python lacks NetHack. Run `make install`, or bring the kit that `make gpu-kit` packs.")
-        pip("install", "--no-index", "--no-deps", "--no-compile", "--target", SITE, *wheels)
+    if installed.issuperset(RARE):
+        return
+    if "numba" not in installed:
+        installed -= set(WITH_NUMBA)
+    common = [wheel for wheel in COMMON_KIT.glob("wheels/*") if name_of(wheel) not in installed]
+    if not (wheels := [*KIT.glob("wheels/*"), *common]):
+        sys.exit("This Python lacks NetHack. Run `make install`, or bring the kit that `make gpu-kit` packs.")
+    pip("install", "--no-index", "--no-deps", "--target", SITE, *wheels)
 
 
 def main() -> None:
