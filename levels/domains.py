@@ -11,7 +11,7 @@ from ued.core.seeds import MAX_EPISODES
 from ued.io.paths import user_path
 from ued.levels import DOMAINS
 from ued.levels.formats import JsonLevel, files_in
-from ued.worlds.traits import is_generator
+from ued.worlds.traits import is_generator, is_level
 
 
 class HeldOut(NamedTuple):
@@ -68,7 +68,7 @@ def suffixes() -> dict[str, str]:
 def space_for(source: Any) -> str | None:
     """None if `source` is no file, folder or MiniHack LevelGenerator. A folder's .des files come before its others."""
     if not isinstance(source, str | os.PathLike):
-        return "files" if is_generator(source) else None
+        return "files" if is_generator(source) or is_level(source) else None
     if "\n" in (name := os.fspath(source)):  # the text of a level
         return None
     if os.path.isdir(path := user_path(name)) or name.endswith("/"):

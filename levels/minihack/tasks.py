@@ -9,13 +9,14 @@ from ued.core import InputError
 from ued.core.ranges import Count
 from ued.core.seeds import FIRST_TRAINING_SEED, training_seed
 from ued.levels.minihack.des_level import DesLevel
+from ued.levels.minihack.hinted import HintedSpace
 from ued.levels.minihack.registry import SKILLS, ids_named, registered_task
 from ued.levels.mix import Mix
 
 _MOST_DESIGNS = 1024
 
 
-class MiniHackTasks:
+class MiniHackTasks(HintedSpace):
     """MiniHack's registered tasks. One alone is, for example, levels.name=MiniHack-Quest-Easy-v0."""
 
     def __init__(self, tasks: list[str] | str = SKILLS, variants: Count | None = None) -> None:
@@ -27,7 +28,12 @@ class MiniHackTasks:
         self.design_choices = (len(self.ids), min(variants or _MOST_DESIGNS, _MOST_DESIGNS))
 
     def sample(self, rng: np.random.Generator) -> DesLevel:
-        index = int(rng.integers(len(self.ids)))
+        return self.level_of(int(rng.integers(len(self.ids))), rng)
+
+    def names(self) -> list[str]:
+        return self.ids
+
+    def level_of(self, index: int, rng: np.random.Generator) -> DesLevel:
         if self.variants:
             return self.design([index, int(rng.integers(self.variants))])
         return self.tasks[index].level_of(training_seed(rng))

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ued.core.recipes import MASTERY
 from ued.core.saved import saved_as
 
-MASTERY = 0.7  # the solve rate at which a rung is mastered
 NEVER = -1
 _FEWEST_PLAYS = 20  # before a rung counts as mastered
 _LENT = 0.5  # of a rung's error, to the rung above

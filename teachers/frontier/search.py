@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from ued.core.recipes import MASTERY
 from ued.core.saved import saved_as
-from ued.teachers.frontier.ladders import MASTERY
 
 SUSPECTED = 2.0  # evidence at which a recipe becomes a lesson. At 0 it is one no more.
 ESTABLISHED = 6.0  # at which it is shown as a discovery

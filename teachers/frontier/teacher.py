@@ -14,14 +14,15 @@ import numpy as np
 from ued.core import Context, Episode, InputError, Result, Task
 from ued.core.abilities import abilities_of, check_graded
 from ued.core.ranges import NonNegative, Positive, Probability, Repeats
-from ued.core.recipes import Discovery, family_of, variant_of
+from ued.core.recipes import MASTERY, Discovery, family_of, variant_of
 from ued.core.saved import saved_as
-from ued.teachers.frontier.ladders import MASTERY, NEVER, Ladders, priority, reach
+from ued.teachers.frontier.ladders import NEVER, Ladders, priority, reach
 from ued.teachers.frontier.search import ESTABLISHED, PROVEN, SUSPECTED, Search
 
 _SMALL_FAMILY = 8  # recipes, each of which is a lesson from the start
 _LEAST_SEARCH = 0.03  # of the steps
 _REVIEWED_FROM = 0.3  # the solve rate at which the rung above is reviewed too
+_CHECKING = 0.04  # of the steps
 _CROWDED = 0.15  # of a family
 _FAMILY_WINDOW = 3  # times a recipe's
 
@@ -33,6 +34,11 @@ def _value_error() -> Callable[[Episode], tuple[float, float]]:
     return gain_and_surprise
 
 
+def _chance_for(share: float, length: float, usual_length: float) -> float:
+    """Of a task, so that those of this length have that share of the steps."""
+    return float(share * usual_length / (share * usual_length + (1 - share) * length))
+
+
 def _numbered(names: Iterable[Hashable]) -> np.ndarray:
     numbers: dict[Hashable, int] = {}
     return np.array([numbers.setdefault(name, len(numbers)) for name in names])
@@ -42,7 +48,7 @@ def _numbered(names: Iterable[Hashable]) -> np.ndarray:
     "frontier",
     *("space", "rng", "signal", "first_search", "sweeps", "review", "patience", "slack", "window", "sharpness"),
     *("plain_weight", "context", "recipes", "families", "search", "ladders", "is_plain", "is_permanent"),
-    *("is_singled_out", "found_at", "steps", "members"),
+    *("is_singled_out", "found_at", "steps", "members", "targets", "appraise"),
 )
 class Frontier:
     """Finds the few recipes that can be won, and climbs their rungs where the student's value error is greatest."""
@@ -95,6 +101,9 @@ class Frontier:
         sizes = np.bincount(self.families)[self.families]
         self.is_permanent = self.is_plain[: len(recipes)] | (sizes <= _SMALL_FAMILY)
         self.is_singled_out = self.is_permanent.copy()
+        targets = set(abilities_of(space).targets)
+        self.targets = [place for place, recipe in enumerate(recipes) if recipe in targets]
+        self.appraise = abilities_of(space).appraise
         self.found_at = np.zeros(lessons, np.int64)
         self.steps = np.zeros((2, len(recipes)), np.int64)  # in each half of the budget
 
@@ -102,6 +111,8 @@ class Frontier:
         lessons = self._lessons()
         priorities = self.priorities(lessons)
         weights, lengths, rungs = self._search_plan()
+        checks = self._checks(n, lessons, priorities)
+        n -= len(checks)
         searches = self.rng.binomial(n, self._chance_of_search(lessons, priorities, weights, lengths))
         reviews = self.rng.binomial(n - searches, self.review if priorities.any() else 1)
         chosen = [(recipe, rungs.item(recipe), "search") for recipe in self._draw(weights, searches)]
@@ -113,6 +124,7 @@ class Frontier:
         for place in self._draw(priorities.ravel(), n - len(chosen), again=True):
             row, rung = divmod(place, self.space.rungs)
             chosen.append((lessons.item(row), rung, "climb"))
+        chosen += checks
         rest_of = functools.cache(lambda family: np.flatnonzero((self.families == family) & ~self.is_singled_out))
         tasks = []
         for place in self.rng.permutation(len(chosen)).tolist():
@@ -165,6 +177,12 @@ class Frontier:
 
     def log_to(self, context: Context) -> None:
         context.log("lessons", len(self._lessons()))
+        if self.targets:
+            solved = self.ladders.solved[np.where(self.is_singled_out, np.arange(len(self.families)), self.families)]
+            context.log("solved_with_no_hint", solved[self.targets, -1].mean())
+            for name, value in self.appraise(solved).items():
+                context.log(name, value)
+            return
         is_mastered = self.ladders.mastered_at[self._established()] != NEVER
         context.log("skills", int(is_mastered.any(1).sum()))
 
@@ -174,6 +192,17 @@ class Frontier:
         lesson = self._lesson_of(recipe)
         rate = self.ladders.solved[lesson, rung]
         return f"{self.recipes[recipe]} on rung {rung}, where the student solves {rate:.0%}"
+
+    def _checks(self, n: int, lessons: np.ndarray, priorities: np.ndarray) -> list[tuple[int, int, str]]:
+        """A small share of the steps plays the targets as they are, so that their solve rate is always known."""
+        if not self.targets or not priorities.any():
+            return []
+        checking = self.ladders.lengths[list(map(self._lesson_of, self.targets)), -1].mean()
+        count = self.rng.binomial(n, _chance_for(_CHECKING, checking, self._climbing_length(lessons, priorities)))
+        return [(recipe, self.space.rungs - 1, "check") for recipe in self.rng.choice(self.targets, count).tolist()]
+
+    def _climbing_length(self, lessons: np.ndarray, priorities: np.ndarray) -> float:
+        return float(np.vdot(self.ladders.lengths[lessons], priorities) / priorities.sum())
 
     def _lessons(self) -> np.ndarray:
         return np.concatenate(
@@ -211,9 +240,7 @@ class Frontier:
         share = max(
             self.first_search * math.exp(-self.search.sweeps / self.sweeps), min(_LEAST_SEARCH, self.first_search)
         )
-        climbing = np.vdot(self.ladders.lengths[lessons], priorities) / priorities.sum()
-        searching = np.vdot(lengths, weights) / weights.sum()
-        return float(share * climbing / (share * climbing + (1 - share) * searching))
+        return _chance_for(share, np.vdot(lengths, weights) / weights.sum(), self._climbing_length(lessons, priorities))
 
     def _draw(self, weights: np.ndarray, count: int, again: bool = False) -> list[int]:
         if not count:

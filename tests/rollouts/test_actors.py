@@ -107,7 +107,7 @@ def check_alike(pairs):
         acted = expected.acted
         valued = np.insert(acted, 0, False, axis=0) | np.insert(acted, len(acted), False, axis=0)
         assert acted.mean() > 0.6 and np.array_equal(ours.acted, acted)
-        assert ours.statistics == {place: facts for place, facts in expected.statistics.items() if facts}
+        assert ours.statistics == expected.statistics
         for name in ("actions", "turns", "rewards", "ends"):
             assert np.array_equal(getattr(ours, name)[acted], getattr(expected, name)[acted]), name
         for name in ("log_probabilities", "entropies"):

@@ -31,6 +31,10 @@ class SpaceAbilities:
     design: Callable[[Sequence[int]], Any] | None = None  # and the level that its choices make
     recipes: Sequence[Hashable] | None = None  # with `rungs` and `build`: see `Graded`
     plain_recipes: Sequence[Hashable] = ()  # those of them that are the same on every rung
+    targets: Sequence[Hashable] = ()  # those whose last rung is all that is wanted. The others only lead there.
+    appraise: Callable[[np.ndarray], Mapping[str, float]] = (
+        _no_measures  # for the logs, from solve rates [recipe, rung]
+    )
     compose: Callable[[np.random.Generator, Choose], Any] | None = None  # `sample`, with a teacher making its choices
     best_return: Callable[[Any], float] | None = None  # for true regret in an audit
     held_out: Callable[[int], Any] | None = None  # the level of the suite `unseen` that has this seed

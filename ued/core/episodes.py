@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -40,6 +41,14 @@ class Episode:
     places: np.ndarray | None = added_later(None)  # [time, 3] column, row and depth before each action, on a map
     features: np.ndarray | None = added_later(None)  # [time, size] the last hidden layer, if the task asked
     observations: Mapping[str, np.ndarray] | None = added_later(None)  # [time, ...] what the network read, likewise
+    killer: str = added_later("")  # as its world names it
+    status: Mapping[str, Any] | None = added_later(None)  # the hero's last, in MiniHack and NetHack
+    pack: tuple[str, ...] = added_later(())  # likewise, with each item's true name
+
+    @property
+    def cause(self) -> str:
+        """Why it ended: the killer, or else "solved", "died" or "timed out"."""
+        return self.killer or self.end.name.lower().replace("_", " ")
 
     def __len__(self) -> int:
         return len(self.rewards)

@@ -50,6 +50,7 @@ class Play:
             whole["entropy"].astype(np.float64),
             *(end, final_value, gamma, gae_lambda, won),
             *(whole.get("action"), whole.get("place"), whole.get("features"), seen or None),
+            *(self.statistics.get("cause", ""), self.statistics.get("status"), tuple(self.statistics.get("pack", ()))),
         )
 
 

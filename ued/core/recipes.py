@@ -6,6 +6,7 @@ from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
+MASTERY = 0.7  # the solve rate at which a rung is mastered
 MAX_RUNGS = 100
 MAX_RECIPES = 100_000
 

@@ -9,9 +9,11 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 _SECONDS_BETWEEN_LINES = 10
+_NEEDS = "teacher/needs "
 _SHOWN = {
     "steps_per_second": "{:,.0f} steps/s",
     "solve_rate": "solved {:.0%}",
+    "teacher/solved_with_no_hint": "with no hint {:.0%}",
     "teacher/skills": "skills found {:.0f}",
     "agreement": "agreement {:.0%}",
     "path_length": "path {:.0f}",
@@ -19,8 +21,15 @@ _SHOWN = {
 }
 
 
+def hints_needed(row: Mapping[str, Any]) -> list[str]:
+    return [key.removeprefix(_NEEDS) for key, share in row.items() if key.startswith(_NEEDS) and share >= 0.5]
+
+
 def describe_row(row: Mapping[str, Any]) -> str:
-    return "  ".join(form.format(row[key]) for key, form in _SHOWN.items() if key in row)
+    parts = [form.format(row[key]) for key, form in _SHOWN.items() if key in row]
+    if needed := hints_needed(row):
+        parts.append(f"needs {', '.join(needed)}")
+    return "  ".join(parts)
 
 
 class Display:

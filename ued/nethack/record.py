@@ -1,7 +1,6 @@
 """One game's record in shared memory: its observation, its outcome, and the player's memory behind them."""
 
 from enum import IntEnum
-from typing import Any
 
 import numpy as np
 
@@ -104,6 +103,7 @@ _OUTCOME = {
     "reward": ((), "float32"),  # of the last step
     "species": ((), "int16"),  # of the hero, as the game began
     "cause": ((), "S160"),  # of death, or of refusal
+    "pack": ((55, 3), "int16"),  # at the end: each item's true kind, its quantity, and whether it is in use
     "steps": ((), "int32"),
     "deepest": ((), "int32"),
     "highest_experience": ((), "int32"),
@@ -135,20 +135,3 @@ _WORKING = {
 _FIELDS = OBSERVATION | _OUTCOME | _MEMORY | _WORKING | TERMINAL | ITEMS
 _FIELDS |= {f"item_{key}": kind for key, kind in LONGER.items()} | _ROOMY
 RECORD = np.dtype([(name, kind.replace("bool", "uint8"), shape) for name, (shape, kind) in _FIELDS.items()], align=True)
-
-
-def game_statistics(record: Any) -> dict[str, Any]:
-    from nle import nethack
-
-    status = record["status"].tolist()
-    return {
-        "depth": int(record["deepest"]),
-        "score": status[Status.SCORE],
-        "turns": status[Status.TURN],
-        "experience_level": int(record["highest_experience"]),
-        "gold": status[Status.GOLD],
-        "cells_seen": int(record["cells_seen"]),
-        **{milestone.name.lower(): bool(record["milestones"] & milestone.value) for milestone in Milestone},
-        "cause": record["cause"].decode(errors="replace"),
-        "role": nethack.permonst(record["species"] - 1).mname,
-    }

@@ -1,7 +1,7 @@
 """Everything that decides how a game begins. With its actions, a `Start` restores any game."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ued.core.rule_versions import LATEST_OBSERVATION, LATEST_RULES
 from ued.core.saved import saved_as
@@ -53,6 +53,21 @@ class Floors(NamedTuple):
     known: tuple[str, ...] = ()  # kinds of item that are identified from the start
 
 
+Things = Literal["", "nearby", "underfoot", "in the pack"]
+
+
+@saved_as("hints")
+class Hints(NamedTuple):
+    """What makes a level easier, once the game has built it."""
+
+    way_left: float = 1.0  # the share of the way to the goal. What lies on the rest is in the pack.
+    things: Things = ""  # where all that can be carried is put, if it is moved
+    no_monsters: bool = False
+    open_doors: bool = False
+    narrow_water: bool = False  # on the way, it is filled but for its last cell
+    boulder_in_place: bool = False  # one lies before the next water
+
+
 @dataclass(frozen=True)
 class Start:
     seed: int
@@ -69,3 +84,4 @@ class Start:
     verbs: tuple[str, ...] | None = None  # those of `actions=items` that are not masked; None for the standard ones
     floors: Floors | None = None  # if the game goes on below the level's stairs
     task: TaskRules | None = None  # if the level is won and played as MiniHack's tasks are
+    hints: Hints | None = None

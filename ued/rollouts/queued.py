@@ -18,6 +18,9 @@ Queue = deque[tuple[Assignment, Play]]
 Keep = Callable[[Chunk], Mapping[str, np.ndarray]]
 
 _ENDS = {end.value: end for end in End}
+_REMEMBERED = 256
+_LONG = 2  # chunks
+_LIKELY = 0.08  # the chance to end within a chunk, from which on the next task is ready
 _MARGIN = 1.5  # deviations above the episodes that a slot is expected to begin in a chunk
 
 
@@ -26,10 +29,17 @@ class QueuedSlots:
 
     Queues are as short as keeps the slots busy for `rows_ahead` rows, since a task grows stale while it waits. With 0,
     only empty slots are filled. Each play keeps its actions, and the columns [time, slot, ...] that `keep` gives.
+    If it `asks_late`, a task waits behind a long episode only once that may soon end.
     """
 
     def __init__(
-        self, slots: int, rows_ahead: int, gamma: float = 1, gae_lambda: float = 1, keep: Keep = lambda chunk: {}
+        self,
+        slots: int,
+        rows_ahead: int,
+        gamma: float = 1,
+        gae_lambda: float = 1,
+        keep: Keep = lambda chunk: {},
+        asks_late: bool = False,
     ) -> None:
         self.slots, self._rows_ahead, self._keep = slots, rows_ahead, keep
         self._discounts = gamma, gae_lambda
@@ -38,10 +48,13 @@ class QueuedSlots:
         self._complete: list[Assignment] = []  # and not yet given back, as only a checkpoint of format 1 leaves any
         self._depth = 2 if rows_ahead else 0  # episodes that wait in each queue
         self._memories: np.ndarray | None = None
+        self._asks_late = asks_late
+        self._lengths: deque[int] = deque(maxlen=_REMEMBERED)  # of the latest episodes
+        self._may_end: list[bool] | None = None  # for each slot, while episodes are long
 
     @property
     def missing(self) -> int:
-        vacancies = sum(max(0, self._wanted(queue) - len(queue)) for queue in self._queues)
+        vacancies = sum(max(0, wanted - len(queue)) for wanted, queue in zip(self._wanted(), self._queues, strict=True))
         return vacancies - self.unplaced
 
     @property
@@ -61,15 +74,18 @@ class QueuedSlots:
         plays = [tuple(play for _, play in queue) for queue in self._queues]
         return Plan(plays, self._memories, [each.task.level for each in islice(self._waiting, self.slots)])
 
-    def _wanted(self, queue: Queue) -> int:
-        is_under_way = bool(queue) and queue[0][1].steps > 0
-        return max(1, self._depth + is_under_way)
+    def _wanted(self) -> list[int]:
+        """The length of each queue."""
+        if self._may_end is not None:
+            return [1 + may_end for may_end in self._may_end]
+        return [max(1, self._depth + (bool(queue) and queue[0][1].steps > 0)) for queue in self._queues]
 
     def _fill_queues(self) -> None:
         """The tasks that have waited longest go where they will begin soonest."""
-        for turn in range(self._depth + 1):
-            for queue in self._queues:
-                if self._waiting and len(queue) == turn < self._wanted(queue):
+        lengths = self._wanted()
+        for turn in range(max(lengths)):
+            for queue, wanted in zip(self._queues, lengths, strict=True):
+                if self._waiting and len(queue) == turn < wanted:
                     assignment = self._waiting[0]
                     queue.append((assignment, assignment.next_play()))
                     if not assignment.unplaced:
@@ -95,6 +111,7 @@ class QueuedSlots:
         self._drop_what_is_over()
         self._memories = chunk.memories[-1]
         self._set_depth(chunk)
+        self._may_end = self._slots_that_may_end() if self._asks_late else None
         return over
 
     def _record_steps(self, chunk: Chunk) -> list[tuple[int, int, Assignment]]:
@@ -116,8 +133,9 @@ class QueuedSlots:
             columns = columns_for(play.task.features, play.task.observations)
             play.extend({name: column[rows].copy() for name, column in columns})
             if end:
-                play.finish(_ENDS[end], final_value, *self._discounts, (slot, turn) in chunk.won)
                 play.statistics = chunk.statistics.get((slot, turn), {})
+                play.finish(_ENDS[end], final_value, *self._discounts, (slot, turn) in chunk.won)
+                self._lengths.append(play.steps)
                 endings.append((last, slot, assignment))
         return endings
 
@@ -134,6 +152,15 @@ class QueuedSlots:
         expected = self._rows_ahead * episodes / (np.count_nonzero(chunk.acted) + episodes)
         self._depth = min(math.ceil(expected + _MARGIN * math.sqrt(expected)), self._rows_ahead)
 
+    def _slots_that_may_end(self) -> list[bool] | None:
+        """Judged by the episodes that lasted as long as each has. None unless episodes are long."""
+        lengths = np.sort(self._lengths)
+        if len(lengths) and lengths.mean() < _LONG * self._rows_ahead:
+            return None
+        ages = np.array([queue[0][1].steps if queue else 0 for queue in self._queues])
+        shorter, ending = lengths.searchsorted([ages, ages + self._rows_ahead], "right")
+        return list((ending - shorter >= _LIKELY * (len(lengths) - shorter)).tolist())
+
     def state_dict(self) -> dict[str, Any]:
         return {
             "waiting": self._waiting,
@@ -141,8 +168,12 @@ class QueuedSlots:
             "complete": self._complete,
             "depth": self._depth,
             "memories": self._memories,
+            "lengths": self._lengths,
+            "may_end": self._may_end,
         }
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         self._waiting, self._queues, self._complete = state["waiting"], state["queues"], state["complete"]
         self._depth, self._memories = state["depth"], state["memories"]
+        self._lengths = state.get("lengths", self._lengths)
+        self._may_end = state.get("may_end")

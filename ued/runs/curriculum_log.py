@@ -20,6 +20,7 @@ from ued.core.seeds import stream
 from ued.core.unbuilt import built
 from ued.io.atomic import write_atomically
 from ued.io.formats import versioned
+from ued.levels.minihack.hinted import unhinted
 from ued.runs.folder import Run
 from ued.runs.level_pictures import LevelPictures
 from ued.worlds.traits import des_of, fingerprint, has_des, json_of, settings_of
@@ -119,7 +120,9 @@ class CurriculumLog:
                     for (generation, level), parent in zip(self.ancestry, parents, strict=False)
                 ],
                 **_random_measures(space, min(len(self.fingerprints), _RANDOM_LEVELS)),
-                "recent": [stored for level in self.recent if (stored := _playable(built(level))) is not None],
+                "recent": [
+                    stored for level in self.recent if (stored := _playable(unhinted(built(level)))) is not None
+                ],
             }
         write_atomically(run.curriculum_file, json.dumps(versioned("curriculum", document)))
 

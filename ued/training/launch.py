@@ -174,9 +174,11 @@ def _find_suites(config: Config, run: Run, space: Any) -> tuple[dict[str, Suite 
     """The final suites, with None for `seen`, whose levels exist only after training. And the suite of the curves."""
     if config.eval.episodes == 0:
         return {}, None
+    is_hinted = bool(abilities_of(space).targets) and config.make_teacher.settings["name"] == "frontier"
+    names = [*config.eval.suites, *["unseen-val"] * (is_hinted and "unseen" not in config.eval.suites)]
     suites = {
         name: None if (built_in_name(name) or "").startswith("seen") else _suite_for(name, run, space, config)
-        for name in config.eval.suites
+        for name in names
     }
     return suites, _suite_for(config.eval.curve_suite, run, space, config) if config.eval.curve_points else None
 

@@ -28,7 +28,7 @@ from ued.students.settings import PpoSettings
 from ued.training.loop import TrainingLoop
 from ued.worlds.recipe import WorldRecipe
 
-DEFERRING_RULES = 3  # earlier runs drew their levels from the teacher's own stream
+_LATE_RULES = 3  # under earlier ones a run is repeated exactly, so its levels are built and asked for at once
 _SLOW_PATH = (
     "The network {} runs in torch, which on a CPU takes about twice as long. "
     'Only a list of layers in float32 takes the fast path: see "Your own layer" in docs/student.md.'
@@ -59,7 +59,7 @@ def make_loop(
 ) -> TrainingLoop:
     """`initial` are the weights that every student starts from. `context` is the teacher's."""
     keep_freed_memory()
-    if config.rules >= DEFERRING_RULES and teacher is not config.make_teacher.target:
+    if config.rules >= _LATE_RULES and teacher is not config.make_teacher.target:
         defer_building(teacher, space)
     tasks = TeacherTasks(teacher, stream(config.seed, "seeds"), config.student.slots)
     loop = (_jax_loop if config.backend == "jax" else _torch_loop)(config, tasks, space, initial)
@@ -83,7 +83,14 @@ def _torch_loop(config: Config, tasks: TeacherTasks, space: Any, initial: Weight
             return Ppo(build_network(config.make_network, spec, initial), spec, settings, rng, device)
 
     learner = TorchLearner(make_student)
-    make_batch = partial(QueuedSlots, settings.slots, settings.rollout, settings.gamma, settings.gae_lambda)
+    make_batch = partial(
+        QueuedSlots,
+        settings.slots,
+        settings.rollout,
+        settings.gamma,
+        settings.gae_lambda,
+        asks_late=config.rules >= _LATE_RULES,
+    )
     collector = _torch_collector(config, recipe, spec, learner.students[0])
     return TrainingLoop(tasks, TaskScheduler(tasks, make_batch), collector, learner, settings.lag, config.budget)
 

@@ -9,10 +9,11 @@ import numpy as np
 from ued.core import LevelError
 from ued.core.world import IDLE, RUNNING, Step
 from ued.io.resources import empty_memory_file, memory_file, shared_array
+from ued.nethack.endings import game_statistics
 from ued.nethack.goals import Reward
 from ued.nethack.interface import Interface
 from ued.nethack.native.compiler import Compiler, minihack_archive
-from ued.nethack.record import PLACE, RECORD, REFUSED, game_statistics
+from ued.nethack.record import PLACE, RECORD, REFUSED
 from ued.nethack.start import Start
 from ued.workers.process import Worker
 from ued.workers.supervisor import Limits, Supervisor, shares_of
@@ -162,7 +163,7 @@ class GameWorld:
         return self.records["cause"][slot].decode(errors="replace")
 
     def statistics(self, slot: int) -> dict[str, Any]:
-        return game_statistics(self.records[slot]) if self._recipe.abilities.plays_nethack else {}
+        return game_statistics(self.records[slot], self._recipe.abilities.plays_nethack)
 
     def places(self) -> np.ndarray:
         return self.observation["status"][:, PLACE]

@@ -79,6 +79,11 @@ def has_picture(level: Any) -> bool:
     return hasattr(level, "picture")
 
 
+def is_level(source: Any) -> bool:
+    """Whether it is one MiniHack level, as an object."""
+    return not isinstance(source, type) and hasattr(source, "to_des")
+
+
 def is_generator(source: Any) -> bool:
     """Whether it is a MiniHack `LevelGenerator`."""
     return hasattr(source, "get_des")

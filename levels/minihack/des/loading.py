@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,9 +21,10 @@ from ued.levels.minihack.des.exports import is_export, read_export
 from ued.levels.minihack.des.trial import Trial
 from ued.levels.minihack.des_level import DesLevel
 from ued.levels.minihack.des_source import read_source, split_levels
+from ued.levels.minihack.hinted import HintedSpace
 from ued.levels.minihack.registry import ids_named, is_task_name, registered_task
 from ued.nethack.start import DEFAULT_MAX_STEPS
-from ued.worlds.traits import is_generator
+from ued.worlds.traits import is_generator, is_level, name_of
 
 MAX_LEVELS_IN_A_FILE = 1000
 _MOST_REDRAWN = 0.6  # share of a level's games that may fail to start
@@ -103,8 +105,13 @@ def _checked(name: str, text: str, task: CustomTask | None, max_steps: int, tria
 def load_levels(source: Any, max_steps: int = DEFAULT_MAX_STEPS) -> list[DesLevel]:
     """Every level compiles whole and starts in a child process, or a LevelError names each that does not."""
     levels, problems = [], []
+    sources = list(source) if isinstance(source, list | tuple) else [source]
     with Trial() as trial:
-        for name, text, task in _each_level(source):
+        for level in filter(is_level, sources):
+            if failing := trial.check(level):
+                problems.append(f"{name_of(level) or type(level).__name__}: {failing.reason}")
+            levels.append(level)
+        for name, text, task in _each_level([each for each in sources if not is_level(each)]):
             try:
                 levels.append(_checked(name, text, task, max_steps, trial))
             except LevelError as error:
@@ -116,16 +123,24 @@ def load_levels(source: Any, max_steps: int = DEFAULT_MAX_STEPS) -> list[DesLeve
     return levels
 
 
-class LevelFiles:
-    """Your own levels: a .des file, a folder of them, a MiniHack LevelGenerator, or a list of those."""
+class LevelFiles(HintedSpace):
+    """Your own levels: a .des file, a folder of them, a MiniHack LevelGenerator, a level, or a list of those."""
 
     def __init__(self, path: Any, max_steps: Count = DEFAULT_MAX_STEPS, variants: Count | None = None) -> None:
         """With `variants`, each file gives that many levels, each with its random parts fixed by a seed."""
         self.levels, self.variants = load_levels(path, max_steps), variants
+        if variants and not all(isinstance(level, DesLevel) for level in self.levels):
+            raise InputError("levels.variants is for files, and one of these levels is an object")
         self.design_choices = (len(self.levels), min(variants or 1, 1024))
 
     def sample(self, rng: np.random.Generator) -> DesLevel:
         return self.design([int(rng.integers(len(self.levels))), int(rng.integers(self.variants or 1))])
+
+    def names(self) -> list[str]:
+        return [Path(name_of(level)).name or "level" for level in self.levels]
+
+    def level_of(self, index: int, rng: np.random.Generator) -> DesLevel:
+        return self.design([index, int(rng.integers(self.variants or 1))])
 
     def mutate(self, level: DesLevel, rng: np.random.Generator) -> DesLevel:
         """Free-form text cannot be edited safely, so an edit is a new draw."""

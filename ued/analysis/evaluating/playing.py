@@ -32,6 +32,7 @@ from ued.worlds.traits import UNRECORDED, fingerprint, name_of
 SLOTS = 32
 MAX_REDRAWS = 40
 _ROWS = 128
+_OF_ANY_ENDING = {"cause", "status", "pack"}
 _FIRST_ACTION = ord("A")
 _DECIMALS = 3  # of a continuous action as it is played, so that the stored game replays exactly
 
@@ -169,7 +170,9 @@ def _describe(play: Play, suite: Suite, redraws: int) -> Game:
     episode, statistics = play.episode, play.statistics
     assert episode is not None
     game: Game = {"seed": play.noise_seed, "steps": play.steps, "end": episode.end.name.lower()}
-    game |= statistics or {"solved": episode.solved, "return": float(episode.rewards.cumsum()[-1])}
+    if statistics.keys() <= _OF_ANY_ENDING:
+        game |= {"solved": episode.solved, "return": float(episode.rewards.cumsum()[-1])}
+    game |= statistics
     if suite.recipe().abilities.plays_nethack:
         game["progression"] = progression(game["depth"], game["experience_level"])
     if name := name_of(play.task.level):

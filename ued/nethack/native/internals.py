@@ -4,6 +4,7 @@ All of them depend on the NLE release, so they check what they find and fail lou
 """
 
 import ctypes
+import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import product
@@ -26,6 +27,10 @@ _SPECIAL_LEVEL_NAME = 10  # in `struct s_level`
 _MOVEMENT = 24  # a short in `struct monst`
 _KILLER_NAME = 16  # in `struct kinfo`
 _WISHING = 40  # the last int of `struct sinfo`, with which NetHack fills a wizard's pack without a word
+_ITEM = struct.Struct(
+    "<Q22xh8xq32xq"
+)  # of `struct obj`: the next in the pack, its kind, quantity and place on the body
+_IN_USE, _MOST_COUNTED = 0xF017F, 2**15 - 1
 _CHANGES = {None: (), "uncursed": ("uncurse", "unbless"), "cursed": ("curse",), "blessed": ("bless",)}
 
 
@@ -74,7 +79,7 @@ class Internals:
         item = self._library.function("mksobj", ctypes.c_void_p, *[ctypes.c_int] * 3)(kind.number, True, False)
         for change in _CHANGES[blessing]:
             self._library.function(change, None, ctypes.c_void_p)(item)
-        with self._silence():
+        with self.silence():
             self._library.function("addinv", ctypes.c_void_p, ctypes.c_void_p)(item)
 
     def identify(self, name: str) -> None:
@@ -83,7 +88,7 @@ class Internals:
         self._library.function("discover_object", None, *[ctypes.c_int] * 3)(kind.number, True, False)
 
     @contextmanager
-    def _silence(self) -> Iterator[None]:
+    def silence(self) -> Iterator[None]:
         """A message may wait for a key, which crashes a game that was called from outside its own coroutine."""
         state = self._library.symbol("program_state")
         if len(state) != _WISHING + ctypes.sizeof(ctypes.c_int32):
@@ -110,6 +115,15 @@ class Internals:
         """The name of the hero's floor, such as b"oracle", which the screen never states. For metrics only."""
         level = self._library.function("Is_special", ctypes.c_void_p, ctypes.c_void_p)(self._you + _FLOOR)
         return ctypes.string_at(level + _SPECIAL_LEVEL_NAME) if level else b""
+
+    def pack(self) -> list[tuple[int, int, bool]]:
+        """Each item's kind, its quantity, and whether it is worn or wielded."""
+        items = []
+        item = ctypes.c_void_p.from_address(self._library.symbol("invent").start).value
+        while item:
+            item, kind, quantity, worn = _ITEM.unpack(ctypes.string_at(item, _ITEM.size))
+            items.append((kind, min(quantity, _MOST_COUNTED), worn & _IN_USE != 0))
+        return items
 
     def killer(self) -> bytes:
         """NLE gives the cause of death only in a log file, after the screen has gone blank."""

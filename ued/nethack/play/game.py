@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -27,7 +28,7 @@ from ued.nethack.play.options import LEVEL_FILE, options_for
 from ued.nethack.play.prompts import REDRAW
 from ued.nethack.play.step import CLEAR_PROMPTS, OBSERVE, STEP, advance
 from ued.nethack.record import HEIGHT, RECORD, REFUSED, WIDTH, Heard, Milestone, Status
-from ued.nethack.start import Day, Hero, Start
+from ued.nethack.start import Day, Hero, Hints, Start
 from ued.nethack.verbs import allowed_verbs
 
 _NEW_HEROES = (Hero(), Hero(pet=True))
@@ -135,6 +136,9 @@ class Game:
                 self._renew_patience()
             branch, name = self._status[Status.BRANCH], self._internals.special_level()
             record["milestones"] |= int(_BRANCHES.get(branch, 0) | _SPECIAL_LEVELS.get(name, 0))
+        if record["end"] != RUNNING:
+            pack = [] if self._machine.is_done else self._internals.pack()[: len(record["pack"])]  # or it is freed
+            record["pack"] = pack + [(0, 0, False)] * (len(record["pack"]) - len(pack))
         if record["end"] == End.DIED:
             is_dead = controls["program"][GAME_OVER] or self._machine.is_done
             record["cause"] = self._internals.killer() if is_dead else b"left the level"
@@ -203,12 +207,28 @@ class Game:
         pack = start.floors.pack if start.floors else ()
         for name in pack:
             self._internals.give(name)
+        if start.hints:
+            self._apply(start.hints)
         if start.reveal:
             self._internals.reveal()
-        if changed or pack or start.reveal:
+        if changed or pack or start.reveal or start.hints:
             greeting = self._record["message"].copy()
             self._machine.press(REDRAW)  # takes no time, but wipes the message line
             self._record["message"] = greeting
+
+    def _apply(self, hints: Hints) -> None:
+        from ued.nethack.native.live_floor import LiveFloor
+        from ued.nethack.play.hinting import apply_hints
+
+        start = self._start
+        floor = LiveFloor(self._machine.library)
+        events = [event for group in start.task.goal.groups for event in group.events] if start.task else []
+        goals = [(event.position[0] + 1, event.position[1]) for event in events if event.position and event.reward > 0]
+        with self._internals.silence():
+            ample = apply_hints(floor, hints, floor.stairs or next(reversed(goals), None), start.seed)
+        if ample and not (start.floors and start.floors.below):
+            self._start = replace(start, max_steps=min(ample, start.max_steps))
+            self._renew_patience()
 
 
 def _why_not_built(log: str) -> str:

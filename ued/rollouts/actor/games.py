@@ -8,8 +8,9 @@ from ued.core import LevelError
 from ued.core.plans import action_noise
 from ued.core.stopwatch import Stopwatch, processor_time
 from ued.core.unbuilt import LevelFacts, build
+from ued.nethack.endings import game_statistics
 from ued.nethack.native.compiler import Compiler
-from ued.nethack.record import RECORD, REFUSED, game_statistics
+from ued.nethack.record import RECORD, REFUSED
 from ued.rollouts.actor.shared import Episode, Order, Reply, Setup
 from ued.workers.serving import NOBODY
 from ued.worlds.game_worker import WorkerGames
@@ -51,9 +52,8 @@ class ActorGames(WorkerGames):
         return True
 
     def _note_end(self, index: int) -> None:
-        if self._setup.games.minihack_archive is None:
-            place = self._setup.slots[index], int(self._chunk["turn"][index])
-            self._reply.statistics[place] = game_statistics(self.records[index])
+        place = self._setup.slots[index], int(self._chunk["turn"][index])
+        self._reply.statistics[place] = game_statistics(self.records[index], self._setup.games.minihack_archive is None)
 
     def _build_all(self) -> None:
         """Those of the whole order together, which takes half as long as with games between them."""
