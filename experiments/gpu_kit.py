@@ -17,7 +17,7 @@ KIT = ROOT / ".gpu"  # what hardly any machine has, and what must match it. Thes
 COMMON_KIT = ROOT / ".gpu-common"  # the large rest, which most images for machine learning have
 SITE = KIT / "site"
 TESTING = "pytest", "pytest-timeout", "hypothesis"
-PRESENT = "torch", "jax", "jaxlib"
+PRESENT = ("torch",)
 WITH_NUMBA = "numpy", "scipy"  # numba lags behind NumPy, so a machine that lacks it gets a set that matches
 RARE = (
     "nle", "minihack", "minigrid", "gymnasium", "farama-notifications", "pygame-ce", "pyelftools", "setuptools",
@@ -38,8 +38,12 @@ def name_of(wheel: Path) -> str:
     return canonical(wheel.name.split("-")[0])
 
 
+def release_of(version: str) -> list[int]:
+    return list(map(int, version.split(".")[:2]))
+
+
 def pack(python: str) -> None:
-    """The common wheels are the latest, since Flax must match that machine's JAX."""
+    """The common wheels are the latest, which a new machine's JAX needs."""
     target = "--only-binary=:all:", f"--python-version={python}", *(f"--platform={name}" for name in PLATFORMS)
     needed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
     common = [each for each in needed if canonical(re.split("[<>=]", each)[0]) not in (*RARE, *PRESENT)]
@@ -64,6 +68,10 @@ def unpack() -> None:
         return
     if "numba" not in installed:
         installed -= set(WITH_NUMBA)
+    own_jax = next((wheel.name.split("-")[1] for wheel in COMMON_KIT.glob("wheels/jax-*")), None)
+    if own_jax and "jax" in installed and release_of(metadata.version("jax")) > release_of(own_jax):
+        print(f"This machine's JAX is too new for Flax. The kit's {own_jax} stands in, but has no CUDA.")
+        installed -= {"jax", "jaxlib"}
     common = [wheel for wheel in COMMON_KIT.glob("wheels/*") if name_of(wheel) not in installed]
     if not (wheels := [*KIT.glob("wheels/*"), *common]):
         sys.exit("This Python lacks NetHack. Run `make install`, or bring the kit that `make gpu-kit` packs.")

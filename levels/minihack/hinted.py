@@ -107,7 +107,7 @@ class HintedSpace(ABC):
         rates = solved.reshape(len(HINT_SETS), -1, self.rungs).mean(1)
         is_mastered = rates >= MASTERY
         reached = np.where(is_mastered[:, -1], self.rungs, is_mastered.cumprod(1).sum(1))
-        needed = names_of(_SETS[int(reached.argmax())]) + [NEARER_START] * (reached.max() < self.rungs)
+        needed = names_of(_SETS[int(reached.argmax())]) + [NEARER_START] * bool(reached.max() < self.rungs)
         return {f"needs {name}": name in needed for name in ALL_HINTS}
 
     @staticmethod

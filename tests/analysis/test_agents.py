@@ -26,6 +26,8 @@ from ued.nethack.record import Status
 from ued.nethack.start import VALKYRIE
 from ued.nethack.verbs import Verb
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):

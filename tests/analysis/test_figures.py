@@ -102,6 +102,7 @@ def test_latex_has_methods_as_columns_and_tasks_as_rows(study):
     assert lines[6] == r"\quad A" + r" & $0.250$ {\scriptsize $[0.000, 0.871]$}" * 2 + r" \\"
 
 
+@pytest.mark.slow
 def test_figures_have_real_text_and_the_width_of_a_column(study, cli):
     figure = ued.plot(study, out=study / "curves.svg")
     assert figure.axes[0].lines[1].get_xydata().tolist() == [[250, 3], [500, 5], [750, 7], [1000, 9]]
@@ -113,6 +114,7 @@ def test_figures_have_real_text_and_the_width_of_a_column(study, cli):
     assert b"/FontFile2" in pdf and b"/Type3" not in pdf
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -146,6 +148,7 @@ def test_the_worst_levels_are_chosen_on_some_plays_and_scored_on_others():
     assert coins["worst_5"] == pytest.approx(0.5, abs=0.07)  # bad luck makes no level a worst case
 
 
+@pytest.mark.slow
 def test_the_worst_cases_reach_eval_compare_the_figure_and_the_report(study, cli):
     evaluation = ued.evaluate("scripted", "worst-case-val", levels="lava", episodes=3, workers=1)
     assert evaluation["summary"]["levels"] == 3 and len(evaluation["games"]) == 24

@@ -30,12 +30,14 @@ def test_no_preset_plays_test_games(preset):
     assert suites and all(suite.endswith("-val") for suite in suites)
 
 
+@pytest.mark.slow
 def test_evaluation_plays_validation_games_unless_told_otherwise(cli):
     assert ued.evaluate("random", episodes=1, workers=1)["games"][0]["seed"] == 2_000_000
     assert "Validation games." in cli("eval", "random", "--episodes", 1, "--workers", 1).stdout
     assert "Test games." in cli("eval", "random", "--suite", "lava", "--episodes", 1, "--workers", 1).stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["lava-crossing", "lava-0", "lava", "maze", "trials"])
 def test_a_twin_shares_no_level_with_its_test_even_beyond_the_usual_games(name):
     suites = find_suite(name, NO_RUN), find_suite(f"{name}-val", NO_RUN)
@@ -68,12 +70,14 @@ def on_one_file(tmp_path_factory):
     return ued.train("lava", *keys, levels=str(folder / "a.des"), teacher="dr", out=folder / "run", progress=False)
 
 
+@pytest.mark.slow
 def test_training_levels_are_not_called_held_out_and_give_no_gap(on_one_file):
     report = on_one_file.report_file.read_text()
     assert "Not held out." in report and "generalisation gap" not in report.lower()
     assert [row.split for row in ued.compare(on_one_file).rows] == ["training levels", "not held out"]
 
 
+@pytest.mark.slow
 def test_a_child_of_a_snapshot_remembers_its_levels_or_says_that_it_cannot(on_one_file, tmp_path):
     snapshot = max(on_one_file.snapshots.iterdir())
     overlaps = []

@@ -13,6 +13,8 @@ from ued.io.atomic import explaining_full_disk, write_atomically
 from ued.runs.results import save_evaluation
 from ued.students.headers import student_file
 
+pytestmark = pytest.mark.slow
+
 RUN = ("lava", *TINY, "teacher.name=dr", "steps=600", "eval={episodes: 4, suites: [lava-val], curve_points: 0}")
 
 

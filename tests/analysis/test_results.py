@@ -24,6 +24,8 @@ from ued.nethack.glyphs import BLANK
 from ued.runs.curriculum_log import surprises_of
 from ued.runs.level_pictures import LevelPictures
 
+pytestmark = pytest.mark.slow
+
 SCRIPT = "<script>alert(1)<"
 
 

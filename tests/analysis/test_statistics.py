@@ -58,6 +58,7 @@ def test_intervals_by_hand():
     assert figure(summary, "solved") == "25.0% [0.6, 80.6]"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seeds", [3, 5, 10])
 def test_intervals_over_seeds_cover_the_truth(seeds):
     runs, others = np.random.default_rng(seeds).normal(size=(2, TRIALS, seeds, 1))
@@ -67,6 +68,7 @@ def test_intervals_over_seeds_cover_the_truth(seeds):
         assert coverage(map(improvement_interval, runs + gap, others), norm.cdf(gap / 2**0.5)) >= 0.93
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rate", [0.01, 0.05, 0.25, 0.5, 0.9, 0.99])
 def test_intervals_of_a_rate_cover_the_truth(rate):
     rng = np.random.default_rng(0)

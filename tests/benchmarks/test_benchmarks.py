@@ -33,6 +33,8 @@ from ued.nethack.record import Milestone, Status
 from ued.nethack.start import Hero, Start
 from ued.worlds.traits import fingerprint
 
+pytestmark = pytest.mark.slow
+
 
 def message(world, slot):
     return world.observation["message"][slot].tobytes().rstrip(b"\0").decode()

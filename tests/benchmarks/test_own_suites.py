@@ -10,6 +10,8 @@ from ued.levels.maze import Maze
 from ued.levels.maze.text import parse_mazes
 from ued.nethack.actions import Action
 
+pytestmark = pytest.mark.slow
+
 OWN_CODE = """
 from ued.levels.minihack.grids import Lava
 import numpy as np

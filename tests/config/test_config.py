@@ -42,6 +42,7 @@ def test_layers_and_the_last_override_wins(tmp_path):
     assert resolved(tmp_path, "seed: 0") == load_config().resolved() == load_config("frontier").resolved()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("preset", PRESETS)
 @pytest.mark.parametrize("teacher", TEACHERS)
 def test_any_teacher_fits_any_preset_and_its_resolved_config_reads_back(tmp_path, preset, teacher):

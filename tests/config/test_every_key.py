@@ -115,11 +115,13 @@ def test_every_key_is_listed_here():
     assert keys - others - OTHER_KEYS == set(CHANGES) - others
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("world", WORLDS)
 def test_an_unchanged_config_gives_the_same_student(world):
     assert trained(world) == unchanged(world)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("key", CHANGES)
 @pytest.mark.parametrize("world", WORLDS)
 def test_a_key_is_refused_or_changes_the_student(world, key):

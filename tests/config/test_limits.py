@@ -2,6 +2,8 @@
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 PAST_A_LIMIT = [
     "train student.slots=100000",
     "train student.slots=5000",

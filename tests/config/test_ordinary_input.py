@@ -11,6 +11,8 @@ from ued.levels.minihack.floors import DescentLevel
 from ued.testing import check_teacher
 from ued.workers import process
 
+pytestmark = pytest.mark.slow
+
 LEVEL = DescentLevel((floor_of("-----", "-@.>-", "-----"),), depth=3)
 
 

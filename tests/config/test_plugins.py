@@ -12,6 +12,8 @@ from ued.config import load_config
 from ued.io.state import load_state, save_state
 from ued.testing import check_teacher
 
+pytestmark = pytest.mark.slow
+
 PLUGINS = """
 from dataclasses import dataclass
 import torch, ued

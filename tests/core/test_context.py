@@ -18,6 +18,8 @@ from ued.rollouts.sources import TeacherTasks, checked_tasks
 from ued.testing import check_teacher
 from ued.training.wiring import make_loop
 
+pytestmark = pytest.mark.slow
+
 HALL = drawn("-------", "-@....-", "-.....-", "-....>-", "-------", max_steps=40)
 (MAZE,) = parse_mazes(">..\n.#.\n..G", "ring", max_steps=40)
 SHAPE = ("student.slots=4", "student.rollout=16", "student.sequence=16", "student.minibatch=64", "workers=1")

@@ -21,6 +21,8 @@ from ued.levels.seeded import GymnasiumSeeds
 from ued.nethack.actions import Action
 from ued.nethack.record import Status
 
+pytestmark = pytest.mark.slow
+
 
 class FirstOfVector(gymnasium.Env):
     """Gymnasium's checker takes single environments only, so it is shown one slot of the vector."""

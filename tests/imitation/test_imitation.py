@@ -12,6 +12,8 @@ from ued.imitation.sources import open_source
 from ued.students.torch.cloning import returns_to_go
 from ued.students.torch.ppo import divergence
 
+pytestmark = pytest.mark.slow
+
 ROOMS = ("levels.max_rooms=1", "levels.max_difficulty=0", "levels.width=16", "workers=1")
 CLONING = (*ROOMS, "student.minibatch=128", "eval.episodes=0")
 SHORT_GAMES = ("levels.name=nethack", "levels.max_steps=10", "workers=1")

@@ -78,6 +78,7 @@ def nodes_of(tree):
         yield from nodes_of(child)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", TEACHERS)
 def test_a_built_in_teacher_stores_only_what_it_declares(name):
     preset = "puzzles" if name == "frontier" else "dungeon"

@@ -161,6 +161,7 @@ def check_built_as_drawn(floor, glyphs):
     assert not shops or SPECIES[glyph_of_monster("shopkeeper")] in SPECIES[glyphs]
 
 
+@pytest.mark.slow
 @settings(max_examples=15, phases=[Phase.generate])  # a smaller seed is no simpler level
 @given(seed=st.integers(0, 2**32), edits=st.integers(0, 30))
 def test_each_played_floor_equals_its_map(trial, seed, edits):
@@ -193,6 +194,7 @@ def test_every_monster_item_and_trap_compiles(trial):
     assert COMPILER.compile(floor.to_des())
 
 
+@pytest.mark.slow
 def test_the_space_is_broad():
     rng = np.random.default_rng(0)
     levels = [SPACE.sample(rng) for _ in range(160)]
@@ -225,6 +227,7 @@ def test_a_designer_builds_levels_from_its_choices():
     assert len(set(levels)) == 4 and levels[0] == SPACE.design(choices[0])
 
 
+@pytest.mark.slow
 def test_a_level_is_exported_and_drawn_whole(tmp_path, cli):
     text = cli("level", "sample", "descent", "min_floors=3", "max_floors=3", "max_rooms=2", "--png", "level.png").stdout
     assert text.startswith("# depth") and [len(level.floor_texts) for level in load_levels(text)] == [3]
@@ -246,6 +249,7 @@ def test_favourites_are_half_the_draws_of_their_sort_within_the_difficulty_allow
         Descent(favourites=["pickaxe"])
 
 
+@pytest.mark.slow
 def test_descent_resumes_byte_for_byte_and_replays_what_it_saw(tmp_path):
     keys = *TINY, "teacher.name=relay", "teacher.capacity=10", "levels.max_floors=3", "levels.patience=40"
     keys += "student.anneal=false", "student.optimiser=muon", "verbs=[eat,pick-up,wear,zap]"

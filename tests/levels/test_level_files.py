@@ -12,6 +12,8 @@ from ued.levels.minihack.des.trial import Trial
 from ued.nethack.native.compiler import package_folder
 from ued.nethack.observe.pictures import as_text, trim
 
+pytestmark = pytest.mark.slow
+
 AS_PEOPLE_SAVE_IT = {
     "another name": VALID_DES.replace("mylevel", "my room #2").encode(),
     "bom": VALID_DES.encode("utf-8-sig"),

@@ -59,6 +59,7 @@ ORIGINS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SPACES)
 @given(**ORIGINS)
 def test_the_played_map_equals_the_level(trial, name, seed, origin, edits):
@@ -85,6 +86,7 @@ def test_the_played_map_equals_the_level(trial, name, seed, origin, edits):
                 assert (THING[glyph] == Thing.BOULDER) == (thing.name == "boulder")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["dungeon", "small", "skills"])
 @given(**ORIGINS)
 def test_levels_are_solvable_values_that_survive_json(name, seed, origin, edits):
@@ -224,6 +226,7 @@ def test_mines_hold_gnomes_and_dwarves_within_the_difficulty():
     assert monsters(Dungeon(mines=1, max_difficulty=0)) == []
 
 
+@pytest.mark.slow
 def test_secrecy_scales_the_hidden_ways():
     none, usual, many = (sum(measure(level)["hidden"] for level in samples(Dungeon(secrecy=s))) for s in (0, 1, 3))
     assert none == 0 and many / usual == pytest.approx(3, rel=0.3)

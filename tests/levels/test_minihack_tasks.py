@@ -31,6 +31,8 @@ from ued.nethack.verbs import FIRST_PLACE, PACK_PLACES, Verb
 from ued.runs.folder import Run
 from ued.runs.trained_levels import TrainedLevels
 
+pytestmark = pytest.mark.slow
+
 sys.path.append(str(ROOT / "experiments"))
 checks, solutions = map(importlib.import_module, ("minihack_tasks", "minihack_solutions"))
 managers = import_minihack().reward_manager

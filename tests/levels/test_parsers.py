@@ -48,6 +48,7 @@ def test_a_file_reads_the_same_however_it_was_saved(name):
     assert all(parse(data) == parse(text.encode()) for data in saved)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", PARSERS)
 @thorough
 @given(
@@ -63,6 +64,7 @@ def test_a_damaged_file_gives_a_value_or_our_own_error(name, edits):
     parse_or_refuse(name, data)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "text"), [("config", CONFIG), ("sweep", SWEEP)], ids=["config", "sweep"])
 @thorough
 @given(data=st.data())
@@ -76,6 +78,7 @@ def test_any_value_under_any_key_gives_a_value_or_our_own_error(name, text, data
     parse_or_refuse(name, yaml.safe_dump(document, sort_keys=False).encode())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", PARSERS)
 @pytest.mark.parametrize("unit", ["[", " ", "\n", "1", "1,", "'", "a.", "MAP\n.\nENDMAP\n"])
 def test_a_long_repetitive_file_does_not_hang(name, unit):

@@ -29,6 +29,7 @@ def game():
         yield ItemTable(world)
 
 
+@pytest.mark.slow
 def test_it_pairs_every_obstacle_with_every_item_and_samples_them_evenly():
     items = {item for _, item in SPACE.recipes}
     assert len(SPACE.recipes) == len(OBSTACLES) * len(items) == 8 * 237
@@ -48,6 +49,7 @@ def test_the_item_never_changes_the_level(obstacle):
         assert first == second
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("obstacle", OBSTACLES)
 def test_every_rung_starts_and_is_stored_whole(game, obstacle):
     rng = np.random.default_rng(0)
@@ -66,6 +68,7 @@ def walk_to_the_stairs(game, level):
             return end
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("obstacle", ["lava", "rock", "strong door", "bars", "foe"])
 def test_walking_alone_passes_no_obstacle_but_a_foe_by_rare_luck(game, obstacle):
     wins = 0

@@ -18,6 +18,8 @@ from ued.students.jax.distributions import PerUnit
 from ued.students.jax.model import Model
 from ued.students.jax.units import PooledUnits, RelationalUnits
 
+pytestmark = pytest.mark.slow
+
 TINY = (
     "skirmish",
     "teacher.name=dr",

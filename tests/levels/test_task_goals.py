@@ -11,6 +11,8 @@ from ued.levels.minihack.registry import ids_named
 from ued.levels.minihack.reward_managers import import_minihack
 from ued.nethack.verbs import Verb
 
+pytestmark = pytest.mark.slow
+
 RewardManager = import_minihack().RewardManager
 EAST, SOUTH_EAST = 2, 3
 ROOM = "minihack.envs.room:MiniHackRoom5x5"

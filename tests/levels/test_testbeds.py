@@ -146,6 +146,7 @@ def solve_from_pixels(level, pixels):
     raise AssertionError(f"no way:\n{level}")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "space",
     [BoxWorld(backward=2, branch_length=2), BoxWorld(5, max_length=4, backward=1, margin=False)],
@@ -172,6 +173,7 @@ def test_the_box_world_suites_hold_what_training_lacks():
         assert level.length > 1 and all(is_withheld(box.lock, box.content) for box in level.solution[1:-1])
 
 
+@pytest.mark.slow
 def test_held_out_tracks_are_longer_and_tighter_than_any_in_training():
     training = list(everything_from(Racing(), 40))
     assert all(track.length <= LONGEST and track.min_radius >= TIGHTEST for track in training)
@@ -184,6 +186,7 @@ def circle(radius):
     return Track(tuple(zip((radius * np.cos(angles)).tolist(), (radius * np.sin(angles)).tolist(), strict=True)), False)
 
 
+@pytest.mark.slow
 def test_a_careful_driver_laps_and_a_reckless_one_skids_off():
     track = circle(30)
     assert (track.length, track.min_radius) == pytest.approx((2 * np.pi * 30, 30), rel=0.01)
@@ -231,6 +234,7 @@ def test_levels_are_values(space):
         space.make_rules().encode("text")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("radius", [100, 1100, 4500])
 def test_the_slowest_lap_beats_a_crash_on_a_track_of_any_length(radius):
     track = circle(radius)

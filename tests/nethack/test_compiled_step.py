@@ -17,6 +17,8 @@ from ued.nethack.record import RECORD
 from ued.nethack.start import Hero, Start
 from ued.worlds import orders
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("actions", ["compact", "keyboard"])
 @pytest.mark.parametrize("world", ["minihack", "nethack"])

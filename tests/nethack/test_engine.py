@@ -39,6 +39,7 @@ def repeat_until(table, action, done, limit=100):
     pytest.fail(f"{action!r} never had its effect")
 
 
+@pytest.mark.slow
 def test_we_agree_with_stock_minihack_glyph_for_glyph(table):
     rng, space, compared = np.random.default_rng(0), Dungeon(), 0
     with closing(stock_minihack(VALID_DES)) as stock:
@@ -258,6 +259,7 @@ def test_a_game_depends_on_its_start_and_actions_alone():
         assert len({history[0] for history in first}) == 4
 
 
+@pytest.mark.slow
 def test_prompts_never_stall_a_game():
     rng = np.random.default_rng(0)
     with closing(nethack_world(12)) as pool:
@@ -272,6 +274,7 @@ def test_prompts_never_stall_a_game():
             assert np.all((pool.observation["status"][:, Status.TURN] > before) | (pool.ends != RUNNING))
 
 
+@pytest.mark.slow
 def test_the_users_nethackrc_is_not_read(tmp_path, monkeypatch, new_nursery):
     (tmp_path / ".nethackrc").write_text("OPTIONS=number_pad:1\n")
     monkeypatch.chdir(tmp_path)

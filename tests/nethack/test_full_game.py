@@ -20,6 +20,8 @@ from ued.nethack.play.prompts import KEYBOARD
 from ued.nethack.record import RECORD, Status
 from ued.nethack.start import Start
 
+pytestmark = pytest.mark.slow
+
 
 def started(space, level, **keys):
     world = recipe_of(space, **keys).open(1)

@@ -34,6 +34,7 @@ def play(world, level, seed, *actions):
     return step
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("rules", "least", "most"), [(1, 70, 130), (2, 200, 200)])
 def test_a_favoured_heros_prayer_always_cures(rules, least, most):
     level, cured = hall("@>", hero=Hero(health=10, turns_since_prayer=1000)), 0
@@ -57,6 +58,7 @@ def test_keyrooms_key_does_not_blast_its_hero(rules, is_harmless):
     assert np.mean(wounds) == 0 if is_harmless else np.mean(wounds) > 0.5
 
 
+@pytest.mark.slow
 def test_a_floor_that_is_entered_again_is_remembered_and_pays_nothing():
     games = ued.evaluate("pretrained", "nethack-val", episodes=3, workers=1)["games"]
     returns = 0
@@ -128,6 +130,7 @@ def test_entering_explore_mode_ends_the_game_and_says_so():
         assert world.statistics(0)["cause"] == "entered explore mode"
 
 
+@pytest.mark.slow
 def test_the_keyboards_screen_and_message_are_stock_nles(tmp_path):
     level, rng = DesLevel(ROOM + "FOUNTAIN: (1,0)\n", hero=Hero(pet=True)), np.random.default_rng(0)
     data, names = str(build_minihack_data(tmp_path / "data")), ("tty_chars", "message")
@@ -163,6 +166,7 @@ def designed_levels(space, count=80):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make", [edited_levels, designed_levels])
 def test_a_spaces_keys_hold_for_its_edits_and_designs(make):
     def hidden(levels):

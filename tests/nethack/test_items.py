@@ -267,12 +267,14 @@ def test_the_catalogue_holds_the_games_own_figures():
     assert catalogue.KINDS <= ITEM_KINDS
 
 
+@pytest.mark.slow
 def test_the_script_with_items_digs_an_archeologist_down():
     level = {"suite": "nethack-val", "character": "archeologist", "episodes": 2, "workers": 1}
     games = ued.evaluate("scripted-items", **level)["games"]
     assert all(game["depth"] >= 5 and game["steps"] < 60 * game["depth"] for game in games)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("rules", "is_ever_masked"), [(2, True), (3, False)])
 def test_a_fast_heros_second_action_of_a_turn_is_not_taken_for_futile(rules, is_ever_masked):
     with closing(minihack_world(1, action_set="items", rules=rules)) as world:
@@ -292,6 +294,7 @@ def test_a_fast_heros_second_action_of_a_turn_is_not_taken_for_futile(rules, is_
         assert any(masked) == is_ever_masked
 
 
+@pytest.mark.slow
 def test_a_blind_hero_cannot_tell_unseen_wands_apart_unless_it_reads_the_older_observation():
     for observation, kinds in ((2, 2), (3, 1)):
         with closing(minihack_world(1, action_set="items", observation=observation)) as world:

@@ -18,6 +18,8 @@ from ued.config import Config, load_config
 from ued.config.layers import merge
 from ued.sweeps.plan import read_plan
 
+pytestmark = pytest.mark.slow
+
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"```(python|yaml|sh)\n(.*?)```", re.DOTALL)
 TUTORIAL = ROOT / "docs" / "tutorial.md"

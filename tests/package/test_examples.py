@@ -7,6 +7,8 @@ from helpers import ROOT, TINY
 
 import ued
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = ROOT / "examples"
 
 

@@ -33,7 +33,7 @@ from ued.students.torch.small import Small
 from ued.workers.supervisor import Limits
 from ued.worlds.recipe import WorldRecipe
 
-pytestmark = pytest.mark.filterwarnings("ignore:A worker is being replaced")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore:A worker is being replaced")]
 
 SHAPE = ChunkShape(slots=5, rows=24, sequence=8, keys=("crop", "vitals", "message"))
 MINIHACK = WorldRecipe(reward=Reward(scout=0.1, step=-0.01), calendar="random")

@@ -6,10 +6,13 @@ import numpy as np
 import pytest
 import torch
 from helpers import VALID_DES, hall
-from loops import Fixed, open_loop
+from loops import Fixed, ToySpace, open_loop
 
 import ued
+from ued.core.world import Spec
 from ued.students.torch.sequences import Sequences, take
+
+pytestmark = pytest.mark.slow
 
 SMALL = ("lava", "workers=1", "student.slots=3", "student.rollout=16", "student.sequence=8")
 # Actors play the first two, and the plain collector the last.
@@ -120,3 +123,25 @@ def test_slots_are_kept_busy_without_a_long_queue():
     episodes = len(teacher.results)
     assert (loop.steps + episodes) / (30 * 16 * 8) > 0.9  # each episode has one row that is no step
     assert len(loop.scheduler.assignments()) < 5 * episodes / 30
+
+
+@pytest.mark.slow
+def test_long_episodes_are_asked_for_only_shortly_before_they_are_played():
+    class Endless:
+        def __init__(self, level, seed):
+            self.observation, self.steps = {"nothing": 0}, 0
+
+        def act(self, action):
+            self.steps += 1
+            return 0, ued.End.TIMED_OUT * (self.steps == 50)
+
+    teacher, outstanding = Fixed(ued.Task(0)), []
+    student = {"slots": 16, "rollout": 16, "minibatch": 256, "epochs": 1, "lag": 1}
+    with open_loop(
+        "gymnasium", levels=ToySpace(Spec({"nothing": ((1,), "float32")}, 2), Endless), student=student, teacher=teacher
+    ) as loop:
+        for _ in range(20):
+            loop.run_round(10**9)
+            outstanding.append(teacher.proposed - len(teacher.results))
+    assert max(outstanding[4:]) <= 2 * 16 + 16 and np.mean(outstanding[4:]) <= 2.3 * 16
+    assert loop.steps > 0.95 * 20 * 16 * 16

@@ -14,6 +14,8 @@ from ued.config import load_config
 from ued.config.reading import dump_yaml
 from ued.io.state import load_state, save_state
 
+pytestmark = pytest.mark.slow
+
 PLUG_IN = """
 import ued
 from neighbour_of_mine import TAG

@@ -14,6 +14,8 @@ from ued.analysis.replaying.replay import find_game
 from ued.students.headers import read_header, student_file
 from ued.training.trainer import Trainer
 
+pytestmark = pytest.mark.slow
+
 STORED = ROOT / "tests" / "data" / "stored-1"
 each_stored_run = pytest.mark.parametrize("name", sorted(file.parent.name for file in STORED.glob("*/facts.json")))
 facts = SimpleNamespace(**runpy.run_path(str(STORED / "facts.py")))

@@ -104,6 +104,7 @@ class Echo:
         return 0, ued.End.DIED * (self.steps == 7)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", BONUSES)
 def test_the_bonus_has_its_own_value_head_and_trains_its_networks(name):
     student = {"slots": 32, "rollout": 8, "sequence": 8, "minibatch": 64, "learning_rate": 3e-3, "gamma": 0.8}
@@ -117,6 +118,7 @@ def test_the_bonus_has_its_own_value_head_and_trains_its_networks(name):
     assert name == "counts" or rows[-1]["bonus_loss"] < 0.8 * rows[0]["bonus_loss"]
 
 
+@pytest.mark.slow
 def test_a_teacher_never_sees_the_bonus():
     with open_loop("lava", *TINY, "teacher.name=dr", "student.bonus=counts", "reward.goal=0") as loop:
         rounds = [loop.run_round(10**6) for _ in range(3)]
@@ -124,6 +126,7 @@ def test_a_teacher_never_sees_the_bonus():
     assert episodes and not any(episode.rewards.any() for episode in episodes) and rounds[-1].losses["bonus"] > 0
 
 
+@pytest.mark.slow
 def test_a_teacher_that_reads_features_leaves_none_behind_in_a_student_with_a_bonus():
     with open_loop("lava", *TINY, "teacher.name=disagreement", "student.bonus=counts") as loop:
         counts = []

@@ -107,6 +107,7 @@ def inputs(rng, spec, slots=5):
     return noise(rng, slots, spec=spec), rng.random(slots) < 0.3, rng.integers(2, size=slots), rng.random(slots)
 
 
+@pytest.mark.slow
 @each_network
 def test_inference_that_is_replayed_is_the_inference_that_is_called(recorder, name):
     (network, spec), rng = tiny(name), np.random.default_rng(0)
@@ -124,6 +125,7 @@ def test_inference_that_is_replayed_is_the_inference_that_is_called(recorder, na
     assert recorder.replays == 8 - graphs.WARM_UP_CALLS
 
 
+@pytest.mark.slow
 @each_network
 def test_an_update_that_is_replayed_learns_what_a_plain_one_does(recorder, name):
     """Three of its four sequences are learned from, so each minibatch is padded."""
@@ -169,6 +171,7 @@ class HostCalls(TorchDispatchMode):
         return function(*arguments, **keys or {})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["wide", "resnet"])
 def test_a_groups_step_takes_at_most_six_launches_copies_and_waits(recorder, name):
     counts, rng = {}, np.random.default_rng(0)
@@ -186,6 +189,7 @@ def test_a_groups_step_takes_at_most_six_launches_copies_and_waits(recorder, nam
     assert counts[True] == 6 and counts[False] > 60
 
 
+@pytest.mark.slow
 def test_garbage_is_collected_before_a_recording_and_never_during_it():
     old = StandInRecorder()
     old.cycle = old

@@ -12,7 +12,7 @@ from ued.students.jax.compiled_lstm import recur_over_table
 from ued.students.jax.distinct import BLOCK, find_distinct
 from ued.students.jax.lstm import recur
 
-pytestmark = pytest.mark.skipif(jax.default_backend() != "cpu", reason="the kernels are for a CPU")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(jax.default_backend() != "cpu", reason="the kernels are for a CPU")]
 
 
 def sequence(scale=1):

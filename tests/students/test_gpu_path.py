@@ -24,6 +24,8 @@ from ued.students.torch.relational import Relational
 from ued.students.torch.small import Small
 from ued.worlds.games import GameWorld
 
+pytestmark = pytest.mark.slow
+
 NARROW = "student.network_options={width: 16, memory_size: 8}"
 SHRUNK = ("student.slots=5", "student.rollout=16", "workers=1", "teacher.capacity=4", NARROW)
 

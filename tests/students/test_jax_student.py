@@ -29,6 +29,8 @@ from ued.students.jax.relational import Relational, Resnet
 from ued.students.jax.rollout import Experience, Trace
 from ued.students.settings import PpoSettings
 
+pytestmark = pytest.mark.slow
+
 CUSTOM = f"{ROOT}/examples/frontier_teacher.py:Frontier"
 TINY = {
     "maze": ("levels.size=4", "levels.walls=3", "levels.max_steps=20", "student.network_options.memory_size=8"),

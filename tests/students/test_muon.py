@@ -27,6 +27,7 @@ def test_a_hidden_layer_steps_alike_in_a_rare_direction_and_a_head_steps_as_unde
     assert hidden.count_nonzero() == 2 and head[0, 0] == pytest.approx(-0.01, rel=1e-3)
 
 
+@pytest.mark.slow
 def test_the_jax_student_takes_the_same_first_step():
     from ued.students.jax.ppo import uphill
     from ued.students.settings import PpoSettings

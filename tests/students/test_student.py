@@ -13,6 +13,8 @@ from ued.students.torch.masked import MaskedNetwork
 from ued.students.torch.policy import TorchPolicy
 from ued.students.torch.small import Small
 
+pytestmark = pytest.mark.slow
+
 
 class Uniform(float):
     def random(self):

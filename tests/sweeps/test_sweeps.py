@@ -17,6 +17,8 @@ from helpers import ROOT, VALID_DES
 import ued
 from ued.sweeps.plan import read_plan
 
+pytestmark = pytest.mark.slow
+
 SWEEP = """
 preset: lava
 config:

@@ -19,6 +19,8 @@ from ued.teachers.credit import Credit
 from ued.teachers.repeating_error import RepeatingError
 from ued.testing import check_teacher
 
+pytestmark = pytest.mark.slow
+
 KINDS = ("skill", "luck", "hopeless", "windfall", *range(16))
 
 

@@ -19,6 +19,8 @@ from ued.teachers.frontier.ladders import priority, reach
 from ued.teachers.frontier.search import log_likelihood_ratio
 from ued.testing import check_teacher
 
+pytestmark = pytest.mark.slow
+
 TOOL, LATE_TOOL, LUCK = ("gap", 7), ("gap", 21), ("gap", 33)
 
 

@@ -40,6 +40,7 @@ def visit(rng, centre, targets=0.0, steps=50):
     return replace(episode(np.zeros(steps) + targets, np.zeros(steps), gamma=0), features=features)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(5))
 def test_value_heads_agree_on_a_coin_and_disagree_on_what_they_have_not_met(seed):
     rng = np.random.default_rng(seed)
@@ -81,6 +82,7 @@ def taught(teacher, skill, rounds):
     return tasks
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("kind", "keys"), [(GeneralisedLearnability, {}), (SuccessRates, {"size": 100})])
 def test_they_find_the_students_skill(kind, keys):
     teacher = kind(Dial(), np.random.default_rng(0), **keys)

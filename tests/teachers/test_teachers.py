@@ -11,6 +11,8 @@ from ued.rollouts.sources import TeacherTasks
 from ued.teachers.learning_progress import stretch
 from ued.testing import StandInStudent, check_teacher
 
+pytestmark = pytest.mark.slow
+
 
 def make(name, **keys):
     return component(TEACHER, {"name": name, **keys}, "teacher")(Dial(), np.random.default_rng(0))

@@ -22,6 +22,8 @@ from ued.teachers.scores import l1_value_loss
 from ued.training import trainer
 from ued.training.loop import TrainingLoop
 
+pytestmark = pytest.mark.slow
+
 RUN = ("lava", *TINY, "teacher.capacity=6", "eval={episodes: 1, curve_points: 0, random: false}")
 
 

@@ -21,6 +21,8 @@ from ued.nethack.native.compiler import _Call
 from ued.runs.stored_student import StoredStudent
 from ued.training.loop import TrainingLoop
 
+pytestmark = pytest.mark.slow
+
 LAVA = ("lava", *TINY, "steps=7000", "student.lag=1", "teacher.capacity=10", "checkpoint_every=500")
 MAZE = (
     *("maze", "levels.size=4", "levels.walls=3", "levels.max_steps=50", "student.network_options.memory_size=0"),

@@ -13,6 +13,8 @@ from ued.students.torch.learner import TorchLearner
 from ued.training.loop import TrainingLoop
 from ued.training.trainer import Trainer
 
+pytestmark = pytest.mark.slow
+
 
 def weights(run):
     return run.student_file.read_bytes()

@@ -35,7 +35,7 @@ from ued.workers.nursery import nursery
 from ued.workers.process import WorkerError
 from ued.workers.supervisor import Limits
 
-pytestmark = pytest.mark.filterwarnings("ignore:A worker is being replaced")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore:A worker is being replaced")]
 
 SLOTS = 6
 

@@ -66,6 +66,7 @@ def outcome(space, action=0):
     return total, step.ends[0] == ued.End.SOLVED or 0 in step.won
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("env", "expected"), [(Coins(), 3), (Tenfold(Coins()), 30), (Facade, 3)])
 def test_an_object_a_wrapper_and_a_facade_are_played(env, expected):
     assert outcome(Gymnax(env, return_scale=1))[0] == expected
@@ -76,6 +77,7 @@ def test_what_is_no_environment_is_told_what_it_lacks():
         Gymnax(object()).make_rules()
 
 
+@pytest.mark.slow
 def test_cart_poles_derived_parameters_follow_its_ranges():
     rules = Gymnax("CartPole-v1", {"masscart": (1, 9), "masspole": (0.1, 2)}, return_scale=1).make_rules()
     level = rules.encode(Parameters((("masscart", 4.0), ("masspole", 1.5))))
@@ -128,6 +130,7 @@ class Thermostat(gymnasium.Env):
         return np.zeros(1, np.float32), 0.0, True, False, {}
 
 
+@pytest.mark.slow
 def test_a_loaded_agent_acts_within_its_environments_bounds(tmp_path):
     levels = {"name": "gymnasium", "env": lambda: Thermostat()}
     keys = ("steps=1", "workers=1", "student.slots=2", "student.rollout=16", "eval.episodes=0")

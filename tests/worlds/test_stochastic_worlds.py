@@ -21,6 +21,8 @@ from ued.levels.adapters import Gymnax, JaxUed, Parameters
 from ued.worlds.compiled import playable
 from ued.worlds.stepped import SteppedWorld, sketch
 
+pytestmark = pytest.mark.slow
+
 SHAPE = ("student.slots=8", "student.rollout=32", "student.minibatch=256", "student.epochs=1")
 PENDULUM = (
     *("gymnax", "levels.env=Pendulum-v1", "levels.ranges={g: [1, 3], max_steps_in_episode: [8, 12]}"),

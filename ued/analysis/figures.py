@@ -100,7 +100,7 @@ def split_of(evaluations: Sequence[Mapping[str, Any]]) -> str:
     overlap = max(each["summary"].get("overlap") or 0 for each in evaluations)
     if suite.startswith("seen"):
         return "training levels"
-    if overlap >= _MOSTLY:
+    if overlap >= _MOSTLY or any("trained_tasks" in each for each in evaluations):
         return "not held out"
     split = "own levels" if evaluations[0].get("source") else "validation" if suite.endswith(VALIDATION) else "test"
     return f"{split}, {overlap:.1%} met in training" if overlap else split
@@ -110,7 +110,9 @@ def describe_games(evaluation: Mapping[str, Any]) -> str:
     """The same, in sentences."""
     split = split_of([evaluation]).replace("validation", "validation games").replace("test", "test games")
     sentences = [f"{split.capitalize()}."]
-    if shared := evaluation["summary"].get("test_maps"):
+    if tasks := evaluation.get("trained_tasks"):
+        sentences.append(f"The student trained on {tasks[0]}{f' and {len(tasks) - 1} more' * (len(tasks) > 1)}.")
+    if split != "not held out" and (shared := evaluation["summary"].get("test_maps")):
         sentences.append(f"{shared:.0%} of them have a map of the test suite, and only other dice.")
     if "zero_shot" in evaluation:
         label = "Zero-shot" if evaluation["zero_shot"] else "Not zero-shot"

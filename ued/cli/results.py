@@ -20,7 +20,7 @@ Folders = Annotated[list[Path], typer.Argument(metavar="DIR ...", help="Run fold
 
 @app.command(epilog=examples("report"))
 def report(folders: Folders, out: Annotated[Path, typer.Option(metavar="FILE.html")] = Path("report.html")) -> None:
-    """Write one HTML file for a run, or for a comparison of several."""
+    """Write one HTML file for a run, a comparison of several, a shipped student or a stored evaluation."""
     print(f"The report is in {ued.write_report(*folders, out=out)}")
 
 

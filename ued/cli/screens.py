@@ -35,10 +35,17 @@ def as_screen(frame: Frame, columns: int = WIDTH + _PANEL) -> str:
     board = as_text(frame.glyphs).split("\n")
     if columns < WIDTH + _PANEL:
         return "\n".join(
-            [frame.message, *board, frame.status, " | ".join(map(str.strip, frame.remarks()))[: columns - 1]]
+            [
+                frame.message,
+                *board,
+                frame.status,
+                " | ".join(filter(None, map(str.strip, frame.remarks())))[: columns - 1],
+            ]
         )
     rows = itertools.zip_longest(board, frame.remarks(), fillvalue="")
-    return "\n".join([frame.message, *(f"{row:{WIDTH}} {remark}".rstrip() for row, remark in rows), frame.status])
+    return "\n".join(
+        [frame.message, *(f"{row:{WIDTH}} {remark[: _PANEL - 1]}".rstrip() for row, remark in rows), frame.status]
+    )
 
 
 def _show(frame: Frame, footer: str = "") -> None:

@@ -20,6 +20,8 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 
 
 def print_evaluation(evaluation: Mapping[str, Any], agent: str) -> None:
+    from ued.analysis.evaluating.post_mortems import post_mortem
+
     summary = evaluation["summary"]
     manner, unit = " played greedily" * evaluation.get("greedy", False), "levels" if "levels" in summary else "games"
     print(f"\n{evaluation['suite']}: {summary['episodes']} games{manner}, means with 95% intervals over {unit}")
@@ -32,6 +34,9 @@ def print_evaluation(evaluation: Mapping[str, Any], agent: str) -> None:
     for task in summary.get("tasks", ()):
         rows.append([f"  {task}", *(f"{each['tasks'][task]:.0%}" for each in summaries.values())])
     print_table([f"{evaluation['calendar']} calendar", *summaries], rows)
+    if deaths := post_mortem(evaluation.get("games", ())):
+        print()
+        print_table(deaths[0], deaths[1:])
     if snapshots := evaluation.get("snapshots"):
         metric = evaluation["headline"]
         print("\nIts snapshots:")

@@ -1,5 +1,6 @@
 """A key that could change nothing is refused, since its author expects it to."""
 
+import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import fields
 from typing import Any
@@ -7,6 +8,8 @@ from typing import Any
 from ued.config.schema import Config
 from ued.core import InputError
 from ued.core.abilities import abilities_of
+from ued.core.errors import explain
+from ued.core.seeds import stream
 from ued.nethack.goals import Reward
 
 _REWARDS = tuple(f"reward.{field.name}" for field in fields(Reward))
@@ -17,6 +20,7 @@ _KEYS_OF_BONUSES = {
     "student.bonus_ridge": ("e3b",),
 }
 _OF_PPO_ALONE = ("gae_lambda", "clip", "entropy", "epochs", "lag")
+_EDIT, _EDITS_TRIED = ("accel", "relay"), 30
 _READ_WINS = ("success_rates", "learning_progress", "frontier")
 
 
@@ -71,3 +75,20 @@ def refuse_blind_teacher(config: Config, space: Any) -> None:
         reads_wins = teacher["name"] in _READ_WINS or teacher.get("score") == "learnability"
         if reads_wins and "levels" not in teacher and (reason := abilities_of(space).why_never_solved()):
             raise InputError(f"the teacher {teacher['name']} goes by which levels are solved, and {reason}")
+
+
+def warn_of_idle_edits(config: Config, space: Any) -> None:
+    teachers = _each_teacher(config.make_teacher.settings)
+    if not (editors := [each["name"] for each in teachers if each["name"] in _EDIT and "levels" not in each]):
+        return
+    rng = stream(config.seed, "probe")
+    level = space.sample(rng)
+    try:
+        is_idle = all(space.mutate(level, rng) == level for _ in range(_EDITS_TRIED))
+    except Exception as error:
+        raise InputError(f"mutate(level, rng) of the level space failed: {explain(error)}") from error
+    if is_idle:
+        advice = " teacher.name=frontier leads up to it by hints." * bool(abilities_of(space).targets)
+        warnings.warn(
+            f"the teacher {editors[0]} edits levels, and this space's edits change nothing.{advice}", stacklevel=1
+        )

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ued.config.effects import refuse_blind_teacher
+from ued.config.effects import refuse_blind_teacher, warn_of_idle_edits
 from ued.config.schema import Config
 from ued.core import InputError
 from ued.core.abilities import abilities_of
@@ -29,5 +29,6 @@ def make_space(config: Config) -> Any:
         raise InputError(f"{name} made a {type(level).__name__}, but a level is .des text or has a to_des() method")
     if config.rules >= 3:  # a stored run goes on as it began
         refuse_blind_teacher(config, space)
+        warn_of_idle_edits(config, space)
     warn_if_unwinnable(tasks_in(space), config.interface)
     return space

@@ -45,3 +45,19 @@ def read_item(name: str) -> tuple[ItemKind, str | None]:
     if name not in item_kinds():
         raise LevelError(f"unknown item '{name}'. {suggest(name, item_kinds())}")
     return item_kinds()[name], blessing
+
+
+@functools.cache
+def look_of(glyph: int) -> str:
+    """An item as the screen shows it, such as "oak wand". Empty for any other glyph."""
+    from nle import nethack
+
+    if not nethack.glyph_is_object(glyph):
+        return ""
+    if not nethack.glyph_is_normal_object(glyph):
+        return "corpse" if nethack.glyph_is_body(glyph) else "statue"
+    kind = nethack.objclass(nethack.glyph_to_obj(glyph))
+    symbol = nethack.class_sym.from_oc_class(kind.oc_class).sym
+    noun = _PREFIXES.get(symbol, "").removesuffix(" of ") or {'"': "amulet", "*": "stone"}.get(symbol, "")
+    look = nethack.OBJ_DESCR(kind)
+    return f"{look} {noun}".strip() if look else str(nethack.OBJ_NAME(kind))

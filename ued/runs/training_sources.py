@@ -9,7 +9,7 @@ from ued.core.abilities import abilities_of
 from ued.levels.minihack.des import LevelFiles
 from ued.levels.minihack.own_floors import is_nethacks_own
 from ued.levels.minihack.registry import family_of
-from ued.levels.minihack.tasks import MiniHackTasks
+from ued.levels.minihack.tasks import MiniHackTasks, tasks_in
 from ued.levels.mix import Mix
 from ued.runs.folder import Run, run_holding
 from ued.runs.stored_student import StoredStudent
@@ -48,7 +48,7 @@ def meets_nethack(space: Any) -> bool:
 
 
 def sources_of_space(config: Config, space: Any) -> TrainingSources:
-    return TrainingSources([config.make_space.settings["name"]], meets_nethack(space))
+    return TrainingSources([config.make_space.settings["name"], *tasks_in(space)], meets_nethack(space))
 
 
 def read_initial(config: Config, run: Run) -> tuple[StoredStudent | None, TrainingSources]:

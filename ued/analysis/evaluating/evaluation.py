@@ -9,6 +9,7 @@ from ued.analysis.evaluating.playing import play_suite
 from ued.benchmarks.suites import Suite, check_suite, find_suite
 from ued.core import InputError
 from ued.core.rule_versions import LATEST_RULES, check_playable, under_rules
+from ued.io.formats import DamagedError, parse_versioned
 from ued.io.progress import Display
 from ued.nethack.start import VALKYRIE
 from ued.runs.trained_levels import TrainedLevels
@@ -88,6 +89,18 @@ def play_with_progress(
     if agent.student:
         evaluation["student"] = digest_of(agent.student.weights)
         evaluation["trained_on"] = agent.student.trained_on
+        tested = {game.get("task", "") for game in evaluation["games"]}
+        if met := {task for task in tested if {task, f"MiniHack-{task}-v0"} & {*agent.student.trained_on}}:
+            evaluation["trained_tasks"] = sorted(met)
         if "depth" in evaluation["summary"]:
             evaluation["zero_shot"] = not agent.student.met_nethack
     return evaluation
+
+
+def read_evaluation(path: Path) -> dict[str, Any]:
+    try:
+        evaluation = parse_versioned("evaluation", path.read_bytes(), path)
+        evaluation["games"][0]["actions"], evaluation["suite"], evaluation["summary"]["episodes"]
+    except (OSError, DamagedError, LookupError, TypeError) as error:
+        raise InputError(f"{path} is not the output of `ued eval --json`: {error!r}") from None
+    return dict(evaluation)

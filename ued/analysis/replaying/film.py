@@ -16,11 +16,13 @@ from ued.analysis.replaying.replay import Recording
 from ued.core import End, InputError, UedError
 from ued.core.world import DrawnWorld, World, no_actions
 from ued.io.paths import MAKER
+from ued.nethack.objects import look_of
 from ued.nethack.observe.pictures import as_image, window_of
 from ued.nethack.record import Status
 
 _HUNGER = ("Satiated", "", "Hungry", "Weak", "Fainting", "Fainted", "Starved")
 _GIF_FRAMES, _LIKELIEST, _UNLIKELY = 600, 5, 0.005
+_ITEMS_SHOWN = 12
 _LETTER, _LINE, _PANEL, _LEAST_BOARD = 7, 22, 190, 260  # pixels
 
 
@@ -33,12 +35,17 @@ class Frame:
     action: str = ""  # that was taken from here. The last frame has none.
     value: float | None = None
     likeliest: Sequence[tuple[str, float]] = ()
+    pack: Sequence[str] = ()
 
     def remarks(self) -> list[str]:
         """The lines beside it."""
         value = [] if self.value is None else [f"value: {self.value:.2f}"]
         odds = [f"{probability:4.0%} {name}" for name, probability in self.likeliest]
-        return [f"next: {self.action}", *value, *odds] if self.action else ["the end"]
+        lines = [f"next: {self.action}", *value, *odds] if self.action else ["the end"]
+        if not self.pack:
+            return lines
+        more = [f"and {len(self.pack) - _ITEMS_SHOWN} more"] * (len(self.pack) > _ITEMS_SHOWN)
+        return [*lines, *[""] * (_LIKELIEST + 2 - len(lines)), "pack:", *self.pack[:_ITEMS_SHOWN], *more]
 
 
 def frames(recording: Recording) -> Iterator[Frame]:
@@ -61,7 +68,7 @@ def frames(recording: Recording) -> Iterator[Frame]:
             total += step.rewards[0]
         if step.ends[0] != End[game["end"].upper()]:
             raise UedError("the replay did not end as the stored game did: its level or its NLE release has changed")
-        yield _frame(world, len(actions), total)
+        yield replace(last := _frame(world, len(actions), total), pack=game.get("pack", last.pack))
 
 
 def _of_the_living(action: np.ndarray, world: World) -> np.ndarray:
@@ -97,7 +104,8 @@ def _frame(world: Any, number: int, total_reward: float) -> Frame:
         f"T:{status[Status.TURN]}  Action:{number}  {_HUNGER[status[Status.HUNGER]]}"
     )
     message = observation["message"][0].tobytes().rstrip(b"\0").decode(errors="replace")
-    return Frame(observation["glyphs"][0].copy(), "".join(filter(str.isprintable, message)), line.rstrip())
+    pack = [look_of(glyph) for glyph in observation["inventory"][0].tolist() if look_of(glyph)]
+    return Frame(observation["glyphs"][0].copy(), "".join(filter(str.isprintable, message)), line.rstrip(), pack=pack)
 
 
 def _board(frame: Frame, window: tuple[slice, slice]) -> Image.Image:
@@ -114,9 +122,11 @@ def write_gif(film: Sequence[Frame], path: Path, frames_per_second: float) -> No
     screens = [frame.glyphs for frame in film if frame.glyphs is not None]
     window = window_of(np.array(screens)) if screens else np.s_[:, :]
 
+    lines = max(_LIKELIEST + 2, *(len(frame.remarks()) for frame in film))
+
     def draw(frame: Frame) -> Image.Image:
         board = _board(frame, window)
-        width, height = max(board.width, 330 if screens else 0), max(board.height, (_LIKELIEST + 2) * 18)
+        width, height = max(board.width, 330 if screens else 0), max(board.height, lines * 18)
         picture = Image.new("RGB", (width + _PANEL, height + 2 * _LINE))
         picture.paste(board, ((width - board.width) // 2, _LINE + (height - board.height) // 2))
         pen = ImageDraw.Draw(picture)

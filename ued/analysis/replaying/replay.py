@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ued.analysis.evaluating.agents import Agent, find_agent, home_of, run_of
+from ued.analysis.evaluating.evaluation import read_evaluation
 from ued.analysis.evaluating.playing import play_games
 from ued.benchmarks.minihack_tasks import TASKS, task_level
 from ued.benchmarks.suites import FROM_PYTHON, VALIDATION, Suite, built_in_name, find_suite, names_code, stored_name
@@ -14,7 +15,6 @@ from ued.benchmarks.summary import Game
 from ued.core import InputError
 from ued.core.rule_versions import FIRST_RULES, LATEST_RULES, UNSTATED_OBSERVATION, under_rules
 from ued.core.seeds import MAX_EPISODES
-from ued.io.formats import DamagedError, parse_versioned
 from ued.io.paths import user_path
 from ued.levels.domains import in_turn
 from ued.nethack.interface import Interface
@@ -32,15 +32,6 @@ class Recording:
     calendar: str
     game: Game
     player: Agent | None = None  # if it is known, and can be loaded
-
-
-def _read_evaluation(path: Path) -> dict[str, Any]:
-    try:
-        evaluation = parse_versioned("evaluation", path.read_bytes(), path)
-        evaluation["games"][0]["actions"], evaluation["suite"]
-    except (OSError, DamagedError, LookupError, TypeError) as error:
-        raise InputError(f"{path} is not the output of `ued eval --json`: {error!r}") from None
-    return dict(evaluation)
 
 
 def _curve_suite_of(run: Run) -> str:
@@ -72,9 +63,7 @@ def find_game(
     if is_file:
         run = run_of(Path(agent).absolute().parents[1])
     trained = TrainedLevels(run if is_file else home_of(agent), levels)
-    stored = (
-        [_read_evaluation(Path(agent))] if is_file else [e for e in run.evaluations.values() if not e.get("greedy")]
-    )
+    stored = [read_evaluation(Path(agent))] if is_file else [e for e in run.evaluations.values() if not e.get("greedy")]
     if suite is None:
         of_nethack = [each for each in stored if each["suite"].removesuffix(VALIDATION) == "nethack"]
         first = next(iter(of_nethack or stored), {})

@@ -14,6 +14,7 @@ from ued.runs.folder import Run
 from ued.worlds.recipe import WorldRecipe
 
 _MOST_REPLAYS = 100
+_MOST_COLUMNS = 12  # with more families, as sets of hints are, the table is turned
 
 
 def write_discoveries(
@@ -45,6 +46,12 @@ def write_discoveries(
 def discovery_table(discoveries: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     """A column for each family. Variants that went furthest come first, and the rest of each family last."""
     rows: dict[str | None, dict[str, Mapping[str, Any]]] = {}
+    if len({each["family"] for each in discoveries}) > max(
+        _MOST_COLUMNS, len({each["variant"] for each in discoveries})
+    ):
+        discoveries = [
+            {**each, "family": each["variant"] or "any other", "variant": each["family"]} for each in discoveries
+        ]
     for each in discoveries:
         rows.setdefault(each["variant"], {})[each["family"]] = each
 

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from ued.analysis.evaluating.post_mortems import post_mortem
 from ued.analysis.reporting.charts import Chart, histogram
 from ued.nethack.start import VALKYRIE
 
@@ -21,6 +22,7 @@ class Endings(NamedTuple):
     chart: Chart
     kinds: list[Ending]
     command: str  # replays the first game of the first kind
+    post_mortem: list[list[str]]
 
 
 def _kind_of(game: Mapping[str, Any]) -> str:
@@ -32,6 +34,8 @@ def _replay_command(folder: str, name: str, evaluation: Mapping[str, Any], game:
     is_plain = name == evaluation["suite"] and not evaluation.get("source") and evaluation["character"] == VALKYRIE
     folder = f"./{folder}" if folder.startswith("-") else folder
     source = [folder, "--suite", name] if is_plain else [f"{folder}/eval/{name}.json"]
+    if folder.endswith(".json"):
+        source = [folder]
     return shlex.join(
         ["ued", "replay", *source, "--game", str(game), "--last", "30", *([] if is_text else ["--gif", "game.gif"])]
     )
@@ -53,4 +57,6 @@ def endings_of(folder: str, name: str, evaluation: Mapping[str, Any], is_text: b
         chart = histogram(f"{name}: games by depth", "deepest level", [game["depth"] for game in games])
     else:
         chart = histogram(f"{name}: games by length", "actions", [game["steps"] for game in games])
-    return Endings(chart, kinds, _replay_command(folder, name, evaluation, kinds[0].games[0], is_text))
+    return Endings(
+        chart, kinds, _replay_command(folder, name, evaluation, kinds[0].games[0], is_text), post_mortem(games)
+    )

@@ -3,7 +3,7 @@
 import functools
 import os
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from ued.analysis.comparing.comparison import Comparison, compare, worst_case_ro
 from ued.analysis.comparing.curves import History
 from ued.analysis.comparing.rows import HEADER
 from ued.analysis.evaluating.audit_tables import audit_tables, describe_audit
+from ued.analysis.evaluating.evaluation import evaluate, read_evaluation
 from ued.analysis.figures import LABELS, calendar_table, colour, describe_games, figure, generalisation_gap
 from ued.analysis.reporting import charts, pictures
 from ued.analysis.reporting.discoveries import discovery_table
@@ -23,7 +24,9 @@ from ued.core import InputError
 from ued.io.atomic import write_atomically
 from ued.io.formats import read_side_file
 from ued.io.paths import check_replaceable, user_path
+from ued.io.progress import hints_needed
 from ued.runs.folder import Run
+from ued.students.headers import is_pretrained
 
 SIGNATURE = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"  # every report has had this policy
 
@@ -33,20 +36,44 @@ def write_report(*folders: str | os.PathLike[str], out: str | os.PathLike[str] =
     if path.suffix.lower() not in (".html", ".htm") or path.is_dir():
         raise InputError(f"the report is one file whose name ends in .html, and {path} is not")
     check_replaceable(path, [SIGNATURE])
-    comparison = compare(*folders)
+    if evaluation := _lone_evaluation(folders):
+        template, contents = "evaluation", _contents_of_evaluation(os.fspath(folders[0]), evaluation)
+    else:
+        template, contents = "report", _contents(compare(*folders))
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        write_atomically(path, _template().render(_contents(comparison)))
+        write_atomically(path, _templates().get_template(f"{template}.html.jinja").render(contents))
     return path
 
 
 @functools.cache
-def _template() -> jinja2.Template:
+def _templates() -> jinja2.Environment:
     loader = jinja2.FileSystemLoader(Path(__file__).parent / "templates")
     environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
     environment.globals |= {"figure": figure, "colour": colour, "labels": LABELS, "describe_games": describe_games}
     environment.globals |= {"level_picture": pictures.level_picture, "attention": pictures.attention, "frame": charts}
-    return environment.get_template("report.html.jinja")
+    environment.globals["hints_needed"] = hints_needed
+    return environment
+
+
+def _lone_evaluation(sources: Sequence[str | os.PathLike[str]]) -> dict[str, Any] | None:
+    """That of a stored file, or of a shipped student, who plays its validation games now."""
+    if len(sources) == 1 and is_pretrained(sources[0]):
+        return evaluate(sources[0], progress=True)
+    if len(sources) == 1 and os.fspath(sources[0]).endswith(".json"):
+        return read_evaluation(user_path(sources[0]))
+    return None
+
+
+def _contents_of_evaluation(source: str, evaluation: Mapping[str, Any]) -> dict[str, Any]:
+    suite, summary = evaluation["suite"], evaluation["summary"]
+    endings = endings_of(source, suite, evaluation, is_text="action_set" not in evaluation or "causes" in summary)
+    method = {
+        "evaluations": {suite: evaluation},
+        "endings": [endings] * bool(endings),
+        "calendars": [calendar_table(summary)] if "calendars" in summary else [],
+    }
+    return {"title": Path(source).name, "method": method}
 
 
 def _contents(comparison: Comparison) -> dict[str, Any]:

@@ -42,8 +42,11 @@ class Ground(IntEnum):
     FLOOR = 24
 
 
+_IS_HIDDEN = np.isin(np.arange(256), (Ground.HIDDEN_DOOR, Ground.HIDDEN_PASSAGE))
+
+
 def _cells_where(mask: np.ndarray) -> list[Cell]:
-    return [divmod(place, HEIGHT) for place in np.flatnonzero(mask).tolist()]
+    return [divmod(place, HEIGHT) for place in np.flatnonzero(mask != 0).tolist()]
 
 
 class LiveFloor:
@@ -75,8 +78,7 @@ class LiveFloor:
 
     def shut_doors(self) -> np.ndarray:
         """[x, y], hidden ways included."""
-        is_shut = (self.ground == Ground.DOOR) & (self._flags & _SHUT != 0)
-        return np.asarray(is_shut | (self.ground == Ground.HIDDEN_DOOR) | (self.ground == Ground.HIDDEN_PASSAGE))
+        return np.asarray(_IS_HIDDEN[self.ground] | (self.ground == Ground.DOOR.value) & (self._flags & _SHUT != 0))
 
     def monsters(self) -> list[Cell]:
         return _cells_where(self._monsters)

@@ -15,9 +15,10 @@ from ued.nethack.start import Hints
 
 _MOST_THINGS = 10  # that are moved, or that the way passes
 _FURTHEST_THING = 150 * STEP
-_NEARBY = 3  # cells
+_NEARBY, _RANGE = 3, 8  # cells
 # What a cell costs, so that the way takes a door before lava, and lava before rock.
 _OF_THING_IN_THE_WAY, _OF_DOOR, _OF_LIQUID, _OF_ROCK = (steps * STEP for steps in (3, 6, 12, 60))
+_WATERS = range(Ground.POOL, Ground.WATER + 1)
 _COSTS = np.full(256, _OF_ROCK, np.int16)
 _COSTS[Ground.POOL : Ground.BARS] = _OF_LIQUID
 _COSTS[Ground.DOOR :] = STEP
@@ -31,9 +32,10 @@ class _Plan:
         self.floor = floor
         self.goal = goal
         self.things, self.boulders = floor.things_and_boulders()
+        self.monsters = floor.monsters()
         self.costs = _COSTS[floor.ground]
         self.costs[floor.shut_doors()] = _OF_DOOR
-        for cell in (*floor.monsters(), *floor.traps(), *self.boulders.values()):
+        for cell in (*self.monsters, *floor.traps(), *self.boulders.values()):
             self.costs[cell] = max(self.costs[cell], _OF_THING_IN_THE_WAY)
 
     def is_free(self, cell: Cell) -> bool:
@@ -41,7 +43,7 @@ class _Plan:
         return is_on_the_map and self.costs.item(cell) == STEP and cell != self.goal
 
     def is_water(self, cell: Cell) -> bool:
-        return Ground.POOL <= self.floor.ground.item(cell) <= Ground.WATER
+        return self.floor.ground.item(cell) in _WATERS
 
     def leg(self, source: Cell, targets: list[Cell], most: int = 2**29) -> list[Cell]:
         is_wanted = np.zeros(self.costs.shape, bool)
@@ -84,11 +86,14 @@ class _Plan:
     def weights(self, way: list[Cell], fetches: bool) -> list[int]:
         """Of each cell but the last. None can be begun on where its weight is 0."""
         things = set(self.things.values()) if fetches else set()
-        return [
-            self.is_free(cell)
-            * (1 + _AT_AN_OBSTACLE * (self.costs.item(ahead) > STEP) + _AT_A_THING * (cell in things))
-            for cell, ahead in pairwise(way)
-        ]
+        weights = [1 + _AT_A_THING * (cell in things) for cell in way[:-1]]
+        for place, cell in enumerate(way[1:], start=1):
+            if cell in self.monsters:  # a foe may have to be shot, and a ray comes back from a wall that is near
+                for before in range(max(place - _RANGE, 0), place):
+                    weights[before] += 1
+            elif self.costs.item(cell) > STEP:
+                weights[place - 1] += _AT_AN_OBSTACLE
+        return [weight * self.is_free(cell) for weight, cell in zip(weights, way, strict=False)]
 
     def cells_near(self, cell: Cell) -> list[Cell]:
         """That can be walked to."""
