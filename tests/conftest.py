@@ -31,6 +31,8 @@ settings.load_profile("seeded")
 LONG_FILES = (
     "sweeps",
     "survival",
+    "every_key",
+    "frontier",
     "jax_student",
     "skirmish",
     "stochastic_worlds",

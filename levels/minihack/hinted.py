@@ -99,7 +99,7 @@ class HintedSpace(ABC):
         level = self.level_of(self._places[recipe[1]], rng)
         hints = HINT_SETS[recipe[0]]
         if rung < self.rungs - 1:
-            hints = hints._replace(way_left=(rung + 1) / (self.rungs - 1) * rng.random() ** (1 / (2 + rung)))
+            hints = hints._replace(way_left=((rung + 1) / (self.rungs - 1)) ** 1.5 * rng.random() ** (1 / (2 + rung)))
         return level if hints == Hints() else Hinted(level, hints)
 
     def appraise(self, solved: np.ndarray) -> dict[str, float]:

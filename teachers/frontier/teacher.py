@@ -119,7 +119,8 @@ class Frontier:
         for recipe, _, _ in chosen:
             self.search.note_try(recipe)
         for lesson in lessons[self.rng.integers(len(lessons), size=reviews)].tolist():
-            reached = 1 + np.count_nonzero(self.ladders.solved[lesson, :-1] > _REVIEWED_FROM)
+            solved = self.ladders.solved[lessons].max(0) if self.targets else self.ladders.solved[lesson]
+            reached = 1 + np.count_nonzero(solved[:-1] > _REVIEWED_FROM)
             chosen.append((lesson, int(self.rng.integers(reached)), "review"))
         for place in self._draw(priorities.ravel(), n - len(chosen), again=True):
             row, rung = divmod(place, self.space.rungs)
@@ -155,6 +156,8 @@ class Frontier:
         reachable = reach(
             solved, ladders.best[lessons], ladders.plays[lessons], ladders.first_rung[lessons], self.patience
         )
+        if self.targets:  # the recipes are one level with other hints, and a start may lead nowhere with only some
+            reachable[:] = reachable.max(0)
         found = priority(ladders.errors[lessons], solved, reachable, self.slack) ** self.sharpness
         is_plain = self.is_plain[lessons]
         found[is_plain] = 0

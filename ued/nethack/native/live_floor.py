@@ -53,7 +53,7 @@ class LiveFloor:
     def __init__(self, library: LoadedLibrary) -> None:
         self._library = library
         memory = (ctypes.c_char * _LEVEL.itemsize).from_address(library.symbol("level").start)
-        level = np.frombuffer(memory, _LEVEL)[0]
+        level = np.frombuffer(memoryview(memory), _LEVEL)[0]
         self.ground = level["cells"]["ground"]  # [x, y]
         self._flags = level["cells"]["flags"]
         self._piles = level["piles"]

@@ -14,10 +14,10 @@ from ued.nethack.record import HEIGHT
 from ued.nethack.start import Hints
 
 _MOST_THINGS = 10  # that are moved, or that the way passes
-_FURTHEST_THING = 150 * STEP
 _NEARBY, _RANGE = 3, 8  # cells
-# What a cell costs, so that the way takes a door before lava, and lava before rock.
-_OF_THING_IN_THE_WAY, _OF_DOOR, _OF_LIQUID, _OF_ROCK = (steps * STEP for steps in (3, 6, 12, 60))
+# What a cell costs, so that the way takes a long walk before lava, and lava before rock.
+_OF_THING_IN_THE_WAY, _OF_DOOR, _OF_LIQUID, _OF_ROCK = (steps * STEP for steps in (3, 6, 100, 1000))
+_FURTHEST_THING = 4 * _OF_ROCK
 _WATERS = range(Ground.POOL, Ground.WATER + 1)
 _COSTS = np.full(256, _OF_ROCK, np.int16)
 _COSTS[Ground.POOL : Ground.BARS] = _OF_LIQUID

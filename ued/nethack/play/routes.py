@@ -35,7 +35,7 @@ def cheapest_way(costs: Any, source: int, is_wanted: Any, most: int) -> np.ndarr
             return np.array(way[::-1])
         for to_x in range(max(x - 1, 1), min(x + 2, width)):
             for to_y in range(max(y - 1, 0), min(y + 2, height)):
-                added = np.int64(costs[to_x, to_y])
+                added: Any = np.int64(costs[to_x, to_y])
                 if to_x != x and to_y != y:
                     if max(added, costs[x, y]) > STEP or min(costs[to_x, y], costs[x, to_y]) > STEP:
                         continue
