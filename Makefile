@@ -7,9 +7,9 @@ BIN := .venv/bin
 run: install
 	$(BIN)/ued train $(ARGS)
 
-# Two test processes share the cores, and a second torch thread in each would only spin.
+# Three test processes share two cores, since many tests wait. A second torch thread in each would only spin.
 test: install
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 # The tests with the oldest versions that pyproject.toml allows. torch stays, since its old builds bring gigabytes of CUDA.
 test-oldest: install

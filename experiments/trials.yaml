@@ -9,4 +9,4 @@ teachers:
   - {name: accel, capacity: 400, start: sample}
   - sfl
   - success_rates
-seeds: 5
+seeds: 3

@@ -27,7 +27,7 @@ gc.set_threshold(50_000)  # each full collection walks all of torch and JAX
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
 
-# Longest first, so that the two test processes end together.
+# Longest first, so that the test processes end together.
 LONG_FILES = (
     "sweeps",
     "survival",

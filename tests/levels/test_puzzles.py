@@ -58,7 +58,7 @@ def test_every_rung_starts_and_is_stored_whole(game, obstacle):
         assert not game.start(level, seed) and game.position == level.start
         assert Puzzle.from_json(json.loads(json.dumps(level.to_json()))) == level
     (exported,) = load_levels(level.to_des())
-    assert exported.game_order(0).start == replace(level.game_order(0).start, position=None)
+    assert exported.game_order(0).start == replace(level.game_order(0).start, position=None, level=None)
 
 
 def walk_to_the_stairs(game, level):

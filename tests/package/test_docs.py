@@ -46,6 +46,8 @@ def shrunk(tmp_path, monkeypatch):
 
     def parse_small(data):
         small = merge(data, SMALL | ({} if torch.cuda.is_available() else {"device": "cpu"}))
+        if small["student"].get("network") == "wide":
+            small["student"] |= {"network_options": {"width": 16, "memory_size": 8}, "precision": "float32"}
         if "capacity" in parse(data).make_teacher.settings:
             small["teacher"]["capacity"] = 4
         if small["levels"]["name"] == "lava":

@@ -21,6 +21,11 @@ each_stored_run = pytest.mark.parametrize("name", sorted(file.parent.name for fi
 facts = SimpleNamespace(**runpy.run_path(str(STORED / "facts.py")))
 
 
+def as_stored(games, stored):
+    """Without what later releases added to a game."""
+    return [{key: game[key] for key in stored[0]} for game in games]
+
+
 @pytest.fixture
 def run(name, tmp_path):
     folder = shutil.copytree(STORED, tmp_path / "stored")
@@ -97,7 +102,10 @@ def test_a_stored_run_reports_replays_and_goes_on_as_it_began(run, tmp_path):
     assert "Learning curves" in ued.write_report(run, out=tmp_path / "report.html").read_text()
     for index, game in enumerate(evaluation["games"]):
         assert len(list(frames(find_game(str(run.path), suite, index=index)))) == game["steps"] + 1
-    assert ued.evaluate(run, suite, episodes=3, workers=1, rules=1)["games"] == evaluation["games"]
+    assert (
+        as_stored(ued.evaluate(run, suite, episodes=3, workers=1, rules=1)["games"], evaluation["games"])
+        == evaluation["games"]
+    )
     ued.resume(run, "eval.episodes=0", steps=rows[-1]["steps"] + 2500)
     assert run.metrics[: len(rows)] == rows and run.metrics[-1]["learned_steps"] > rows[-1]["learned_steps"]
     assert (run.config["student"]["lag"], run.config["rules"]) == (0, 1)
@@ -108,7 +116,7 @@ def test_a_stored_run_opens_evaluates_and_resumes(stored, tmp_path):
     run = ued.Run(shutil.copytree(stored, tmp_path / "run"))
     rows, games = run.metrics, run.evaluations["lava"]["games"]
     assert "The curriculum" in ued.write_report(run, out=tmp_path / "report.html").read_text()
-    assert ued.evaluate(run, "lava", episodes=len(games), workers=1, rules=1)["games"] == games
+    assert as_stored(ued.evaluate(run, "lava", episodes=len(games), workers=1, rules=1)["games"], games) == games
     assert ued.evaluate(run, "seen", episodes=2, workers=1)["summary"]["overlap"] == 1
     ued.resume(run, steps=2000)
     assert run.metrics[: len(rows)] == rows
@@ -142,7 +150,7 @@ def test_a_run_of_descent_from_the_second_rules_opens_replays_and_resumes(name, 
     rows, games = run.metrics, run.evaluations["unseen"]["games"]
     for index, game in enumerate(games):
         assert len(list(frames(find_game(str(run.path), "unseen", index=index)))) == game["steps"] + 1
-    assert ued.evaluate(run, "unseen", episodes=3, workers=1, rules=2)["games"] == games
+    assert as_stored(ued.evaluate(run, "unseen", episodes=3, workers=1, rules=2)["games"], games) == games
     ued.resume(run, "eval.episodes=0", steps=2500)
     assert run.metrics[: len(rows)] == rows and run.metrics[-1]["steps"] >= 2500
     assert run.config["rules"] == read_header(run.student_file)["observation"] == 2

@@ -77,7 +77,10 @@ def found_by(teacher):
 @pytest.fixture(params=range(3))
 def taught(request):
     teacher, pupil = Frontier(Ladder(), np.random.default_rng(request.param)), Pupil(request.param)
-    teach(teacher, pupil, 250)
+    for _ in range(100):  # finding it takes from 10 rounds to many hundreds
+        if TOOL not in found_by(teacher):
+            teach(teacher, pupil, 10)
+    teach(teacher, pupil, 200)
     return teacher, pupil
 
 
@@ -86,7 +89,7 @@ def test_it_finds_the_one_tool_and_climbs_its_rungs_in_order(taught):
     assert set(found) <= {TOOL, LUCK}
     assert found[TOOL].highest_rung == 3
     assert found[TOOL].mastered_at == sorted(found[TOOL].mastered_at)
-    assert sum(each.steps for each in taught[0].discoveries()) == 250 * 400
+    assert sum(each.steps for each in taught[0].discoveries()) == taught[0].context.steps
 
 
 def test_it_keeps_looking_and_prefers_a_new_skill_to_luck_and_to_what_is_mastered(taught):

@@ -134,7 +134,7 @@ def test_a_signal_that_reaches_the_compiler_is_blamed_on_no_level(table, monkeyp
         return result(call)
 
     monkeypatch.setattr(_Call, "result", strike)
-    assert not table.start(hall("@......>")) and struck
+    assert not table.start(hall("@......>").to_des()) and struck
 
 
 def test_a_run_killed_before_its_first_checkpoint_begins_again(unbroken, tmp_path):

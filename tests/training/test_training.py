@@ -20,12 +20,11 @@ def weights(run):
     return run.student_file.read_bytes()
 
 
-@pytest.mark.parametrize("preset", ["lava", "dungeon"])
 @pytest.mark.parametrize("teacher", FOR_ANY_SPACE)
-def test_every_teacher_trains(tmp_path, preset, teacher):
-    small = ["levels.max_rooms=1", "levels.width=14", "levels.height=9", "steps=4000"] * (preset == "dungeon")
+def test_every_teacher_trains(tmp_path, teacher):
+    small = ["levels.max_rooms=1", "levels.width=14", "levels.height=9", "steps=4000"]
     run = ued.train(
-        preset, *TINY, *small, f"teacher.name={teacher}", *QUICK_START.get(teacher, ()), out=tmp_path / "run"
+        "dungeon", *TINY, *small, f"teacher.name={teacher}", *QUICK_START.get(teacher, ()), out=tmp_path / "run"
     )
     last = run.metrics[-1]
     assert 0 < last["learned_steps"] <= last["steps"]

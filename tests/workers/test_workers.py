@@ -179,6 +179,7 @@ def test_losing_the_scratch_folder_changes_no_level(unbroken, temporary):
     with scouting_world(1) as world:
         lose = {tick: lambda: shutil.rmtree(temporary, ignore_errors=True) for tick in range(0, 50, 7)}
         assert play(world, lose) == unbroken
+        world.prepare([VALID_DES])
         assert any(world.supervisor.scratch.iterdir())  # marked again
     assert not any(temporary.iterdir())
 

@@ -155,9 +155,10 @@ class QueuedSlots:
     def _slots_that_may_end(self) -> list[bool] | None:
         """Judged by the episodes that lasted as long as each has. None unless episodes are long."""
         lengths = np.sort(self._lengths)
-        if len(lengths) and lengths.mean() < _LONG * self._rows_ahead:
-            return None
         ages = np.array([queue[0][1].steps if queue else 0 for queue in self._queues])
+        are_long = lengths.mean() >= _LONG * self._rows_ahead if len(lengths) else ages.all()
+        if not are_long:
+            return None
         shorter, ending = lengths.searchsorted([ages, ages + self._rows_ahead], "right")
         return list((ending - shorter >= _LIKELY * (len(lengths) - shorter)).tolist())
 
