@@ -1,4 +1,4 @@
-"""Trains towards five levels of our own and seven of MiniHack's tasks, with hints and with `dr`. It resumes.
+"""Trains towards six levels of our own and seven of MiniHack's tasks, with hints and with `dr`. It resumes.
 
 python experiments/hints.py DIR
 
@@ -38,7 +38,7 @@ class Target(NamedTuple):
 
 
 TARGETS = [
-    *(Target(f"{name}.des", 800_000, 1) for name in ("detour", "mine", "moat", "tomb", "vault")),
+    *(Target(f"{name}.des", 800_000, 1) for name in ("detour", "gauntlet", "mine", "moat", "tomb", "vault")),
     Target("River-MonsterLava", 2_000_000, 3, ("student.log_barrier=0.003",)),
     Target("WoD-Hard-Full", 500_000, 3),
     *(Target(name, 400_000, 3) for name in ("LavaCross-Full", "KeyRoom-S15", "MultiRoom-N4-Locked")),

@@ -1,7 +1,7 @@
 """Several level spaces as one. They must share a world, as all MiniHack spaces do."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -62,6 +62,8 @@ class Mix:
         self.plain_recipes: list[Hashable] = []
         self.rungs = 1
         for index, (space, abilities) in enumerate(zip(self.spaces, self._abilities, strict=True)):
+            if abilities.targets:  # its hints need a teacher to themselves
+                abilities = replace(abilities, recipes=None)
             if abilities.recipes is not None:
                 check_graded(space, "a mix")
                 self.rungs = max(self.rungs, space.rungs)

@@ -15,6 +15,7 @@ from ued.core import InputError
 from ued.io.formats import parse_versioned
 from ued.io.paths import user_path
 
+TASK = "task "  # begins the id of a registered task, among what a student was trained on
 PRETRAINED = ("pretrained", "pretrained-descent")  # each is a folder beside this file
 
 

@@ -112,5 +112,6 @@ class HintedSpace(ABC):
 
     @staticmethod
     def measure(level: Any) -> dict[str, float]:
-        hints = level.hints if isinstance(level, Hinted) else Hints()
-        return {"way_left": hints.way_left, "hints": len(names_of(hints))}
+        if not isinstance(level, Hinted):
+            return {}
+        return {"way_left": level.hints.way_left, "hints": len(names_of(level.hints))}

@@ -14,7 +14,7 @@ from ued.levels.mix import Mix
 from ued.runs.folder import Run, run_holding
 from ued.runs.stored_student import StoredStudent
 from ued.runs.trained_levels import TrainedLevels
-from ued.students.headers import student_file
+from ued.students.headers import TASK, student_file
 from ued.worlds.traits import game_of
 
 
@@ -48,7 +48,9 @@ def meets_nethack(space: Any) -> bool:
 
 
 def sources_of_space(config: Config, space: Any) -> TrainingSources:
-    return TrainingSources([config.make_space.settings["name"], *tasks_in(space)], meets_nethack(space))
+    return TrainingSources(
+        [config.make_space.settings["name"], *(TASK + task for task in tasks_in(space))], meets_nethack(space)
+    )
 
 
 def read_initial(config: Config, run: Run) -> tuple[StoredStudent | None, TrainingSources]:

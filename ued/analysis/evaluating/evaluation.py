@@ -13,7 +13,7 @@ from ued.io.formats import DamagedError, parse_versioned
 from ued.io.progress import Display
 from ued.nethack.start import VALKYRIE
 from ued.runs.trained_levels import TrainedLevels
-from ued.students.headers import digest_of, weights_digest
+from ued.students.headers import TASK, digest_of, weights_digest
 
 
 def evaluate(
@@ -88,9 +88,9 @@ def play_with_progress(
         evaluation["greedy"] = True
     if agent.student:
         evaluation["student"] = digest_of(agent.student.weights)
-        evaluation["trained_on"] = agent.student.trained_on
+        evaluation["trained_on"] = [name for name in agent.student.trained_on if not name.startswith(TASK)]
         tested = {game.get("task", "") for game in evaluation["games"]}
-        if met := {task for task in tested if {task, f"MiniHack-{task}-v0"} & {*agent.student.trained_on}}:
+        if met := {task for task in tested if {TASK + task, f"{TASK}MiniHack-{task}-v0"} & {*agent.student.trained_on}}:
             evaluation["trained_tasks"] = sorted(met)
         if "depth" in evaluation["summary"]:
             evaluation["zero_shot"] = not agent.student.met_nethack
