@@ -1,12 +1,6 @@
-# Every teacher has its default keys, but for buffers that are small enough to fill in so short a run.
+# Does `credit` find the proving ground's rare skills sooner than random levels do?
 preset: trials
 config:
   eval: {suites: [trials], curve_points: 0, random: false}
-teachers:
-  - dr
-  - credit
-  - {name: plr, capacity: 400}
-  - {name: accel, capacity: 400, start: sample}
-  - sfl
-  - success_rates
-seeds: 3
+teachers: [dr, credit]
+seeds: 5
