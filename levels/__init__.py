@@ -12,6 +12,7 @@ DOMAINS = {
 _OTHER_SPACES = {
     "dungeon": "ued.levels.minihack.dungeon:Dungeon",
     "descent": "ued.levels.minihack.descent:Descent",
+    "expedition": "ued.levels.minihack.descent.expedition:Expedition",
     "puzzles": "ued.levels.minihack.puzzles:Puzzles",
     "trials": "ued.levels.minihack.trials:Trials",
     "lava": "ued.levels.minihack.grids:Lava",

@@ -11,6 +11,7 @@ from ued.levels.minihack import level_file
 from ued.levels.minihack.level import (
     GOLD,
     KINDS,
+    MONSTER,
     OBJECT,
     TRAP,
     Placed,
@@ -19,7 +20,7 @@ from ued.levels.minihack.level import (
     map_as_text,
     map_lines,
 )
-from ued.levels.minihack.level_file import FURNITURE, SHOP, SHOPS, SLEEPER
+from ued.levels.minihack.level_file import FURNITURE, RANDOM, SHOP, SHOPS, SLEEPER
 from ued.levels.minihack.tiles import Cell
 from ued.nethack.objects import read_item
 from ued.nethack.play.options import check_character
@@ -46,7 +47,7 @@ class Floor:
     def __post_init__(self) -> None:
         check_map(self.rows, self.start, self.stairs, self.things, (*KINDS, FURNITURE, SHOP, SLEEPER))
         for kind, name, x, y in self.things:
-            if kind == OBJECT:
+            if kind == OBJECT and name != RANDOM:
                 read_item(name)
             elif (kind == FURNITURE and name not in FURNITURES) or (kind == SHOP and name not in SHOPS):
                 raise LevelError(f"unknown {kind} '{name}'. Choose from: {', '.join((*FURNITURES, *SHOPS))}.")
@@ -93,6 +94,8 @@ class Floor:
 
     def _line_of(self, thing: Placed) -> str:
         kind, name, x, y = thing
+        if name == RANDOM and kind in (MONSTER, OBJECT, TRAP):
+            return f"{kind.upper()}: random, ({x},{y})"
         if kind == OBJECT:
             item, blessing = read_item(name)
             return f"OBJECT: ('{item.symbol}', \"{item.short_name}\"), ({x},{y})" + (
@@ -162,7 +165,8 @@ class DescentLevel(JsonLevel):
 
     @cached_property
     def _files(self) -> list[Any]:
-        files = [floor.to_file(number) for number, floor in enumerate(self.floors, start=1)]
+        below = {floor: floor.to_file(2) for floor in dict.fromkeys(self.floors[1:])}  # a file has no name in it
+        files = [self.floors[0].to_file(1), *map(below.get, self.floors[1:])]
         return files if all(files) else []
 
     def _facts(self) -> list[str]:

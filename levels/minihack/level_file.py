@@ -16,6 +16,7 @@ from ued.nethack.objects import item_kinds, read_item
 MONSTER, OBJECT, TRAP, GOLD = "monster", "object", "trap", "gold"
 FURNITURE, SHOP = "furniture", "shop"  # a shop is placed anywhere in its room, and the game stocks it
 SLEEPER = "sleeper"  # a monster that begins asleep
+RANDOM = "random"  # as the name of a monster, an item or a trap: the game draws one that suits the depth
 SHOPS = tuple(
     f"{kind} shop".strip() for kind in ("", "armor", "scroll", "potion", "weapon", "food", "ring", "wand", "tool")
 )
@@ -92,8 +93,18 @@ def _species() -> dict[str, int]:
     }
 
 
+def _around_any(kind: str) -> _Around | None:
+    return {
+        MONSTER: _Around([_push(_PUSH, _SPECIES, -1)], [*_numbers(16, 0), _DO["monster"]]),
+        OBJECT: _Around([_push(_PUSH, _ITEM, -1), *_numbers(15)], [*_numbers(14, 0), _DO["object"]]),
+        TRAP: _Around([], [*_numbers(-1), _DO["trap"]]),
+    }.get(kind)
+
+
 @functools.lru_cache(4096)
 def _around(kind: str, name: str, has_full_name: bool) -> _Around | None:
+    if name == RANDOM:
+        return _around_any(kind) if has_full_name else None
     if kind == OBJECT and not has_full_name:
         if not (numbers := [item.number for item in item_kinds().values() if item.short_name == name]):
             return None

@@ -1,16 +1,20 @@
 """Choosing a device, and moving arrays to it."""
 
 import math
+import weakref
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from ued.core import InputError
+from ued.core.packed import PackedObservations
 
 _ALIGNMENT = 64
+_locked: set[int] = set()  # addresses
 
 
 def pick_device(name: str) -> torch.device:
@@ -39,9 +43,45 @@ def upload(array: np.ndarray, device: torch.device) -> Tensor:
     return (tensor.contiguous().pin_memory() if device.type == "cuda" else tensor).to(device, non_blocking=True)
 
 
+def _lock_pages(memory: np.ndarray) -> None:
+    """The card can then read it directly, for as long as the array lives."""
+    address = memory.ctypes.data
+    if address not in _locked:
+        torch.cuda.check_error(torch.cuda.cudart().cudaHostRegister(address, memory.nbytes, 0))
+        _locked.add(address)
+        weakref.finalize(memory, _unlock_pages, address).atexit = False
+
+
+def _unlock_pages(address: int) -> None:
+    torch.cuda.cudart().cudaHostUnregister(address)
+    _locked.remove(address)
+
+
+def bytes_for(device: torch.device, packed: PackedObservations) -> Tensor:
+    """On the host, ready to be copied there."""
+    if device.type == "cuda":
+        _lock_pages(packed.memory)
+    return torch.from_numpy(packed.bytes)
+
+
+def unpacked(stored: Tensor, fields: Mapping[str, Any]) -> dict[str, Tensor]:
+    """`stored` is [..., byte], and `fields` are those of its `PackedObservations`."""
+    tensors = {}
+    for key, (kind, offset) in fields.items():
+        numbers = stored[..., offset : offset + kind.itemsize].contiguous()
+        tensors[key] = numbers.view(torch.from_numpy(np.empty(0, kind.base)).dtype).view(stored.shape[:-1] + kind.shape)
+    return tensors
+
+
+def upload_observations(observations: Mapping[str, np.ndarray], device: torch.device) -> dict[str, Tensor]:
+    if isinstance(observations, PackedObservations):  # the host waits, since that memory will be written again
+        return unpacked(bytes_for(device, observations).to(device), observations.fields)
+    return {key: upload(array, device) for key, array in observations.items()}
+
+
 def weights_of(network: nn.Module) -> dict[str, np.ndarray]:
     """A copy on the host."""
-    return {name: tensor.cpu().numpy().copy() for name, tensor in network.state_dict().items()}
+    return {name: tensor.to("cpu", copy=True).numpy() for name, tensor in network.state_dict().items()}
 
 
 class PackedArrays:

@@ -59,7 +59,7 @@ class MaskedNetwork(nn.Module):
         return weights_of(self.network) | {f"{BONUS_HEAD}.{name}": array for name, array in bonus.items()}
 
     def load_weights(self, weights: Weights) -> None:
-        tensors = {name: torch.tensor(array) for name, array in weights.items()}
+        tensors = {name: torch.from_numpy(np.require(array, requirements="W")) for name, array in weights.items()}
         try:
             if self.bonus_value:
                 names = self.bonus_value.state_dict()

@@ -60,10 +60,24 @@ class Adam:
 
 
 def orthogonalised(matrix: Tensor) -> Tensor:
-    """The iteration runs on the Gram matrix of the shorter side, so the longer side is multiplied only twice."""
     if matrix.shape[0] > matrix.shape[1]:
         return orthogonalised(matrix.T).T
     matrix = matrix / (matrix.norm() + 1e-12)
+    return _iterate_in_bf16(matrix) if matrix.is_cuda else _iterate_on_gram(matrix)
+
+
+def _iterate_in_bf16(matrix: Tensor) -> Tensor:
+    """A card is ten times as quick in bf16, which is too coarse for the other form."""
+    constant, linear, quadratic = _POLYNOMIAL
+    matrix = matrix.bfloat16()
+    for _ in range(_ITERATIONS):
+        gram = matrix @ matrix.T
+        matrix = torch.addmm(matrix, torch.addmm(gram, gram, gram, beta=linear, alpha=quadratic), matrix, beta=constant)
+    return matrix.float()
+
+
+def _iterate_on_gram(matrix: Tensor) -> Tensor:
+    """The longer side is multiplied only twice."""
     constant, linear, quadratic = _POLYNOMIAL
     gram, product = matrix @ matrix.T, None
     for iteration in range(_ITERATIONS):

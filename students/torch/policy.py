@@ -1,43 +1,70 @@
 """Torch networks as a policy. A step is one upload, one graph and one download, sampling included."""
 
-from collections.abc import Callable, Sequence
+import copy
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Self
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from ued.core.chunks import Weights
+from ued.core.packed import PackedObservations
 from ued.core.policies import Appraisal, Decision, Situation
 from ued.core.world import Observation
-from ued.students.torch.devices import PackedArrays, threads, upload
+from ued.students.torch.devices import PackedArrays, bytes_for, threads, unpacked, upload
 from ued.students.torch.graphs import Captured
 from ued.students.torch.masked import MaskedNetwork
 
 _FIRST, _STUDENTS, _UNIFORMS = "/first", "/students", "/uniforms"  # packed beside the observation
 
 
+class _Students:
+    """A network for each, which the policies of several groups can share."""
+
+    def __init__(self, make_network: Callable[[], MaskedNetwork], device: torch.device) -> None:
+        self._make_network = lambda: make_network().to(device)
+        self.networks = [self._make_network()]
+        self._loaded: Sequence[Weights] = ()
+
+    def load(self, weights: Sequence[Weights]) -> None:
+        self.networks += [self._make_network() for _ in range(len(self.networks), len(weights))]
+        if weights is not self._loaded:
+            for network, own in zip(self.networks, weights, strict=False):
+                network.load_weights(own)
+        self._loaded = weights
+
+
 class TorchPolicy:
     """Each episode's own stream does the sampling, so torch's random state plays no part. It serves one batch size."""
 
     def __init__(self, make_network: Callable[[], MaskedNetwork], device: torch.device, capture: bool = False) -> None:
-        self._make_network, self._device, self._capture = make_network, device, capture
-        self._networks = [make_network().to(device)]  # one for each student
+        self._device, self._capture = device, capture
+        self._students = _Students(make_network, device)
+        self._networks = self._students.networks
         self.memory_size = self._networks[0].network.memory_size
         self.value_heads = self._networks[0].value_heads
         self._action_shape = self._networks[0].action_shape
-        self._loaded: Sequence[Weights] = ()
+        self._begin_batch()
+
+    def _begin_batch(self) -> None:
         self._inputs: PackedArrays | None = None
+        self._packed: tuple[Tensor, Mapping[str, Any]] | None = None  # the bytes on the device, and their fields
         self._memory, self._log_policy = torch.zeros(0), torch.zeros(0)
-        self._step = Captured(self._act, device, capture)
+        self._step = Captured(self._act, self._device, self._capture)
+        self._captured_students = 1
+
+    def for_another_group(self) -> Self:
+        """It shares these networks, so their weights cross to the device once."""
+        other = copy.copy(self)
+        other._begin_batch()
+        return other
 
     def load(self, weights: Sequence[Weights], memories: np.ndarray) -> None:
-        while len(self._networks) < len(weights):
-            self._networks.append(self._make_network().to(self._device))
+        self._students.load(weights)
+        if self._captured_students < len(self._networks):
             self._step = Captured(self._act, self._device, self._capture)
-        if weights is not self._loaded:
-            for network, own in zip(self._networks, weights, strict=False):
-                network.load_weights(own)
-        self._loaded = weights
+            self._captured_students = len(self._networks)
         if self._memory.shape != memories.shape:
             self._memory = torch.zeros(memories.shape, device=self._device)
         self._memory.copy_(upload(memories.copy(), self._device))
@@ -60,8 +87,13 @@ class TorchPolicy:
         self, observation: Observation, first: np.ndarray, students: np.ndarray, uniforms: np.ndarray
     ) -> Decision:
         """`decide`, with each slot's uniform number already drawn."""
-        given = {key: observation[key][None] for key in self._networks[0].keys(observation)}
-        given |= {_FIRST: first[None], _STUDENTS: students[:, None], _UNIFORMS: uniforms}
+        given = {_FIRST: first[None], _STUDENTS: students[:, None], _UNIFORMS: uniforms}
+        if isinstance(observation, PackedObservations):
+            source = bytes_for(self._device, observation)[None]
+            self._packed = self._packed or (torch.empty_like(source, device=self._device), observation.fields)
+            self._packed[0].copy_(source, non_blocking=True)
+        else:
+            given |= {key: observation[key][None] for key in self._networks[0].keys(observation)}
         self._inputs = self._inputs or PackedArrays(given, self._device)
         for name, array in given.items():
             self._inputs.arrays[name][:] = array
@@ -76,7 +108,7 @@ class TorchPolicy:
     def _act(self) -> Tensor:
         """Each student is given every slot, since another size of batch may round differently."""
         assert self._inputs
-        seen = dict(self._inputs.tensors)
+        seen = self._inputs.tensors | (unpacked(*self._packed) if self._packed else {})
         first, students, uniforms = seen.pop(_FIRST), seen.pop(_STUDENTS), seen.pop(_UNIFORMS)
         log_policy, values, memory = self._networks[0](seen, self._memory, first)
         for student, network in enumerate(self._networks[1:], start=1):

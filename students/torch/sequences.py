@@ -5,7 +5,7 @@ import torch
 from torch import Tensor
 
 from ued.core.chunks import Chunk
-from ued.students.torch.devices import upload
+from ued.students.torch.devices import upload, upload_observations
 
 
 class Sequences:
@@ -14,7 +14,7 @@ class Sequences:
     def __init__(self, chunk: Chunk, length: int, device: torch.device) -> None:
         self.chunk, self.length, self.device = chunk, length, device
         self.slots = chunk.acted.shape[1]
-        self.observations = {key: upload(array, device) for key, array in chunk.observations.items()}
+        self.observations = upload_observations(chunk.observations, device)
         self.first = upload(chunk.first, device)
         self.memories = upload(chunk.memories, device).flatten(0, 1)  # at the start of each
 

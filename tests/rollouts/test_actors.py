@@ -72,7 +72,8 @@ class Students:
         for number in range(chunks):
             collector.submit(self.weights, plan := scheduler.plan())
             during(number)
-            played.append(collector.collect())
+            chunk = collector.collect()
+            played.append(replace(chunk, observations={key: seen.copy() for key, seen in chunk.observations.items()}))
             scheduler.finish(plan, played[-1])
         return played
 
@@ -206,6 +207,24 @@ def test_served_actors_play_the_same_whatever_their_number_and_whoever_is_lost(s
 
         assert contents(students.play(served, during=stop)) == contents(chunks)
         assert (served.supervisor.replaced, served.set_aside) == (1, [])
+
+
+def test_a_served_chunk_lasts_while_the_next_is_played(students, quick_servers):
+    with students.served(2) as served:
+        collect, shared = served.collect, []
+        served.collect = lambda: (shared.append(collect()), shared[-1])[1]
+        copies = students.play(served, chunks=3)
+        assert contents(shared[1:]) == contents(copies[1:]) and contents(shared[:1]) != contents(copies[:1])
+
+
+def test_served_actors_that_are_worn_out_are_exchanged_together(students, quick_servers):
+    with students.served(2) as served:
+        expected = contents(students.play(served))
+    with students.served(2, games_per_worker=8) as served:
+        seen = []
+        assert contents(students.play(served, during=lambda _: seen.append(worker_ids(served)))) == expected
+    servers, ones, others = (len(set(ids)) for ids in zip(*seen, strict=True))
+    assert servers == 1 < ones == others
 
 
 def test_a_level_that_hangs_a_served_actor_is_set_aside(students, quick_servers):

@@ -13,7 +13,8 @@ DEFAULT_MAX_STEPS = 200  # of a level that names no limit
 TURNS_SINCE_PRAYER_AT_START = 500
 LONG_SINCE_PRAYER = 1000  # turns, from which on a hero's prayer is sure to help
 FULL_STOMACH = 900
-MOST_FLOORS = 8  # of one level
+MOST_FLOORS = 24  # of one level
+FEW_FLOORS = 8
 
 
 class Day(NamedTuple):

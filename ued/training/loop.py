@@ -37,6 +37,7 @@ class TrainingLoop:
         self.learned_steps = 0
         self._counts_learned = budget == "learned"
         self._under_way: tuple[Sequence[Weights], Plan] | None = None
+        self._next_weights: Sequence[Weights] = ()  # fetched while a chunk is played, so that no actor waits for them
         self._watch = Stopwatch()
         self._context = Context()
         self._first_values: FirstValues | None = None
@@ -69,6 +70,7 @@ class TrainingLoop:
         self._watch.charge("teacher")
 
         losses = self.learner.update(plan, chunk, progress)
+        self._next_weights = self.learner.acting_weights(plan.students) if self._lag else ()
         self._watch.charge("update")
         results = [assignment.result() for assignment in finished if assignment.refusal is None]
         return Round(results, losses, self._watch.take() | chunk.seconds, take_logged(self._context))
@@ -77,7 +79,8 @@ class TrainingLoop:
         plan = self.scheduler.plan()
         assert plan is not None  # a teacher never runs dry
         self._watch.charge("teacher")
-        self._under_way = self.learner.acting_weights(plan.students), plan
+        is_fetched = len(self._next_weights) == plan.students
+        self._under_way = self._next_weights if is_fetched else self.learner.acting_weights(plan.students), plan
         self.collector.submit(*self._under_way)
         self._watch.charge("submitting")
         return self._under_way
@@ -122,6 +125,7 @@ class TrainingLoop:
         self.scheduler.load_state_dict(state["scheduler"])
         self.collector.load_state_dict(state["collector"])
         self.learner.load_state_dict(state["learner"])
+        self._next_weights = ()
         self.steps, self.learned_steps = state["steps"], state["learned_steps"]
         self._context.steps = self.spent
         if self.steps:

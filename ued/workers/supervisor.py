@@ -115,10 +115,15 @@ class Supervisor:
             raise
         for worker in self.workers:
             worker.holds_games = True
-            if worker.cursor[GAMES] >= self._limits.games_per_worker:
-                worker.close()
-                worker.launch()
+        for worker in self._worn_out():
+            worker.close()
+            worker.launch()
         return replies
+
+    def _worn_out(self) -> list[Worker]:
+        """In lockstep all wait while one restores its games, so all that play any are exchanged together."""
+        worn = [worker for worker in self.workers if worker.cursor[GAMES] >= self._limits.games_per_worker]
+        return [worker for worker in self.workers if worker.cursor[GAMES]] if worn and self._in_lockstep else worn
 
     def _replies(self, employer: Employer) -> list[Any]:
         replies: dict[Worker, Any] = {}

@@ -1,5 +1,7 @@
 """Edits to what a floor holds, and between a floor and its draft."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ued.core.choices import Choose, as_the_space_would
@@ -73,8 +75,10 @@ def add_gold(draft: Draft, rng: np.random.Generator) -> None:
     draft.place(GOLD, str(between(rng, 2, 200)), draft.free_floor(rng))
 
 
-def add_trap(draft: Draft, rng: np.random.Generator, choose: Choose | None = None) -> None:
-    draft.place(TRAP, (choose or as_the_space_would(rng))("trap", TRAPS), draft.free_floor(rng))
+def add_trap(
+    draft: Draft, rng: np.random.Generator, choose: Choose | None = None, kinds: Sequence[str] = TRAPS
+) -> None:
+    draft.place(TRAP, (choose or as_the_space_would(rng))("trap", kinds), draft.free_floor(rng))
 
 
 def add_furniture(draft: Draft, rng: np.random.Generator) -> None:

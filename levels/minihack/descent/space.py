@@ -21,8 +21,9 @@ from ued.levels.minihack.dungeon import layout
 from ued.levels.minihack.dungeon.contents import add_boulder, remove_monster, remove_thing
 from ued.levels.minihack.floors import MOST_DEPTH, MOST_EXPERIENCE, SHAFTS, DescentLevel, Floor
 from ued.levels.minihack.level import MAX_HEIGHT, MAX_WIDTH, MONSTER, OBJECT, TRAP
+from ued.levels.minihack.level_file import RANDOM
 from ued.nethack.play.options import ROLES, check_character
-from ued.nethack.start import MOST_FLOORS, Hero
+from ued.nethack.start import FEW_FLOORS, MOST_FLOORS, Hero
 
 LevelEdit = Callable[[DescentLevel, np.random.Generator], DescentLevel]  # may raise NoRoom
 Floors = Annotated[int, Ge(1), Le(MOST_FLOORS)]
@@ -33,14 +34,14 @@ _HERO_STATES = heroes.change_health, heroes.change_hunger, heroes.change_prayer,
 
 
 class Descent:
-    """One to eight floors of rooms, caverns and mazes, with any monster, item and trap, for any hero."""
+    """Several floors of rooms, caverns and mazes, with any monster, item and trap, for any hero."""
 
     builds_anywhere = True
 
     def __init__(
         self,
         min_floors: Floors = 1,
-        max_floors: Floors = MOST_FLOORS,
+        max_floors: Floors = FEW_FLOORS,
         layouts: Annotated[Sequence[Layout], MinLen(1)] = ("rooms", "cavern", "maze"),
         width: Annotated[int, Ge(16), Le(MAX_WIDTH)] = MAX_WIDTH,
         height: Annotated[int, Ge(10), Le(MAX_HEIGHT)] = MAX_HEIGHT,
@@ -56,22 +57,32 @@ class Descent:
         gates: Probability = 0.1,
         patience: Count = 500,
         favourites: Sequence[str] = (),
+        min_rooms: Annotated[int, Ge(1), Le(20)] = 1,
+        darkness: Annotated[float, Ge(0), Le(0.5)] = 0.25,
+        monster_kinds: Sequence[str] = (),
+        item_kinds: Sequence[str] = (),
+        trap_kinds: Sequence[str] = (),
     ) -> None:
         """Each floor draws one of `layouts`, and each level one of `characters`. Name one twice to double its share.
 
         `monsters`, `items`, `traps` and `secrets` are means for each room, or for as much ground. `gates` is the share
         of floors whose stairs need a tool. A game ends after `patience` actions without a new depth. Half of all
-        monsters and items are drawn from the `favourites` of their sort, if any are named.
+        monsters and items are drawn from the `favourites` of their sort, if any are named. `darkness` is the share of
+        rooms with no light. Where kinds are named, nothing else is placed, and "random" leaves it to the game's dice.
         """
         if min_floors > max_floors:
             raise InputError(f"min_floors={min_floors} is more than max_floors={max_floors}")
+        if min_rooms > max_rooms:
+            raise InputError(f"min_rooms={min_rooms} is more than max_rooms={max_rooms}")
+        self.min_rooms = min_rooms
+        self.darkness = darkness
         self.min_floors, self.max_floors, self.layouts = min_floors, max_floors, list(layouts)
         self.width, self.height, self.max_rooms = width, height, max_rooms
         self.max_depth, self.max_difficulty, self.max_experience = max_depth, max_difficulty, max_experience
         self.characters = list(map(check_character, characters))
         self.monsters, self.items, self.traps, self.secrets = monsters, items, traps, secrets
         self.gates, self.patience = gates, patience
-        self._stock = Stock(favourites)
+        self._stock = Stock(favourites, monster_kinds, item_kinds, trap_kinds)
         weights = self._weights_of_edits()
         self.edits = list(weights)
         self._weighted_edits = [edit for edit, weight in weights.items() for _ in range(weight)]
@@ -82,7 +93,7 @@ class Descent:
         of_a_floor: dict[tuple[Edit, ...], int] = {
             (self._add_monster, remove_monster): 5,
             (self._add_item, remove_thing): 4,
-            (contents.add_trap, contents.add_furniture, contents.add_gold, contents.add_shop, add_boulder): 1,
+            (self._add_trap, contents.add_furniture, contents.add_gold, contents.add_shop, add_boulder): 1,
             (self._add_room, layout.remove_room): 3,
             (layout.add_corridor, layout.add_dead_end, layout.remove_corridor): 1,
             (layout.hide_way, layout.reveal_way): 2,
@@ -124,6 +135,10 @@ class Descent:
                 level = change(level, rng)
         return level
 
+    def sample_floor(self, rng: np.random.Generator) -> Floor:
+        choose = as_the_space_would(rng)
+        return self._floor(rng, choose, self._danger(rng, choose))
+
     def mutate(self, level: DescentLevel, rng: np.random.Generator) -> DescentLevel:
         """One edit, which may make the level harder or easier."""
         return _edited(level, self._weighted_edits, rng, _ATTEMPTS)
@@ -138,9 +153,11 @@ class Descent:
 
     @staticmethod
     def measure(level: DescentLevel) -> dict[str, float]:
-        """`danger` adds NetHack's difficulty of each monster, and one for each trap."""
+        """`danger` adds NetHack's difficulty of each monster, and one for each trap or monster left to the game."""
         things = [thing for floor in level.floors for thing in floor.things]
-        difficulties = [all_species()[name].difficulty for kind, name, _, _ in things if kind == MONSTER]
+        difficulties = [
+            1 if name == RANDOM else all_species()[name].difficulty for kind, name, _, _ in things if kind == MONSTER
+        ]
         return {
             "floors": len(level.floors),
             "path_length": sum(gates.route_length(floor) or 0 for floor in level.floors),
@@ -170,7 +187,10 @@ class Descent:
         """What it is to be is drawn once, so that a failed try favours no kind."""
         has_gate = choose("gate", (True, False), (self.gates, 1 - self.gates))
         where = " at a gate" if has_gate else ""  # so that a teacher can weigh the ground otherwise there
-        kind, size = choose(f"layout{where}", self.layouts), choose(f"size{where}", range(1, self.max_rooms + 1))
+        kind, size = (
+            choose(f"layout{where}", self.layouts),
+            choose(f"size{where}", range(self.min_rooms, self.max_rooms + 1)),
+        )
         while True:
             with suppress(NoRoom):
                 draft = grounds.lay_out(kind, self.width, self.height, size, rng)
@@ -181,7 +201,7 @@ class Descent:
                 return contents.finish(draft, is_hard=rng.random() < _HARD_FLOORS and not has_shaft)
 
     def _furnish(self, draft: Draft, rng: np.random.Generator, choose: Choose, size: int, danger: float) -> Draft:
-        gloom = rng.random() / 2
+        gloom = rng.random() * 2 * self.darkness
         draft.rooms = [room._replace(lit=rng.random() >= gloom) for room in draft.rooms]
         expected: Sequence[tuple[str, Edit, float]] = [
             ("secrets", layout.hide_way, self.secrets * (len(draft.rooms) - 1)),
@@ -189,7 +209,7 @@ class Descent:
             ("boulders", add_boulder, 0.1 * size),
             ("furniture", contents.add_furniture, 0.05 * size),
             ("gold", contents.add_gold, 0.1 * size),
-            ("traps", partial(contents.add_trap, choose=choose), self.traps * size),
+            ("traps", partial(self._add_trap, choose=choose), self.traps * size),
             ("items", partial(self._add_item, choose=choose), self.items * size),
             ("monsters", partial(self._add_monster, choose=choose, danger=danger), self.monsters * size),
         ]
@@ -207,7 +227,10 @@ class Descent:
         contents.add_monster(draft, rng, self._stock.draw_monster(choose, limit))
 
     def _add_item(self, draft: Draft, rng: np.random.Generator, choose: Choose | None = None) -> None:
-        contents.add_item(draft, rng, self._stock.draw_item(choose or as_the_space_would(rng)))
+        contents.add_item(draft, rng, self._stock.draw_for_the_floor(choose or as_the_space_would(rng)))
+
+    def _add_trap(self, draft: Draft, rng: np.random.Generator, choose: Choose | None = None) -> None:
+        contents.add_trap(draft, rng, choose, self._stock.traps)
 
     def _add_room(self, draft: Draft, rng: np.random.Generator) -> None:
         if len(draft.rooms) >= self.max_rooms:
@@ -217,8 +240,7 @@ class Descent:
     def _add_floor(self, level: DescentLevel, rng: np.random.Generator) -> DescentLevel:
         if len(level.floors) >= self.max_floors:
             raise NoRoom
-        choose = as_the_space_would(rng)
-        floor = self._floor(rng, choose, self._danger(rng, choose))
+        floor = self.sample_floor(rng)
         index = between(rng, 0, len(level.floors))
         return replace(level, floors=(*level.floors[:index], floor, *level.floors[index:]))
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from ued.core.choices import Choose
 from ued.core.errors import unknown
 from ued.levels.minihack.bestiary import all_species
+from ued.levels.minihack.level_file import RANDOM
 from ued.nethack.objects import item_kinds
 from ued.nethack.verbs import ITEM_CLASSES
 
@@ -39,18 +40,37 @@ def items_of(symbol: str) -> list[str]:
     return [name for name, kind in item_kinds().items() if kind.symbol == symbol and name not in _NOT_ITEMS]
 
 
-class Stock:
-    """Half of all draws are from the favourites of that sort, if there are any."""
+def _check_names(what: str, names: Sequence[str], known: Sequence[str]) -> list[str]:
+    if strange := set(names) - set(known):
+        raise unknown(what, min(strange), known)
+    return list(names)
 
-    def __init__(self, favourites: Sequence[str] = ()) -> None:
+
+class Stock:
+    """Half of all draws are from the favourites of that sort, if there are any.
+
+    Where kinds are named, all that lies on a floor is one of them, however dangerous.
+    """
+
+    def __init__(
+        self,
+        favourites: Sequence[str] = (),
+        monster_kinds: Sequence[str] = (),
+        item_kinds: Sequence[str] = (),
+        trap_kinds: Sequence[str] = (),
+    ) -> None:
         difficulties = dict(zip(*monsters(), strict=True))
         items = [name for symbol in ITEM_CLASSES for name in items_of(symbol)]
-        if strange := set(favourites) - {*difficulties, *items}:
-            raise unknown("monster or item", min(strange), [*difficulties, *items])
+        _check_names("monster or item", favourites, [*difficulties, *items])
         self._monsters = [(name, difficulties[name]) for name in favourites if name in difficulties]
         self._items = [name for name in favourites if name not in difficulties]
+        self._monster_kinds = _check_names("monster", monster_kinds, [*difficulties, RANDOM])
+        self._item_kinds = _check_names("item", item_kinds, [*items, RANDOM])
+        self.traps = _check_names("trap", trap_kinds, [*TRAPS, RANDOM]) or TRAPS
 
     def draw_monster(self, choose: Choose, max_difficulty: float) -> str:
+        if self._monster_kinds:
+            return choose("monster", self._monster_kinds)
         favourites = [name for name, difficulty in self._monsters if difficulty <= max_difficulty]
         if favourites and choose("favourite monster", (True, False)):
             return choose("monster", favourites)
@@ -62,3 +82,6 @@ class Stock:
         if self._items and choose("favourite item", (True, False)):
             return choose("item", self._items)
         return choose("item", items_of(choose("item class", ITEM_CLASSES)))
+
+    def draw_for_the_floor(self, choose: Choose) -> str:
+        return choose("item", self._item_kinds) if self._item_kinds else self.draw_item(choose)

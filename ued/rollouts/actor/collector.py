@@ -3,18 +3,19 @@
 import ctypes
 import os
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from ued.core.chunks import Chunk, ChunkShape, Weights
+from ued.core.packed import PackedObservations
 from ued.core.plans import Plan, Play
 from ued.core.unbuilt import LevelFacts, Unbuilt, builds_anywhere
 from ued.io.resources import empty_memory_file, shared_array
 from ued.io.scratch import restore_scratch
 from ued.rollouts.actor.server import ServedPolicy
-from ued.rollouts.actor.shared import Doorbells, Group, Layout, Order, Setup, slot_dtype
+from ued.rollouts.actor.shared import BANKS, Doorbells, Group, Layout, Order, Setup, observation_dtype, slot_dtype
 from ued.rollouts.sources import MAX_STUDENTS
 from ued.workers.process import Worker
 from ued.workers.supervisor import Limits, Supervisor, groups_of
@@ -46,7 +47,7 @@ class ActorCollector:
         actors = min(workers, shape.slots)
         self.supervisor = supervisor = Supervisor(actors + self._has_server, limits, in_lockstep=self._has_server)
         with supervisor.closing_on_error():
-            slot = slot_dtype(shape, layout.memory_size, self.spec)
+            slot = slot_dtype(shape._replace(keys=()) if self._has_server else shape, layout.memory_size, self.spec)
             chunk = supervisor.share(empty_memory_file(shape.slots * slot.itemsize))
             weights = supervisor.share(empty_memory_file(MAX_STUDENTS * layout.dtype.itemsize))
             self._slots = shared_array(chunk, slot)
@@ -86,7 +87,10 @@ class ActorCollector:
         for actor in workers:
             plays = [self._plan.plays[slot] for slot in actor.slots]
             queues = [[self._episode(play, actor.holds_games) for play in queue] for queue in plays]
-            actor.send(Order(queues, self._memories(actor.slots), self.set_aside))
+            actor.send(self._order(queues, actor.slots))
+
+    def _order(self, queues: Sequence[Sequence[tuple[Any, ...]]], slots: range) -> Order:
+        return Order(queues, self._memories(slots), self.set_aside)
 
     def _memories(self, slots: range) -> np.ndarray:
         if self._plan.memories is None:
@@ -140,12 +144,16 @@ class ActorCollector:
         if not why_set_aside(order, self.set_aside):
             self.set_aside.append(describe_crash(play.task.level, order, actions, reason))
 
+    def _read_observations(self) -> Mapping[str, np.ndarray]:
+        seen = self._slots["observations"].swapaxes(0, 1)
+        return {key: seen[key].copy(order="C") for key in self._shape.keys}
+
     def _read_chunk(self) -> Chunk:
         """A copy, since the actors write the next chunk while this one is learned from."""
-        states, seen = self._slots["rows"].T, self._slots["observations"].swapaxes(0, 1)
+        states = self._slots["rows"].T
         steps = states[:-1]
         return Chunk(
-            observations={key: seen[key].copy(order="C") for key in self._shape.keys},
+            observations=self._read_observations(),
             first=states["first"].copy(order="C"),
             values=states["values"][..., : self._layout.value_heads].copy(order="C"),
             memories=self._slots["memories"].swapaxes(0, 1).copy(order="C"),
@@ -170,7 +178,10 @@ class ActorCollector:
 
 
 class ServedCollector(ActorCollector):
-    """For any torch network: actors play, and one server infers for them all. All wait for one another at every row."""
+    """For any torch network: actors play, and one server infers for them all. All wait for one another at every row.
+
+    A chunk's observations last until the next but one is submitted.
+    """
 
     _opener = "ued.rollouts.actor.served:ServedActor"
     _has_server = True
@@ -187,19 +198,32 @@ class ServedCollector(ActorCollector):
     ) -> None:
         self._shares = groups_of(shape.slots, groups)
         self._make_policy = make_policy
+        self._bank = 0
         workers = min(workers, max(2, len(os.sched_getaffinity(0)) - _SPARE_CORES))
         super().__init__(recipe, layout, shape, workers, limits)
 
     def _launch(self, setup: Setup, actors: int) -> None:
         self._groups = [Group(share, Doorbells.open(self.supervisor.share)) for share in self._shares]
-        setup = setup._replace(groups=self._groups)
+        size = BANKS * (self._shape.rows + 1) * self._shape.slots * observation_dtype(self._shape, self.spec).itemsize
+        setup = setup._replace(groups=self._groups, banks=self.supervisor.share(empty_memory_file(size)))
+        self._banks = setup.shared_banks()
         given = setup, actors, self._make_policy
         self.supervisor.start("ued.rollouts.actor.server:Server", given, setup.slots, is_users=True)
         super()._launch(setup, actors)
+
+    def submit(self, weights: Sequence[Weights], plan: Plan) -> None:
+        self._bank = (self._bank + 1) % BANKS
+        super().submit(weights, plan)
+
+    def _order(self, queues: Sequence[Sequence[tuple[Any, ...]]], slots: range) -> Order:
+        return Order(queues, np.zeros(0), self.set_aside, self._bank)  # the server keeps the memories
+
+    def _read_observations(self) -> Mapping[str, np.ndarray]:
+        return PackedObservations(self._banks[self._bank], self._banks) if self._shape.keys else {}
 
     def send_orders(self, workers: Sequence[Worker]) -> None:
         server, *actors = workers
         for group in self._groups:
             group.doorbells.silence()
         super().send_orders(actors)
-        server.send((len(self._loaded), self._memories(server.slots)))
+        server.send((len(self._loaded), self._memories(server.slots), self._bank))

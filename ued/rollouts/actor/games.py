@@ -24,7 +24,6 @@ class ActorGames(WorkerGames):
         self.records["end"] = REFUSED
         self._setup = setup
         self._rows = setup.shape.rows
-        self._shown = setup.games.interface.shown(self.records)
         self._compiler = Compiler(setup.scratch)
         self._chunk = setup.shared_chunk()[setup.slots.start : setup.slots.stop : setup.slots.step]
         self._rngs: dict[int, np.random.Generator] = {}

@@ -17,15 +17,11 @@ class Actor(ActorGames):
         super().__init__(setup, cursor)
         stack = setup.layout
         assert isinstance(stack, Stack)
+        self._shown = setup.games.interface.shown(self.records)
         self._students = list(map(stack.step_weights, shared_array(setup.weights, stack.dtype)))
         self._slots = [self._slot(index, [*stack.senses.keys, "mask"]) for index in range(len(setup.slots))]
-        stored = self._chunk["observations"].dtype
-        fields = {key: setup.games.interface.field_of(key) for key in setup.shape.keys}
-        copies = [
-            (_offset(self.records.dtype, fields[key]), _offset(stored, key), stored[key].itemsize) for key in fields
-        ]
         self._tools = Tools(
-            copies=np.array(copies, np.int64).reshape(-1, 3),
+            copies=setup.copies(),
             logits=np.zeros(setup.games.interface.spec.actions, np.float32),
             values=np.zeros(stack.value_heads, np.float32),
             sequence=setup.shape.sequence,
@@ -78,8 +74,3 @@ class Actor(ActorGames):
         seconds |= {"games": int(spent[GAMES]) * per_nanosecond, "inference": int(spent[INFERENCE]) * per_nanosecond}
         spent[:] = 0
         return seconds
-
-
-def _offset(kind: np.dtype, field: str) -> int:
-    assert kind.fields
-    return kind.fields[field][1]

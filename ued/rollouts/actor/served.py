@@ -2,14 +2,30 @@
 
 import os
 from collections import deque
+from typing import Any
 
 import numpy as np
 
+from ued.core.kernels import kernel, without_dispatch
 from ued.core.world import RUNNING
 from ued.nethack.record import PLACE
 from ued.rollouts.actor.games import ActorGames
 from ued.rollouts.actor.shared import Order, Reply, Setup
+from ued.students.layers.kernels import copy_into
 from ued.workers.serving import NOBODY
+
+
+@kernel()
+def _write_states(records: Any, copies: Any, indices: Any, is_shown: Any, slots: Any, states: Any) -> None:
+    """`records` are [index, byte], and `states` [slot, byte]."""
+    for index in indices:
+        state = states[slots[index]]
+        if not is_shown[index]:
+            state[:] = 0
+            continue
+        for key in range(len(copies)):
+            start, place, size = copies[key, 0], copies[key, 1], copies[key, 2]
+            copy_into(state[place:], records[index][start : start + size])
 
 
 class ServedActor(ActorGames):
@@ -17,12 +33,17 @@ class ServedActor(ActorGames):
         if len(cores := sorted(os.sched_getaffinity(0))) > 2:
             os.sched_setaffinity(0, cores[:-1])  # the last is left to the server
         super().__init__(setup, cursor)
-        own = np.array(setup.slots)
-        self._groups = [np.flatnonzero(np.isin(own, group.slots)) for group in setup.groups]
-        self._is_playing = np.zeros(len(own), bool)
+        self._slots = np.array(setup.slots)
+        self._groups = [np.flatnonzero(np.isin(self._slots, group.slots)) for group in setup.groups]
+        self._is_playing = np.zeros(len(self._slots), bool)
+        self._banks = setup.shared_banks()[..., None].view(np.uint8)
+        self._sources = self.records[:, None].view(np.uint8), setup.copies()
+        example = self._groups[0], self._is_playing, self._slots, self._banks[0, 0]
+        self._write_states = without_dispatch(_write_states, *self._sources, *example)
 
     def __call__(self, order: Order) -> Reply:
         self._begin(order)
+        self._states = self._banks[order.bank]
         self._waiting = [deque(enumerate(episodes)) for episodes in self._queues]
         self._is_playing[:] = False
         turns = list(zip(self._groups, (group.doorbells for group in self._setup.groups), strict=True))
@@ -39,23 +60,25 @@ class ServedActor(ActorGames):
 
     def _show(self, indices: np.ndarray, time: int) -> None:
         """Bring these slots to row `time`, by a step or a start, and write their states there."""
-        acting, idle = indices[self._is_playing[indices]], indices[~self._is_playing[indices]]
-        self._step(acting, time - 1)
-        started = [index for index in idle.tolist() if time < self._rows and self._start_next(index, time)]
-        shown = np.append(acting, started).astype(np.int64)
-        self._chunk["rows"]["first"][shown, time] = self.records["steps"][shown] == 0
-        for key in self._setup.shape.keys:
-            self._chunk["observations"][key][shown, time] = self._shown[key][shown]
+        is_shown = self._is_playing.copy()
+        is_acting = is_shown[indices]
+        self._step(indices[is_acting], time - 1)
+        for index in indices[~is_acting].tolist() if time < self._rows else ():
+            is_shown[index] = self._start_next(index, time)
+            self._chunk["rows"]["first"][index, time] = is_shown[index] and self.records["steps"][index] == 0
+        self._write_states(*self._sources, indices, is_shown, self._slots, self._states[time])
         self.point_at(NOBODY)
 
     def _step(self, acting: np.ndarray, time: int) -> None:
-        rows, records = self._chunk["rows"], self.records
-        rows["acted"][acting, time], rows["turn"][acting, time] = True, self._chunk["turn"][acting]
-        records["action"][acting] = rows["action"][acting, time]
-        rows["place"][acting, time] = records["status"][acting[:, None], PLACE]
+        rows, records = self._chunk["rows"][:, time], self.records
+        rows["acted"][acting] = True
+        rows["turn"][acting] = self._chunk["turn"][acting]
+        records["action"][acting] = rows["action"][acting]
+        rows["place"][acting] = records["status"][acting[:, None], PLACE]
         self.step(acting)
-        rows["reward"][acting, time], rows["end"][acting, time] = records["reward"][acting], records["end"][acting]
-        for index in acting[records["end"][acting] != RUNNING].tolist():
+        rows["reward"][acting] = records["reward"][acting]
+        rows["end"][acting] = ends = records["end"][acting]
+        for index in acting[ends != RUNNING].tolist():
             self._is_playing[index] = False
             self._note_end(index)
 

@@ -12,12 +12,14 @@ from ued.core.chunks import ChunkShape, Place, Weights
 from ued.core.unbuilt import Blueprint
 from ued.core.world import Spec
 from ued.io.resources import shared_array
+from ued.nethack.record import RECORD
 from ued.worlds.games import GameSetup
 from ued.worlds.orders import GameRecipe
 from ued.worlds.traits import GameOrder
 
 MAX_GROUPS = 64  # one message carries a few hundred descriptors at most
 MAX_VALUE_HEADS = 2
+BANKS = 2
 ROW = np.dtype(
     [
         ("first", "bool"),
@@ -121,9 +123,27 @@ class Setup(NamedTuple):
     layout: Layout
     builder: GameRecipe | None  # if its space builds anywhere
     groups: Sequence[Group] = ()  # if a server infers
+    banks: int | None = None  # then the observations lie apart, under this descriptor
 
     def shared_chunk(self) -> np.ndarray:
-        return shared_array(self.chunk, slot_dtype(self.shape, self.layout.memory_size, self.games.interface.spec))
+        shape = self.shape._replace(keys=()) if self.groups else self.shape
+        return shared_array(self.chunk, slot_dtype(shape, self.layout.memory_size, self.games.interface.spec))
+
+    def shared_banks(self) -> np.ndarray:
+        """[bank, time + 1, slot]. One bank is written while the other is learned from, so no chunk is copied."""
+        assert self.banks is not None
+        seen = observation_dtype(self.shape, self.games.interface.spec)
+        return shared_array(self.banks, seen).reshape(BANKS, self.shape.rows + 1, self.shape.slots)
+
+    def copies(self) -> np.ndarray:
+        """[key, 3]: where an observation lies in a record, where it is stored, and its bytes."""
+        interface = self.games.interface
+        source: Any = RECORD.fields
+        target: Any = observation_dtype(self.shape, interface.spec).fields
+        rows = [
+            (source[interface.field_of(key)][1], target[key][1], target[key][0].itemsize) for key in self.shape.keys
+        ]
+        return np.array(rows, np.int64).reshape(-1, 3)
 
 
 class Episode(NamedTuple):
@@ -139,6 +159,7 @@ class Order(NamedTuple):
     queues: Sequence[Sequence[tuple[Any, ...]]]  # each slot's episodes, as plain tuples, which are quicker to send
     memories: np.ndarray  # each slot's recurrent state
     set_aside: Sequence[Mapping[str, Any]]
+    bank: int = 0  # for the observations, if a server infers
 
 
 class Reply(NamedTuple):
@@ -148,13 +169,17 @@ class Reply(NamedTuple):
     seconds: dict[str, float]
 
 
+def observation_dtype(shape: ChunkShape, spec: Spec) -> np.dtype:
+    seen = [(key, spec.observation[key][1], spec.observation[key][0]) for key in shape.keys]
+    return np.dtype(seen or [("nothing", "uint8", ())], align=True)
+
+
 def slot_dtype(shape: ChunkShape, memory_size: int, spec: Spec) -> np.dtype:
     """One slot's share of a chunk. It lies in one piece, so that no two actors write to one line of the cache."""
-    seen = [(key, spec.observation[key][1], spec.observation[key][0]) for key in shape.keys]
     return np.dtype(
         [
             ("rows", ROW, (shape.rows + 1,)),
-            ("observations", np.dtype(seen or [("nothing", "uint8", ())], align=True), (shape.rows + 1,)),
+            ("observations", observation_dtype(shape, spec), (shape.rows + 1,)),
             ("memories", "float32", (shape.rows // shape.sequence + 1, memory_size)),
             ("noise", "float64", (shape.rows + 1,)),  # a uniform number for each action
             ("students", "int8", (shape.rows + 1,)),
