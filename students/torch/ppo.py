@@ -22,6 +22,8 @@ from ued.students.torch.optimisers import optimiser_for
 from ued.students.torch.sequences import Sequences, take
 from ued.students.torch.small import stack_of
 
+_MOST_FOR_ACTORS = 1_000_000  # weights
+
 
 class ReferencePolicy:
     """The frozen policy from which a fine-tuned student is paid not to drift."""
@@ -59,14 +61,22 @@ def masked_for(network: Any, spec: Spec, settings: PpoSettings) -> MaskedNetwork
     return masked
 
 
+def _suits_actors(network: Any, settings: PpoSettings, device: torch.device) -> bool:
+    """Even beside a card, since a game that waits for a server drops out of the processor's cache."""
+    if settings.precision != "float32":
+        return False
+    if device.type == "cuda":
+        return sum(weight.numel() for weight in network.parameters()) <= _MOST_FOR_ACTORS
+    return device.type == "cpu" and not settings.capture
+
+
 class Ppo:
     def __init__(
         self, network: Any, spec: Spec, settings: PpoSettings, rng: np.random.Generator, device: torch.device
     ) -> None:
         self.network, self.settings, self.rng, self.device = network, settings, rng, device
         self._return_scale = spec.return_scale
-        is_plain = device.type == "cpu" and settings.precision == "float32" and not settings.capture
-        self.stack = stack_of(network) if is_plain else None  # if actors can run it
+        self.stack = stack_of(network) if _suits_actors(network, settings, device) else None  # if they run it
         self.reference = ReferencePolicy(network, settings, device) if settings.drift_penalty else None
         self.curiosity = Curiosity(spec, settings, device) if settings.bonus != "none" else None
         self.masked = masked_for(network, spec, settings).to(device)
@@ -76,7 +86,7 @@ class Ppo:
         self._captures = bool(settings.capture) and not self.curiosity
         self._captured: CapturedUpdate | None = None
         self.find_gradient: Callable[..., dict[str, Tensor]] = self.autograd
-        if self.stack and not (self.curiosity or self.reference) and spec.return_scale == 1:
+        if self.stack and device.type == "cpu" and not (self.curiosity or self.reference) and spec.return_scale == 1:
             self.find_gradient = DirectGradient(network, self.stack, settings)
 
     def update(self, chunk: Chunk, learn: np.ndarray, progress: float) -> dict[str, float]:

@@ -55,7 +55,7 @@ def student_and_its_update(network, spec, device, **keys):
     settings = PpoSettings(slots=4, rollout=4, sequence=2, minibatch=16, epochs=1, **keys)
     student = Ppo(network, spec, settings, np.random.default_rng(0), torch.device(device))
     chunk = noisy_chunk(student, spec)
-    assert chunk.observations["crop"].dtype == np.uint8
+    assert all(seen.dtype == spec.observation[key][1] for key, seen in chunk.observations.items())
     return student, lambda: student.update(chunk, chunk.acted, 0.0)
 
 

@@ -120,6 +120,16 @@ def _peek(bits: int) -> Any:
 peek_byte, peek_short, peek_word = map(_peek, (8, 16, 64))  # the unsigned number at an address
 
 
+@intrinsic
+def words_at(typing_context: Any, address: Any) -> Any:
+    """A pointer, which can be indexed."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.inttoptr(arguments[0], ir.IntType(64).as_pointer())
+
+    return types.CPointer(types.int64)(types.int64), generate
+
+
 def clock() -> np.ndarray:
     """What `nanoseconds` needs: room for C's `timespec`, and the address of `clock_gettime`."""
     return np.array([0, 0, ctypes.cast(ctypes.CDLL(None).clock_gettime, ctypes.c_void_p).value], np.int64)

@@ -8,6 +8,7 @@ from itertools import cycle
 import numpy as np
 
 from ued.io.resources import read_memory_file, reserve_descriptors, shared_array
+from ued.nethack.native.shared_library import SharedLibrary
 from ued.nethack.play.controls import CONTROLS
 from ued.nethack.play.game import Game
 from ued.nethack.play.step import STEP, advance
@@ -24,14 +25,23 @@ _REPLAYED_AT_ONCE = 500  # actions between two signs of life
 class WorkerGames:
     """An `index` counts among the worker's own slots."""
 
-    def __init__(self, records: np.ndarray, setup: GameSetup, cursor: np.ndarray) -> None:
+    def __init__(
+        self, records: np.ndarray, setup: GameSetup, cursor: np.ndarray, shared: SharedLibrary | None = None
+    ) -> None:
         reserve_descriptors(len(records) + _SPARE_DESCRIPTORS)
         archive = None if setup.minihack_archive is None else read_memory_file(setup.minihack_archive)
         self.records = records
         self.controls = np.zeros(len(records), CONTROLS)
         self.cursor = cursor
         self.games = [
-            Game(records[index, None], self.controls[index, None], archive, setup.interface, setup.reward)
+            Game(
+                records[index, None],
+                self.controls[index, None],
+                archive,
+                setup.interface,
+                setup.reward,
+                shared.seat(index) if shared else None,
+            )
             for index in range(len(records))
         ]
 

@@ -17,7 +17,7 @@ from ued.nethack.play.options import check_character
 from ued.nethack.start import MOST_FLOORS, Hero
 
 _ENTRANCE = 2  # floors that are always of the first space
-_DISTINCT = 8  # floors below those, which then repeat, since few heroes get further and each takes time to build
+_DISTINCT = 6  # floors below those, which then repeat, since few heroes get further and each takes time to build
 
 
 class Expedition:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ued.io.resources import memory_file, read_memory_file
-from ued.nethack.native.library import Library, libc
+from ued.nethack.native.library import LoadedLibrary, libc
 
 libc.fmemopen.argtypes = (c_char_p, ctypes.c_size_t, c_char_p)
 libc.fmemopen.restype = libc.fdopen.restype = c_void_p
@@ -21,7 +21,7 @@ class GameFiles:
     `unsettled` holds one flag, which says that `settle` is due.
     """
 
-    def __init__(self, library: Library, unsettled: np.ndarray) -> None:
+    def __init__(self, library: LoadedLibrary, unsettled: np.ndarray) -> None:
         self._contents: dict[bytes, bytes] = {}
         self._written: dict[bytes, int] = {}  # descriptors of files that the game may still be writing
         self._failure: OSError | None = None

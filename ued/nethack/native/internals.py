@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from itertools import product
 
 from ued.nethack.native.elf import unsupported
-from ued.nethack.native.library import Library, LoadedLibrary
+from ued.nethack.native.library import LoadedLibrary
 from ued.nethack.objects import read_item
 from ued.nethack.record import HEIGHT, WIDTH
 from ued.nethack.start import TURNS_SINCE_PRAYER_AT_START, Day, Hero
@@ -40,7 +40,7 @@ def movement_address(library: LoadedLibrary) -> int:
 
 
 class Internals:
-    def __init__(self, library: Library) -> None:
+    def __init__(self, library: LoadedLibrary) -> None:
         self._library = library
         self._you = library.symbol("u").start
         names = ("phase_of_the_moon", "friday_13th", "night", "midnight")

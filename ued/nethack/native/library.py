@@ -6,6 +6,7 @@ import functools
 import mmap
 import os
 import struct
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -36,8 +37,10 @@ def _base_of(handle: int) -> int:
 
 
 class LoadedLibrary:
+    switch = 0, 0, 0  # if games share it: the C function that lets this one in, and its two arguments
+
     def __init__(self, base: int) -> None:
-        self._layout, self._base = library_layout(), base
+        self._layout, self.base = library_layout(), base
         self._functions: dict[str, Any] = {}
         self._replacements: dict[str, Any] = {}  # a callback must outlive every call to it
 
@@ -49,8 +52,11 @@ class LoadedLibrary:
         _ctypes.dlclose(handle)
         return LoadedLibrary(base)
 
+    def enter(self) -> None:
+        """Call it before any other use, in case games share it."""
+
     def _loaded(self, addresses: range) -> range:
-        return range(self._base + addresses.start, self._base + addresses.stop)
+        return range(self.base + addresses.start, self.base + addresses.stop)
 
     def section(self, name: str) -> range:
         return self._loaded(self._layout.sections[name])
@@ -75,7 +81,7 @@ class LoadedLibrary:
 
     def slot(self, name: str) -> ctypes.c_void_p:
         """Where the library looks up a function that has been replaced."""
-        return ctypes.c_void_p.from_address(self._base + self._layout.calls[name])
+        return ctypes.c_void_p.from_address(self.base + self._layout.calls[name])
 
 
 class Library(LoadedLibrary):
@@ -86,16 +92,16 @@ class Library(LoadedLibrary):
         self._handle = _ctypes.dlopen(f"/proc/self/fd/{self._file}", os.RTLD_NOW)
         super().__init__(_base_of(self._handle))
 
-    def share_code(self) -> None:
+    def share_code(self, replacements: Iterable[str] = ()) -> None:
         """Map one copy of the code over ours, or the games would push one another out of the processor's cache.
 
-        Call it after the last `replace`.
+        Call it after the last `replace`, or name the `replacements` that were made through another view of it.
         """
-        if (replaced := frozenset(self._replacements)) not in _shared_code:
+        if (replaced := frozenset(replacements or self._replacements)) not in _shared_code:
             _shared_code[replaced] = memory_file(self._with_direct_jumps())
         file = _shared_code[replaced]
         for address, size, protection, offset in self._layout.constant:
-            at = self._base + address
+            at = self.base + address
             if libc.mmap(at, size, protection, mmap.MAP_PRIVATE | _MAP_FIXED, file, offset) != at:
                 raise OSError(ctypes.get_errno(), "NetHack's code could not be mapped")
             libc.fallocate(self._file, _PUNCH_HOLE, ctypes.c_long(offset), ctypes.c_long(size))  # frees ours
@@ -109,7 +115,7 @@ class Library(LoadedLibrary):
             operation, distance = struct.unpack_from("<2si", elf, stub)
             slot = stub + 6 + distance
             if operation == _JUMP_THROUGH and slot in slots:
-                target = ctypes.c_size_t.from_address(self._base + slot).value - self._base
+                target = ctypes.c_size_t.from_address(self.base + slot).value - self.base
                 if target in sections[".text"]:
                     struct.pack_into("<ci", elf, stub, _JUMP, target - (stub + 5))
         return bytes(elf)

@@ -15,6 +15,7 @@ from ued.nethack.native.game_files import GameFiles
 from ued.nethack.native.library import Library, libc
 from ued.nethack.native.piles import Piles
 from ued.nethack.native.shaft import Shaft
+from ued.nethack.native.shared_library import Seat
 
 _BUFFERS = (
     "glyphs", "chars", "colors", "specials", "blstats", "message", "program_state", "internal", "inv_glyphs",
@@ -58,8 +59,15 @@ class Machine:
     Compiled code steps it by calling `step_function` with the context that `start` returns and the memory `exchange`.
     """
 
-    def __init__(self, exchange: np.ndarray, unsettled: np.ndarray, wanted: np.ndarray, **buffers: np.ndarray) -> None:
-        library = self.library = Library()
+    def __init__(
+        self,
+        library: Library | Seat,
+        exchange: np.ndarray,
+        unsettled: np.ndarray,
+        wanted: np.ndarray,
+        **buffers: np.ndarray,
+    ) -> None:
+        self.library = library
         if len(library.symbol("settings")) != ctypes.sizeof(_Settings):
             raise unsupported("its settings have another layout")
         self.files = GameFiles(library, unsettled)
@@ -139,6 +147,7 @@ class Machine:
 
     def _abandon(self) -> None:
         """Free what the game holds, and leave the library as it was when it was loaded."""
+        self.library.enter()
         if self._context:
             self._end(self._context)
             while self._destructors:

@@ -4,7 +4,7 @@ import ctypes
 from collections.abc import Callable
 from ctypes import c_int, c_int8
 
-from ued.nethack.native.library import Library
+from ued.nethack.native.library import LoadedLibrary
 
 _FLOOR_COUNT, _FIRST_DEPTH = 45, 52  # bytes into the first of `dungeons`
 _FLOOR = 11  # bytes into `u`: the hero's floor, counted from 1
@@ -13,7 +13,7 @@ _FLOOR = 11  # bytes into `u`: the hero's floor, counted from 1
 class Shaft:
     """It changes nothing while `first_depth` is None."""
 
-    def __init__(self, library: Library, before_building: Callable[[], None]) -> None:
+    def __init__(self, library: LoadedLibrary, before_building: Callable[[], None]) -> None:
         self._tell = before_building
         self.first_depth: int | None = None
         dungeon = library.symbol("dungeons").start

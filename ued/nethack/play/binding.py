@@ -17,6 +17,7 @@ def bind(record: np.ndarray, controls: np.ndarray, library: LoadedLibrary, piles
     """`record` and `controls` are arrays of one."""
     controls["record_address"] = record.ctypes.data
     controls["own_address"] = controls.ctypes.data
+    controls["switch"] = library.switch
     controls["ground_function"] = library.symbol("back_to_glyph").start
     controls["supply_function"] = piles.holds_supply
     controls["movement_address"] = movement_address(library)

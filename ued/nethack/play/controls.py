@@ -121,6 +121,7 @@ CONTROLS = np.dtype(
         *_TASK,
         # The player's memory of other floors.
         ("floors_left", "int32"),
+        ("switch", "int64", 3),
         ("floor_numbers", "int32", MAX_FLOORS),
         ("floors", "uint8", (MAX_FLOORS, KEPT_MAPS, HEIGHT, WIDTH)),
         # The distinct messages of one action, joined by two spaces, and where each ends.

@@ -18,8 +18,9 @@ from ued.nethack.goals import Reward
 from ued.nethack.interface import Interface
 from ued.nethack.native.floor_files import files_of_floors
 from ued.nethack.native.internals import Internals
-from ued.nethack.native.library import library_layout
+from ued.nethack.native.library import Library, library_layout
 from ued.nethack.native.machine import Machine
+from ued.nethack.native.shared_library import Seat
 from ued.nethack.play.binding import BUFFERS, PRIVATE_BUFFERS, TERMINAL_BUFFERS, bind, check_features
 from ued.nethack.play.calendars import DAYS, day_of
 from ued.nethack.play.controls import CONTROLS, GAME_OVER, LINE
@@ -48,7 +49,7 @@ def _nethack_archive() -> bytes:
 class Game:
     """Plays into `record`, an array of one RECORD, with `controls`, an array of one CONTROLS.
 
-    `minihack_archive` is None for NetHack's own dungeon.
+    `minihack_archive` is None for NetHack's own dungeon. With no `seat` in a shared library, it loads its own.
     """
 
     def __init__(
@@ -58,6 +59,7 @@ class Game:
         minihack_archive: bytes | None,
         interface: Interface,
         reward: Reward,
+        seat: Seat | None = None,
     ) -> None:
         self._archive = minihack_archive or _nethack_archive()
         self._spawns_monsters = minihack_archive is None
@@ -68,6 +70,7 @@ class Game:
         self._cursor = np.zeros(1, np.int64)
         shown = BUFFERS | (TERMINAL_BUFFERS if interface.action_set == "keyboard" else {})
         self._machine = Machine(
+            seat or Library(),
             self._controls["exchange"],
             controls["unsettled"],
             controls["wanted_thing"],

@@ -275,6 +275,9 @@ def advance(games: Any, controls: Any, job: int, slots: Any, cursor: Any) -> int
     for done in range(len(slots)):
         cursor[0] = slot = slots[done]
         game = games[slot]
+        switch = controls[slot].switch
+        if switch[0]:
+            call_c(switch[0], switch[1], switch[2])
         if job == CLEAR_PROMPTS:
             _clear_prompts(game, controls[slot], np.int64(_NO_ACTION))
         elif job == OBSERVE:

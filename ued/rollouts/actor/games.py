@@ -10,6 +10,7 @@ from ued.core.stopwatch import Stopwatch, processor_time
 from ued.core.unbuilt import LevelFacts, build
 from ued.nethack.endings import game_statistics
 from ued.nethack.native.compiler import Compiler
+from ued.nethack.native.shared_library import SharedLibrary
 from ued.nethack.record import RECORD, REFUSED
 from ued.rollouts.actor.shared import Episode, Order, Reply, Setup
 from ued.workers.serving import NOBODY
@@ -19,8 +20,8 @@ from ued.worlds.traits import GameOrder, fingerprint, game_of
 
 
 class ActorGames(WorkerGames):
-    def __init__(self, setup: Setup, cursor: np.ndarray) -> None:
-        super().__init__(np.zeros(len(setup.slots), RECORD), setup.games, cursor)
+    def __init__(self, setup: Setup, cursor: np.ndarray, shared: SharedLibrary | None = None) -> None:
+        super().__init__(np.zeros(len(setup.slots), RECORD), setup.games, cursor, shared)
         self.records["end"] = REFUSED
         self._setup = setup
         self._rows = setup.shape.rows

@@ -8,6 +8,7 @@ import numpy as np
 
 from ued.core.kernels import kernel, without_dispatch
 from ued.core.world import RUNNING
+from ued.nethack.native.shared_library import SharedLibrary
 from ued.nethack.record import PLACE
 from ued.rollouts.actor.games import ActorGames
 from ued.rollouts.actor.shared import Order, Reply, Setup
@@ -32,7 +33,9 @@ class ServedActor(ActorGames):
     def __init__(self, setup: Setup, cursor: np.ndarray) -> None:
         if len(cores := sorted(os.sched_getaffinity(0))) > 2:
             os.sched_setaffinity(0, cores[:-1])  # the last is left to the server
-        super().__init__(setup, cursor)
+        self._shared = None if os.path.exists("/tmp/own") else SharedLibrary(len(setup.slots))
+        self._is_rebased = False
+        super().__init__(setup, cursor, self._shared)
         self._slots = np.array(setup.slots)
         self._groups = [np.flatnonzero(np.isin(self._slots, group.slots)) for group in setup.groups]
         self._is_playing = np.zeros(len(self._slots), bool)
@@ -55,6 +58,9 @@ class ServedActor(ActorGames):
                 doorbells.wait_for_answer(time)
                 self._show(indices, time + 1)
                 doorbells.ask()
+        if self._shared and not self._is_rebased:
+            self._shared.rebase()
+            self._is_rebased = True
         self._watch.charge("games")
         return self._reply._replace(seconds=self._watch.take())
 
