@@ -21,6 +21,7 @@ import torch
 
 import ued
 from ued.config.layers import DEFAULT_PRESET
+from ued.runs.metrics import SECONDS
 
 ROOT = Path(__file__).parents[1]
 SHIPPED = "pretrained", "pretrained-descent"  # one for each compiled action set
@@ -66,6 +67,21 @@ def start(*arguments: object) -> subprocess.Popen[str]:
     return subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
 
 
+def speed_of(run: ued.Run) -> dict[str, Any]:
+    """Over the whole of it, with the microseconds that each part took of a step."""
+    rows = run.metrics
+    steps = rows[-1]["steps"]
+    parts = [name for name in rows[-1] if name.startswith(SECONDS)]
+    return {
+        "steps": steps,
+        "seconds": rows[-1]["seconds"],
+        "steps_per_second": round(steps / rows[-1]["seconds"]),
+        "microseconds": {
+            name.removeprefix(SECONDS): round(1e6 * sum(row[name] for row in rows) / steps, 2) for name in parts
+        },
+    }
+
+
 class Check:
     def __init__(self, size: Size, folder: Path) -> None:
         self._size, self._run, self._ends = size, ued.Run(folder / "run"), time.monotonic() + DEADLINE
@@ -83,6 +99,7 @@ class Check:
         """A new machine compiles the game first, which would otherwise count as a part's own time."""
         began = time.monotonic()
         jobs = [start("ued", "eval", agent, "--suite", "lava-val", "--episodes", 1) for agent in SHIPPED]
+        jobs.append(start("ued", "level", "sample", "descent"))
         for job in jobs:
             self._output(job)
         return {"seconds": round(time.monotonic() - began)}
@@ -92,11 +109,8 @@ class Check:
         return {"summary": tests.strip().splitlines()[-1]}
 
     def default_step(self) -> dict[str, Any]:
-        """What `make run` gives anyone who has a card: Muon, items and `small`, in graphs."""
+        """What `make run` gives anyone who has a card: Muon, items and `small`, with its update in a graph."""
         return self._bench(DEFAULT_PRESET, *self._size.torch)
-
-    def step(self) -> dict[str, Any]:
-        return self._bench("frontier-gpu", *self._size.torch)
 
     def maze(self) -> dict[str, Any]:
         """With a small buffer, so that replays begin at once."""
@@ -121,9 +135,7 @@ class Check:
         was_cut = process.poll() is None
         process.terminate()
         self._output(process, 128 + signal.SIGTERM if was_cut else 0)
-        last = self._run.metrics[-1]
-        rate = round(last["steps"] / last["seconds"])
-        return {"budget": budget, "steps": last["steps"], "seconds": last["seconds"], "steps_per_second": rate}
+        return {"budget": budget} | speed_of(self._run)
 
     def skills(self) -> dict[str, Any]:
         return self._evaluate("minihack-skills-val", "solved")
@@ -143,14 +155,18 @@ def main() -> None:
     parser.add_argument(
         "--out", type=Path, default=ROOT / ("experiments/results/gpu.json" if has_gpu else "runs/gpu-check.json")
     )
-    out, began = parser.parse_args().out, time.monotonic()
+    size = ON_A_GPU if has_gpu else ON_A_CPU
+    parser.add_argument("--training-seconds", type=int, default=size.training_seconds)
+    given = parser.parse_args()
+    out = given.out
+    began = time.monotonic()
     figures: dict[str, Any] = {"device": torch.cuda.get_device_name() if has_gpu else "cpu", "torch": torch.__version__}
     figures["cores"] = len(os.sched_getaffinity(0))
     out.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
-        check = Check(ON_A_GPU if has_gpu else ON_A_CPU, Path(folder))
+        check = Check(size._replace(training_seconds=given.training_seconds), Path(folder))
         # The training comes late, since it is what gives way when time is short.
-        parts: list[Callable[[], dict[str, Any]]] = [check.compiling, check.tests, check.default_step, check.step]
+        parts: list[Callable[[], dict[str, Any]]] = [check.compiling, check.tests, check.default_step]
         parts += [check.maze, check.training, check.skills, check.nethack]
         for part in parts:
             try:

@@ -1,12 +1,8 @@
 """Edits to what a floor holds, and between a floor and its draft."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from ued.core.choices import Choose, as_the_space_would
 from ued.levels.minihack.descent.gates import route_length
-from ued.levels.minihack.descent.stock import TRAPS
 from ued.levels.minihack.draft import Draft, NoRoom, between, pick
 from ued.levels.minihack.floors import FURNITURES, SHAFTS, Floor
 from ued.levels.minihack.level import GOLD, MONSTER, OBJECT, TRAP, Cell, Room
@@ -75,10 +71,8 @@ def add_gold(draft: Draft, rng: np.random.Generator) -> None:
     draft.place(GOLD, str(between(rng, 2, 200)), draft.free_floor(rng))
 
 
-def add_trap(
-    draft: Draft, rng: np.random.Generator, choose: Choose | None = None, kinds: Sequence[str] = TRAPS
-) -> None:
-    draft.place(TRAP, (choose or as_the_space_would(rng))("trap", kinds), draft.free_floor(rng))
+def add_trap(draft: Draft, rng: np.random.Generator, name: str) -> None:
+    draft.place(TRAP, name, draft.free_floor(rng))
 
 
 def add_furniture(draft: Draft, rng: np.random.Generator) -> None:

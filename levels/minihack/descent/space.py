@@ -15,7 +15,7 @@ from ued.core.ranges import Count, Probability
 from ued.levels.minihack.bestiary import all_species
 from ued.levels.minihack.descent import contents, gates, grounds, heroes
 from ued.levels.minihack.descent.grounds import Layout
-from ued.levels.minihack.descent.stock import Stock
+from ued.levels.minihack.descent.stock import Kinds, Stock
 from ued.levels.minihack.draft import Draft, Edit, NoRoom, attempt, between, pick
 from ued.levels.minihack.dungeon import layout
 from ued.levels.minihack.dungeon.contents import add_boulder, remove_monster, remove_thing
@@ -59,16 +59,16 @@ class Descent:
         favourites: Sequence[str] = (),
         min_rooms: Annotated[int, Ge(1), Le(20)] = 1,
         darkness: Annotated[float, Ge(0), Le(0.5)] = 0.25,
-        monster_kinds: Sequence[str] = (),
-        item_kinds: Sequence[str] = (),
-        trap_kinds: Sequence[str] = (),
+        monster_kinds: Kinds | None = None,
+        item_kinds: Kinds | None = None,
+        trap_kinds: Kinds | None = None,
     ) -> None:
         """Each floor draws one of `layouts`, and each level one of `characters`. Name one twice to double its share.
 
         `monsters`, `items`, `traps` and `secrets` are means for each room, or for as much ground. `gates` is the share
         of floors whose stairs need a tool. A game ends after `patience` actions without a new depth. Half of all
         monsters and items are drawn from the `favourites` of their sort, if any are named. `darkness` is the share of
-        rooms with no light. Where kinds are named, nothing else is placed, and "random" leaves it to the game's dice.
+        rooms with no light. Where kinds are given, with their weights, no other is placed. "random" is the game's dice.
         """
         if min_floors > max_floors:
             raise InputError(f"min_floors={min_floors} is more than max_floors={max_floors}")
@@ -230,7 +230,7 @@ class Descent:
         contents.add_item(draft, rng, self._stock.draw_for_the_floor(choose or as_the_space_would(rng)))
 
     def _add_trap(self, draft: Draft, rng: np.random.Generator, choose: Choose | None = None) -> None:
-        contents.add_trap(draft, rng, choose, self._stock.traps)
+        contents.add_trap(draft, rng, self._stock.draw_trap(choose or as_the_space_would(rng)))
 
     def _add_room(self, draft: Draft, rng: np.random.Generator) -> None:
         if len(draft.rooms) >= self.max_rooms:

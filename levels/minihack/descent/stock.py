@@ -2,15 +2,17 @@
 
 import bisect
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from ued.core.choices import Choose
 from ued.core.errors import unknown
+from ued.core.ranges import Positive
 from ued.levels.minihack.bestiary import all_species
 from ued.levels.minihack.level_file import RANDOM
 from ued.nethack.objects import item_kinds
 from ued.nethack.verbs import ITEM_CLASSES
 
+Kinds = Mapping[str, Positive]  # names, and their weights
 TRAPS = (
     "arrow", "dart", "falling rock", "board", "bear", "land mine", "rolling boulder", "sleep gas", "rust", "fire",
     "pit", "spiked pit", "hole", "trap door", "teleport", "level teleport", "web", "statue", "magic", "anti magic",
@@ -40,10 +42,13 @@ def items_of(symbol: str) -> list[str]:
     return [name for name, kind in item_kinds().items() if kind.symbol == symbol and name not in _NOT_ITEMS]
 
 
-def _check_names(what: str, names: Sequence[str], known: Sequence[str]) -> list[str]:
+def _check_names(what: str, names: Iterable[str], known: Sequence[str]) -> None:
     if strange := set(names) - set(known):
         raise unknown(what, min(strange), known)
-    return list(names)
+
+
+def _draw(choose: Choose, what: str, kinds: Kinds) -> str:
+    return choose(what, list(kinds), list(kinds.values()))
 
 
 class Stock:
@@ -55,22 +60,28 @@ class Stock:
     def __init__(
         self,
         favourites: Sequence[str] = (),
-        monster_kinds: Sequence[str] = (),
-        item_kinds: Sequence[str] = (),
-        trap_kinds: Sequence[str] = (),
+        monster_kinds: Kinds | None = None,
+        item_kinds: Kinds | None = None,
+        trap_kinds: Kinds | None = None,
     ) -> None:
         difficulties = dict(zip(*monsters(), strict=True))
         items = [name for symbol in ITEM_CLASSES for name in items_of(symbol)]
         _check_names("monster or item", favourites, [*difficulties, *items])
         self._monsters = [(name, difficulties[name]) for name in favourites if name in difficulties]
         self._items = [name for name in favourites if name not in difficulties]
-        self._monster_kinds = _check_names("monster", monster_kinds, [*difficulties, RANDOM])
-        self._item_kinds = _check_names("item", item_kinds, [*items, RANDOM])
-        self.traps = _check_names("trap", trap_kinds, [*TRAPS, RANDOM]) or TRAPS
+        _check_names("monster", monster_kinds or (), [*difficulties, RANDOM])
+        _check_names("item", item_kinds or (), [*items, RANDOM])
+        _check_names("trap", trap_kinds or (), [*TRAPS, RANDOM])
+        self._monster_kinds = monster_kinds
+        self._item_kinds = item_kinds
+        self._trap_kinds = trap_kinds
+
+    def draw_trap(self, choose: Choose) -> str:
+        return _draw(choose, "trap", self._trap_kinds) if self._trap_kinds else choose("trap", TRAPS)
 
     def draw_monster(self, choose: Choose, max_difficulty: float) -> str:
         if self._monster_kinds:
-            return choose("monster", self._monster_kinds)
+            return _draw(choose, "monster", self._monster_kinds)
         favourites = [name for name, difficulty in self._monsters if difficulty <= max_difficulty]
         if favourites and choose("favourite monster", (True, False)):
             return choose("monster", favourites)
@@ -84,4 +95,4 @@ class Stock:
         return choose("item", items_of(choose("item class", ITEM_CLASSES)))
 
     def draw_for_the_floor(self, choose: Choose) -> str:
-        return choose("item", self._item_kinds) if self._item_kinds else self.draw_item(choose)
+        return _draw(choose, "item", self._item_kinds) if self._item_kinds else self.draw_item(choose)

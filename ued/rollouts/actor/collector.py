@@ -194,7 +194,7 @@ class ServedCollector(ActorCollector):
         workers: int,
         groups: int,
         make_policy: Callable[[], ServedPolicy],
-        limits: Limits = Limits(),
+        limits: Limits = Limits(patience=15),  # since a game that hangs holds up all
     ) -> None:
         self._shares = groups_of(shape.slots, groups)
         self._make_policy = make_policy

@@ -33,7 +33,7 @@ class ServedActor(ActorGames):
     def __init__(self, setup: Setup, cursor: np.ndarray) -> None:
         if len(cores := sorted(os.sched_getaffinity(0))) > 2:
             os.sched_setaffinity(0, cores[:-1])  # the last is left to the server
-        self._shared = None if os.path.exists("/tmp/own") else SharedLibrary(len(setup.slots))
+        self._shared = SharedLibrary(len(setup.slots))
         self._is_rebased = False
         super().__init__(setup, cursor, self._shared)
         self._slots = np.array(setup.slots)
@@ -58,7 +58,7 @@ class ServedActor(ActorGames):
                 doorbells.wait_for_answer(time)
                 self._show(indices, time + 1)
                 doorbells.ask()
-        if self._shared and not self._is_rebased:
+        if not self._is_rebased:
             self._shared.rebase()
             self._is_rebased = True
         self._watch.charge("games")
