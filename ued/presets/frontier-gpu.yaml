@@ -54,18 +54,18 @@ levels:
       ]
     - name: puzzles
 teacher:
-  plain_weight: 0.7
+  plain_weight: 0.9
 student:
   network: wide
   network_options: {width: 896, memory_size: 448, recurrent_layers: 2, crossings: true}
-  slots: 1024
-  groups: 3
+  slots: 512
+  groups: 2
   precision: bf16
-  minibatch: 8192
+  minibatch: 4096
   learning_rate: 6e-4
   gamma: 0.9985
   gae_lambda: 0.94
-  entropy: 0.002
+  entropy: 0.003
   log_barrier: 0.0008
 reward:
   goal: 2.0
