@@ -1,6 +1,6 @@
 """The figures of `descent` and `actions=items`. Each part adds its own to results/descent.json.
 
-python experiments/descent.py agent NAME [AGENT] [--characters ...]   # depth and progression on `nethack`
+python experiments/descent.py agent NAME [AGENT] [--characters ...]   # depth, progression and deaths on `nethack`
 python experiments/descent.py verbs AGENT                              # each group of verbs masked, on `nethack-val`
 python experiments/descent.py skills AGENT                             # solves on `minihack-skills`
 python experiments/descent.py speed                                    # steps a second, in turns with `dungeon`
@@ -10,12 +10,14 @@ import argparse
 import json
 import statistics
 import tempfile
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 import ued
+from ued.analysis.evaluating.post_mortems import kind_of_death
 from ued.benchmarks.statistics import mean_interval
 from ued.nethack.start import VALKYRIE
 from ued.nethack.verbs import STANDARD_VERBS
@@ -34,8 +36,12 @@ _TURNS, _TIMED_STEPS, _WARM_UP_STEPS = 3, 120_000, 30_000
 
 
 def on_nethack(agent: str, character: str) -> dict[str, Any]:
-    summary = ued.evaluate(agent, "nethack", character=character)["summary"]
-    return {key: summary[key] for key in ("episodes", "depth", "depth_ci95", "progression")}
+    played = ued.evaluate(agent, "nethack", character=character)
+    deaths = Counter(
+        kind_of_death(game["cause"], game["status"]["hunger"]) for game in played["games"] if game["cause"]
+    )
+    figures = {key: played["summary"][key] for key in ("episodes", "depth", "depth_ci95", "progression")}
+    return figures | {"deaths": dict(deaths.most_common())}
 
 
 def verbs_masked(agent: str, character: str, episodes: int) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from ued.io.formats import parse_versioned
 from ued.io.paths import user_path
 
 TASK = "task "  # begins the id of a registered task, among what a student was trained on
-PRETRAINED = ("pretrained", "pretrained-descent")  # each is a folder beside this file
+PRETRAINED = ("pretrained", "pretrained-descent", "pretrained-frontier")  # each is a folder beside this file
 
 
 def is_pretrained(name: object) -> bool:
