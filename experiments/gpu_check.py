@@ -26,18 +26,18 @@ from ued.runs.metrics import SECONDS
 ROOT = Path(__file__).parents[1]
 SHIPPED = "pretrained", "pretrained-descent"  # one for each compiled action set
 DEADLINE = 570  # seconds for the whole
-FOR_GAMES = 120  # of those, kept from the training
+FOR_GAMES = 150  # of those, kept from the training
 
 
 class Size(NamedTuple):
     torch: list[str]
     maze: list[str]
     training_seconds: int
-    games: int
+    games: int  # of each suite. A weak student plays NetHack to its limit, on one core
     workers: int
 
 
-ON_A_GPU = Size(["device=cuda"], ["device=cuda"], 300, 116, len(os.sched_getaffinity(0)))
+ON_A_GPU = Size(["device=cuda"], ["device=cuda"], 300, 58, len(os.sched_getaffinity(0)))
 ON_A_CPU = Size(
     [
         "device=cpu",
@@ -120,9 +120,9 @@ class Check:
         return json.loads(self._output(start("ued", "bench", *config, "--rounds", 3, "--json")))["step"]
 
     def training(self) -> dict[str, Any]:
-        """The budget is what 150,000 steps a second would play, so that the learning rate anneals with it."""
+        """The budget is what 90,000 steps a second would play, so that the learning rate anneals with it."""
         size = self._size
-        budget = 150_000 * size.training_seconds
+        budget = 90_000 * size.training_seconds
         process = start(
             "ued", "train", "frontier-gpu", *size.torch, f"steps={budget}", "eval.episodes=0", "--out", self._run
         )

@@ -132,7 +132,7 @@ def test_a_pack_may_hold_two_of_anything(table):
 @pytest.mark.parametrize(
     ("keys", "problem"),
     [
-        ({"floors": (SHORT,) * 9}, "1 to 8 floors"),
+        ({"floors": (SHORT,) * 25}, "1 to 24 floors"),
         ({"floors": ()}, "1 to 8 floors"),
         ({"depth": 31}, "1 to 30 as its depth"),
         ({"pack": ("wand of diging",)}, "unknown item.*wand of digging"),

@@ -27,10 +27,16 @@ def test_sampled_levels(space):
     assert_as_compiled([made.sample(rng) for _ in range(80)])
 
 
+def test_expeditions():
+    rng, space = np.random.default_rng(0), load_config("frontier-gpu").make_space().spaces[0]
+    assert_as_compiled([space.sample(rng) for _ in range(4)])
+
+
 def test_every_monster_and_item():
     rows = "-----", "-@.>-", "-----"
     names = [*item_kinds(), *(f"{blessing} dagger" for blessing in BLESSINGS)]
     things = [*(("object", name, 2, 1) for name in names), *(("monster", name, 2, 1) for name in monsters()[0])]
+    things += [(kind, "random", 2, 1) for kind in ("monster", "object", "trap")]
     short_names = [("object", kind.short_name, 2, 1) for kind in item_kinds().values()]
     assert_as_compiled([DescentLevel((floor_of(*rows, things=things),)), hall("@.>", things=short_names)])
 

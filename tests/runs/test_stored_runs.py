@@ -11,6 +11,7 @@ from helpers import ROOT
 import ued
 from ued.analysis.replaying.film import frames
 from ued.analysis.replaying.replay import find_game
+from ued.config import load_config
 from ued.students.headers import read_header, student_file
 from ued.training.trainer import Trainer
 
@@ -142,6 +143,14 @@ def test_the_student_of_descent_is_small_zero_shot_and_digs():
     result = ued.evaluate("pretrained-descent", "nethack-val", episodes=8, character="archeologist")
     assert result["zero_shot"] and set(result["trained_on"]) == {"descent"}
     assert result["summary"]["depth"] > 7
+
+
+def test_the_student_of_the_gpu_is_zero_shot_crosses_lava_and_comes_from_its_preset():
+    result = ued.evaluate("pretrained-frontier", "MiniHack-LavaCross-Full-v0", episodes=4, workers=1)
+    assert result["zero_shot"] and result["summary"]["solved"] == 1
+    stored = load_config(str(student_file("pretrained-frontier").with_name("config.yaml"))).resolved()
+    preset = load_config("frontier-gpu").resolved()
+    assert all(stored[key] == preset[key] for key in ("levels", "teacher", "student", "reward", "steps", "seed"))
 
 
 @pytest.mark.parametrize("name", ["dr", "credit"])

@@ -19,7 +19,7 @@ from ued.students.settings import PpoSettings
 from ued.students.torch.arithmetic import count_operations
 from ued.students.torch.graphs import WARM_UP_CALLS
 from ued.students.torch.policy import TorchPolicy
-from ued.students.torch.ppo import Ppo
+from ued.students.torch.ppo import Ppo, _suits_actors
 from ued.students.torch.relational import Relational
 from ued.students.torch.small import Small
 from ued.worlds.games import GameWorld
@@ -210,6 +210,13 @@ def test_a_run_moves_between_the_gpu_and_the_cpu(tmp_path):
     for steps, device in ((800, "cpu"), (1200, "cuda")):
         assert ued.resume(run, steps=steps, device=device).metrics[-1]["steps"] >= steps
     assert len(ued.evaluate(run, "lava", episodes=2)["games"]) == 2
+
+
+def test_beside_a_card_actors_run_only_a_small_network_in_full_precision():
+    def suits(width, **keys):
+        return _suits_actors(Small(SPEC, width), PpoSettings(capture=True, **keys), torch.device("cuda"))
+
+    assert (suits(192), suits(1024), suits(192, precision="bf16")) == (True, False, False)
 
 
 def test_the_main_job_for_a_gpu_has_five_million_weights_and_is_suggested_with_a_card(monkeypatch, capsys, tmp_path):

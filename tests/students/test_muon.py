@@ -4,7 +4,7 @@ import pytest
 import torch
 from torch import nn
 
-from ued.students.torch.optimisers import Muon, orthogonalised
+from ued.students.torch.optimisers import Muon, _iterate_in_bf16, orthogonalised
 
 
 @pytest.mark.parametrize("shape", [(32, 80), (80, 32)])
@@ -13,6 +13,12 @@ def test_a_matrix_keeps_its_directions_and_loses_their_sizes(shape):
     sizes = left.T @ orthogonalised(left * torch.logspace(0, -1.5, 32) @ right) @ right.T
     assert sizes.diagonal().min() > 0.6 and sizes.diagonal().max() < 1.25
     assert (sizes - sizes.diagonal().diag()).abs().max() < 1e-2
+
+
+def test_a_cards_coarser_iteration_gives_the_same_direction():
+    matrix = torch.randn(32, 80, generator=torch.Generator().manual_seed(0))
+    expected = orthogonalised(matrix)
+    assert (_iterate_in_bf16(matrix / matrix.norm()) - expected).norm() < 0.05 * expected.norm()
 
 
 def test_a_hidden_layer_steps_alike_in_a_rare_direction_and_a_head_steps_as_under_adam():

@@ -1,9 +1,10 @@
-# The main job for a GPU and many cores: whole games and puzzles, for a network of 5.3M weights.
+# The main job for a GPU and many cores: whole games and puzzles, for a network of 5.3M weights. It made
+# `pretrained-frontier`, in 17 minutes of an H100 and 16 cores.
 # The floors were tuned by hand on nethack-val. Those of the second space are rich in what is rare in a whole game.
 preset: frontier
-steps: 200M
+steps: 100M
 workers: all
-checkpoint_every: 100M
+checkpoint_every: 20M
 levels:
   spaces:
     - name: expedition
