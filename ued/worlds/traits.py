@@ -67,7 +67,7 @@ def floors_of(level: Any) -> Sequence[Any]:
 
 
 def json_of(level: Any) -> dict[str, Any] | None:
-    """Of a level whose class `ued.levels.level_from_json` knows."""
+    """Of a level that can be read back from that form."""
     return level.to_json() if hasattr(level, "domain") and hasattr(level, "to_json") else None
 
 
