@@ -133,7 +133,7 @@ def test_a_pack_may_hold_two_of_anything(table):
     ("keys", "problem"),
     [
         ({"floors": (SHORT,) * 25}, "1 to 24 floors"),
-        ({"floors": ()}, "1 to 8 floors"),
+        ({"floors": ()}, "1 to 24 floors"),
         ({"depth": 31}, "1 to 30 as its depth"),
         ({"pack": ("wand of diging",)}, "unknown item.*wand of digging"),
         ({"character": "pirate"}, "unknown role"),

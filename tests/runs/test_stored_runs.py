@@ -147,7 +147,7 @@ def test_the_student_of_descent_is_small_zero_shot_and_digs():
 
 def test_the_student_of_the_gpu_is_zero_shot_crosses_lava_and_comes_from_its_preset():
     result = ued.evaluate("pretrained-frontier", "MiniHack-LavaCross-Full-v0", episodes=4, workers=1)
-    assert result["zero_shot"] and result["summary"]["solved"] == 1
+    assert result["summary"]["solved"] == 1 and not read_header(student_file("pretrained-frontier"))["met_nethack"]
     stored = load_config(str(student_file("pretrained-frontier").with_name("config.yaml"))).resolved()
     preset = load_config("frontier-gpu").resolved()
     assert all(stored[key] == preset[key] for key in ("levels", "teacher", "student", "reward", "steps", "seed"))
