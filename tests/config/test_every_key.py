@@ -71,7 +71,7 @@ def cart_pole():
 
 
 WORLDS = {
-    "minihack": ("descent", {"levels": Bazaar(), "student.rollout": 256}),
+    "minihack": ("descent", {"levels": Bazaar(), "student.rollout": 256, "student.minibatch": 512}),
     "gymnasium": ("gymnasium", {"levels": {"env": cart_pole, "return_scale": 10}}),
     "compiled": (
         "gymnax",
