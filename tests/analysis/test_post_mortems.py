@@ -85,3 +85,17 @@ def test_the_example_builds_duels_with_its_killers(tmp_path):
     keys = f"teacher.name={ROOT}/examples/killers_teacher.py:Killers", "levels.monsters=5", "levels.patience=60"
     run = ued.train("descent", *TINY, *keys, "steps=6000", out=tmp_path / "run", progress=False)
     assert any("duel/episodes" in row for row in run.metrics)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ('"end": "solved"', '"end": null', "game 0 has an unknown end"),
+        ('"end": "solved", ', "", "'end'"),
+        ('"solved": 1.0', '"solved": "n/a"', "solved is no number"),
+    ],
+)
+def test_an_evaluation_that_was_edited_is_refused_with_its_cause(cli, tmp_path, old, new, cause):
+    text = json.dumps(ued.evaluate("scripted", "lava-val", episodes=1, workers=1))
+    (tmp_path / "GAMES.JSON").write_text(text.replace(old, new))
+    assert cause in cli("report", "GAMES.JSON", status=2).stderr

@@ -6,14 +6,17 @@ from typing import Any
 
 from ued.analysis.evaluating.agents import Agent, find_agent, home_of, run_of
 from ued.analysis.evaluating.playing import play_suite
+from ued.analysis.figures import LABELS
 from ued.benchmarks.suites import Suite, check_suite, find_suite
-from ued.core import InputError
+from ued.core import End, InputError
 from ued.core.rule_versions import LATEST_RULES, check_playable, under_rules
 from ued.io.formats import DamagedError, parse_versioned
 from ued.io.progress import Display
 from ued.nethack.start import VALKYRIE
 from ued.runs.trained_levels import TrainedLevels
 from ued.students.headers import TASK, digest_of, weights_digest
+
+_ENDS = [end.name.lower() for end in End]
 
 
 def evaluate(
@@ -100,7 +103,13 @@ def play_with_progress(
 def read_evaluation(path: Path) -> dict[str, Any]:
     try:
         evaluation = parse_versioned("evaluation", path.read_bytes(), path)
-        evaluation["games"][0]["actions"], evaluation["suite"], evaluation["summary"]["episodes"]
+        evaluation["games"][0], evaluation["suite"], evaluation["summary"]["episodes"]
+        for number, game in enumerate(evaluation["games"]):
+            if game["end"] not in _ENDS or not isinstance(game["actions"], str):
+                raise DamagedError(f"game {number} has an unknown end, or no actions")
+        for name in LABELS.keys() & evaluation["summary"].keys():
+            if isinstance(evaluation["summary"][name], str):
+                raise DamagedError(f"the summary's {name} is no number")
     except (OSError, DamagedError, LookupError, TypeError) as error:
         raise InputError(f"{path} is not the output of `ued eval --json`: {error!r}") from None
     return dict(evaluation)

@@ -59,7 +59,7 @@ def find_game(
 ) -> Recording:
     """`agent` is an evaluation's JSON file, or any agent. A game that was not stored is played now."""
     run = run_of(agent)
-    is_file = agent.endswith(".json")
+    is_file = agent.lower().endswith(".json")
     if is_file:
         run = run_of(Path(agent).absolute().parents[1])
     trained = TrainedLevels(run if is_file else home_of(agent), levels)

@@ -34,7 +34,7 @@ def _replay_command(folder: str, name: str, evaluation: Mapping[str, Any], game:
     is_plain = name == evaluation["suite"] and not evaluation.get("source") and evaluation["character"] == VALKYRIE
     folder = f"./{folder}" if folder.startswith("-") else folder
     source = [folder, "--suite", name] if is_plain else [f"{folder}/eval/{name}.json"]
-    if folder.endswith(".json"):
+    if folder.lower().endswith(".json"):
         source = [folder]
     return shlex.join(
         ["ued", "replay", *source, "--game", str(game), "--last", "30", *([] if is_text else ["--gif", "game.gif"])]

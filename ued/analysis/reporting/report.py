@@ -60,7 +60,7 @@ def _lone_evaluation(sources: Sequence[str | os.PathLike[str]]) -> dict[str, Any
     """That of a stored file, or of a shipped student, who plays its validation games now."""
     if len(sources) == 1 and is_pretrained(sources[0]):
         return evaluate(sources[0], progress=True)
-    if len(sources) == 1 and os.fspath(sources[0]).endswith(".json"):
+    if len(sources) == 1 and os.fspath(sources[0]).lower().endswith(".json"):
         return read_evaluation(user_path(sources[0]))
     return None
 
