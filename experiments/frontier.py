@@ -1,6 +1,6 @@
 """Writes results/frontier.json and the README's picture, from the runs of frontier.yaml.
 
-python experiments/frontier.py DIR    # or some of its runs
+python experiments/frontier.py DIR    # or some of its runs. The other methods keep their figures
 """
 
 import json
@@ -86,8 +86,10 @@ def draw_climbs(axes: Axes, run: ued.Run) -> None:
 
 def main() -> None:
     methods = ued.compare(*sys.argv[1:]).methods
-    figures = {name: [figures_of(run) for run in runs] for name, runs in methods.items()}
-    (HERE / "results" / "frontier.json").write_text(json.dumps(figures, indent=1) + "\n")
+    file = HERE / "results" / "frontier.json"
+    figures = json.loads(file.read_text())
+    figures |= {name: [figures_of(run) for run in runs] for name, runs in methods.items()}
+    file.write_text(json.dumps(figures, indent=1) + "\n")
     picture = Figure(figsize=(12, 4.2), layout="constrained")
     left, right = picture.subplots(1, 2, width_ratios=(2, 3))
     draw_teachers(left, figures)
