@@ -35,20 +35,25 @@ def unmixed(level: Any) -> Any:
     return unmixed(level.level) if isinstance(level, Mixed) else level
 
 
+def odds_of(spaces: Sequence[Any], weights: Sequence[float] | None) -> np.ndarray:
+    if weights is not None and len(weights) != len(spaces):
+        raise InputError(f"a mix of {len(spaces)} spaces needs as many weights, and has {len(weights)}")
+    weights = weights or [1] * len(spaces)
+    return np.array(weights) / sum(weights)
+
+
 class Mix:
     """Each level comes from one of several spaces, chosen by weight, and is edited by that space."""
 
     def __init__(
         self, spaces: Sequence[Any] = ("dungeon", "skills"), weights: Sequence[Positive] | None = None
     ) -> None:
-        if weights is not None and len(weights) != len(spaces):
-            raise InputError(f"a mix of {len(spaces)} spaces needs as many weights, and has {len(weights)}")
+        self.odds = odds_of(spaces, weights)
         self._abilities = [abilities_of(space) for space in spaces]
         if not all(abilities.plays_minihack for abilities in self._abilities):
             raise InputError("only MiniHack spaces can be mixed: one of these brings a world of its own")
         self.spaces = spaces
         self.builds_anywhere = all(map(builds_anywhere, spaces))
-        self.odds = np.array(weights or [1] * len(spaces)) / sum(weights or [1] * len(spaces))
         # A designer picks a space, and then makes the choices of every space that has any; one set is used.
         self._designs = [
             (4096,) if each.design_choices is None else tuple(each.design_choices) for each in self._abilities

@@ -67,7 +67,7 @@ def orthogonalised(matrix: Tensor) -> Tensor:
 
 
 def _iterate_in_bf16(matrix: Tensor) -> Tensor:
-    """A card is ten times as quick in bf16, which is too coarse for the other form."""
+    """A card is far quicker in bf16, which is too coarse for the other form."""
     constant, linear, quadratic = _POLYNOMIAL
     matrix = matrix.bfloat16()
     for _ in range(_ITERATIONS):

@@ -13,6 +13,7 @@ from ued.core.unbuilt import builds_anywhere
 from ued.levels.minihack.descent.space import Descent, Floors
 from ued.levels.minihack.draft import between, pick
 from ued.levels.minihack.floors import DescentLevel, Floor
+from ued.levels.mix import odds_of
 from ued.nethack.play.options import check_character
 from ued.nethack.start import MOST_FLOORS, Hero
 
@@ -38,11 +39,8 @@ class Expedition:
         """
         if not all(isinstance(space, Descent) for space in spaces):
             raise InputError("an expedition takes its floors from spaces of `descent`, and one of these is another")
-        if weights is not None and len(weights) != len(spaces):
-            raise InputError(f"{len(spaces)} spaces need as many weights, and have {len(weights)}")
         self.spaces = list(spaces)
-        self.odds = np.array(weights or [1] * len(spaces), float)
-        self.odds /= self.odds.sum()
+        self.odds = odds_of(spaces, weights)
         self.stay = stay
         self.floors = floors
         self.characters = list(map(check_character, characters))

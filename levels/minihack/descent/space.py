@@ -187,10 +187,8 @@ class Descent:
         """What it is to be is drawn once, so that a failed try favours no kind."""
         has_gate = choose("gate", (True, False), (self.gates, 1 - self.gates))
         where = " at a gate" if has_gate else ""  # so that a teacher can weigh the ground otherwise there
-        kind, size = (
-            choose(f"layout{where}", self.layouts),
-            choose(f"size{where}", range(self.min_rooms, self.max_rooms + 1)),
-        )
+        kind = choose(f"layout{where}", self.layouts)
+        size = choose(f"size{where}", range(self.min_rooms, self.max_rooms + 1))
         while True:
             with suppress(NoRoom):
                 draft = grounds.lay_out(kind, self.width, self.height, size, rng)

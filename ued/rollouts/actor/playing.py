@@ -11,6 +11,7 @@ from ued.core.kernels import inner, kernel, nanoseconds
 from ued.core.world import RUNNING
 from ued.nethack.play.step import step
 from ued.nethack.record import PLACE
+from ued.rollouts.actor.copying import copy_observation
 from ued.students.layers.kernels import copy_into, scratch
 from ued.students.layers.senses import Seen
 from ued.students.layers.stack import network_step
@@ -43,9 +44,7 @@ class Tools(NamedTuple):
 
 @inner()
 def _write_state(slot: Any, tools: Any, time: int) -> None:
-    for key in range(len(tools.copies)):
-        start, place, size = tools.copies[key, 0], tools.copies[key, 1], tools.copies[key, 2]
-        copy_into(slot.observations[time][place:], slot.record_bytes[start : start + size])
+    copy_observation(slot.observations[time], slot.record_bytes, tools.copies)
     if time % tools.sequence == 0:
         copy_into(slot.memories[time // tools.sequence], slot.memory)
 

@@ -10,9 +10,9 @@ from ued.core.kernels import kernel, without_dispatch
 from ued.core.world import RUNNING
 from ued.nethack.native.shared_library import SharedLibrary
 from ued.nethack.record import PLACE
+from ued.rollouts.actor.copying import copy_observation
 from ued.rollouts.actor.games import ActorGames
 from ued.rollouts.actor.shared import Order, Reply, Setup
-from ued.students.layers.kernels import copy_into
 from ued.workers.serving import NOBODY
 
 
@@ -20,13 +20,10 @@ from ued.workers.serving import NOBODY
 def _write_states(records: Any, copies: Any, indices: Any, is_shown: Any, slots: Any, states: Any) -> None:
     """`records` are [index, byte], and `states` [slot, byte]."""
     for index in indices:
-        state = states[slots[index]]
-        if not is_shown[index]:
-            state[:] = 0
-            continue
-        for key in range(len(copies)):
-            start, place, size = copies[key, 0], copies[key, 1], copies[key, 2]
-            copy_into(state[place:], records[index][start : start + size])
+        if is_shown[index]:
+            copy_observation(states[slots[index]], records[index], copies)
+        else:
+            states[slots[index]] = 0
 
 
 class ServedActor(ActorGames):
@@ -76,7 +73,8 @@ class ServedActor(ActorGames):
         self.point_at(NOBODY)
 
     def _step(self, acting: np.ndarray, time: int) -> None:
-        rows, records = self._chunk["rows"][:, time], self.records
+        rows = self._chunk["rows"][:, time]
+        records = self.records
         rows["acted"][acting] = True
         rows["turn"][acting] = self._chunk["turn"][acting]
         records["action"][acting] = rows["action"][acting]
