@@ -71,6 +71,19 @@ def mean_interval(scores: np.ndarray, games: int | None = None) -> Interval:
     return _around(float(mean(scores)), t_half_width(scores.mean(1)), games)
 
 
+def difference_interval(scores: np.ndarray, baseline: np.ndarray) -> Interval:
+    """Welch's, for the mean of the runs less that of the baseline's."""
+    from scipy.special import stdtrit
+
+    sizes = np.array([len(scores), len(baseline)])
+    variances = np.array([scores.mean(1).var(ddof=1), baseline.mean(1).var(ddof=1)]) / sizes
+    gap = float(mean(scores) - mean(baseline))
+    if not variances.any():
+        return gap, gap
+    freedom = variances.sum() ** 2 / (variances**2 / (sizes - 1)).sum()
+    return _around(gap, float(stdtrit(freedom, 1 - _TAIL) * np.sqrt(variances.sum())), None)
+
+
 def interquartile_interval(scores: np.ndarray, games: int | None = None) -> Interval:
     """Student's t on the jackknife over runs, and never narrower than the mean's."""
     without_each = np.array([interquartile_mean(np.delete(scores, run, 0)) for run in range(len(scores))])

@@ -1,6 +1,6 @@
-"""Writes results/frontier.json and the README's picture, from the runs of frontier.yaml.
+"""Writes results/frontier.json and the README's picture, from the runs of frontier.yaml and the shipped baselines.
 
-python experiments/frontier.py DIR    # or some of its runs. The other methods keep their figures
+python experiments/frontier.py DIR
 """
 
 import json
@@ -18,10 +18,8 @@ from matplotlib.ticker import EngFormatter, PercentFormatter
 
 import ued
 from ued.analysis.figures import colour
-from ued.benchmarks.statistics import mean_interval
 
 HERE = Path(__file__).parent
-FAMILIES = ("KeyRoom", "Locked", "Extreme", "River", "LavaCross", "WoD", "Quest")  # parts of their tasks' ids
 TOOLS = {"levitation": "levitation", "cold": "wand of cold", "digging": "wand of digging", "death": "wand of death"}
 PURE_LUCK = "scroll of teleportation"
 SHOWN_OF_AN_OBSTACLE = 4
@@ -41,27 +39,16 @@ def curriculum_figures(run: ued.Run) -> dict[str, Any]:
     }
 
 
-def figures_of(run: ued.Run) -> dict[str, Any]:
-    evaluations = run.evaluations
-    skills = evaluations["minihack-skills"]["summary"]
-    figures = {"seed": run.config["seed"], "skills": skills["solved"]}
-    for family in FAMILIES:
-        figures[family] = np.mean([rate for task, rate in skills["tasks"].items() if f"-{family}-" in task])
-    if "nethack" in evaluations:
-        figures["depth"] = evaluations["nethack"]["summary"]["depth"]
-    return figures | (curriculum_figures(run) if run.discoveries else {})
-
-
-def draw_teachers(axes: Axes, figures: dict[str, list[dict[str, Any]]]) -> None:
-    rates = {name: np.array([[run["skills"]] for run in runs]) for name, runs in figures.items()}
-    names = sorted((name for name in rates if "floors" not in name), key=lambda name: rates[name].mean())
-    for row, name in enumerate(names):
-        axes.barh(row, rates[name].mean(), color=colour(0) if name == "frontier" else "#c5cbd1")
-        axes.plot(mean_interval(rates[name]), [row, row], color="black", linewidth=1)
-        axes.plot(rates[name][:, 0], [row] * len(rates[name]), ".", color="black", markersize=4)
+def draw_teachers(axes: Axes) -> None:
+    rows = sorted(ued.compare("baselines:skills").rows, key=lambda row: row.mean.value)
+    names = [row.method for row in rows]
+    for place, row in enumerate(rows):
+        axes.barh(place, row.mean.value, color=colour(0) if row.method == "frontier" else "#c5cbd1")
+        axes.plot(row.mean.interval, [place, place], color="black", linewidth=1)
+        axes.plot(row.per_run, place + np.linspace(-0.25, 0.25, len(row.per_run)), ".", color="black", markersize=4)
     axes.set_yticks(range(len(names)), names)
     axes.xaxis.set_major_formatter(PercentFormatter(1))
-    axes.set(title="Skill tasks solved, on test games", xlabel="each seed, the mean and its 95% interval", xlim=(0, 1))
+    axes.set(title="Skill tasks solved, after puzzles alone", xlabel="each seed, the mean and its 95% interval", xlim=(0, 1))
 
 
 def draw_climbs(axes: Axes, run: ued.Run) -> None:
@@ -86,13 +73,11 @@ def draw_climbs(axes: Axes, run: ued.Run) -> None:
 
 def main() -> None:
     methods = ued.compare(*sys.argv[1:]).methods
-    file = HERE / "results" / "frontier.json"
-    figures = json.loads(file.read_text())
-    figures |= {name: [figures_of(run) for run in runs] for name, runs in methods.items()}
-    file.write_text(json.dumps(figures, indent=1) + "\n")
+    figures = {name: list(map(curriculum_figures, runs)) for name, runs in methods.items() if runs[0].discoveries}
+    (HERE / "results" / "frontier.json").write_text(json.dumps(figures, indent=1) + "\n")
     picture = Figure(figsize=(12, 4.2), layout="constrained")
     left, right = picture.subplots(1, 2, width_ratios=(2, 3))
-    draw_teachers(left, figures)
+    draw_teachers(left)
     draw_climbs(right, min(methods["frontier"], key=lambda run: run.config["seed"]))
     for axes in (left, right):
         axes.spines[["top", "right"]].set_visible(False)

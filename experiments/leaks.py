@@ -29,7 +29,7 @@ def megabytes(process: int) -> float:
 
 
 def report(world: GameWorld, played: int) -> None:
-    processes = os.getpid(), *world.supervisor.worker_ids
+    processes = os.getpid(), *(worker.pid for worker in world.supervisor.workers)
     memory = " | ".join(f"{megabytes(process):.1f}" for process in processes)
     descriptors = " | ".join(str(len(os.listdir(f"/proc/{process}/fd"))) for process in processes)
     scratch = sum(path.lstat().st_size for path in world.supervisor.scratch.rglob("*"))

@@ -1,9 +1,10 @@
-"""Writes the README's and the manual's tables from experiments/results. With --check, only says which are stale.
+"""Writes the README's and the manual's tables from experiments/results and the baselines.
 
-Each lies between <!-- table: NAME --> and <!-- end -->, where NAME is a macro of tables.md.jinja.
+With --check, only says which are stale. Each lies between <!-- table: NAME --> and <!-- end -->, where NAME is a macro of tables.md.jinja.
 """
 
 import csv
+import functools
 import json
 import re
 import sys
@@ -12,9 +13,16 @@ from typing import Any
 
 import jinja2
 import numpy as np
-from scipy.stats import ttest_ind
 
-from ued.benchmarks.statistics import improvement_interval, mean_interval, probability_of_improvement, rate_interval
+import ued
+from ued.analysis.comparing.rows import Row
+from ued.benchmarks.statistics import (
+    difference_interval,
+    improvement_interval,
+    mean_interval,
+    probability_of_improvement,
+    rate_interval,
+)
 
 HERE = Path(__file__).parent
 PAGES = [HERE.parent / "README.md", *sorted((HERE.parent / "docs").glob("*.md"))]
@@ -37,9 +45,16 @@ def runs(name: str, suite: str, method: str) -> np.ndarray:
     return column(row["per_run"].split())
 
 
-def seeds_of(method: str, figure: str) -> np.ndarray:
-    """[run, 1], from the sweep frontier.yaml."""
-    return column([run[figure] for run in figures_of("frontier")[method]])
+@functools.cache
+def baselines(benchmark: str, suite: str) -> dict[str, Row]:
+    """Best first."""
+    rows = [row for row in ued.compare(f"baselines:{benchmark}").rows if row.suite == suite]
+    return {row.method: row for row in sorted(rows, key=lambda row: -row.mean.value)}
+
+
+def on_tasks(row: Row, part: str) -> float:
+    """The mean over the tasks with this part in their ids."""
+    return float(np.mean([rate.value for task, rate in row.tasks.items() if f"-{part}-" in task]))
 
 
 def column(scores: list[Any]) -> np.ndarray:
@@ -69,7 +84,7 @@ def chance(scores: np.ndarray, baseline: np.ndarray) -> str:
 
 def difference(scores: np.ndarray, baseline: np.ndarray, digits: int = 2) -> str:
     """Of the means, with Welch's interval."""
-    low, high = ttest_ind(scores[:, 0], baseline[:, 0], equal_var=False).confidence_interval()
+    low, high = difference_interval(scores, baseline)
     return f"{scores.mean() - baseline.mean():+.{digits}f} [{low:+.{digits}f}, {high:+.{digits}f}]"
 
 
@@ -83,7 +98,7 @@ def as_it_is(name: str) -> str:
 def rendered(page: Path) -> str:
     loader, undefined = jinja2.FileSystemLoader(HERE), jinja2.StrictUndefined
     environment = jinja2.Environment(loader=loader, trim_blocks=True, lstrip_blocks=True, undefined=undefined)
-    helpers = rows_of, figures_of, runs, seeds_of, column, number, percent, share, chance, difference, as_it_is
+    helpers = rows_of, figures_of, runs, baselines, on_tasks, column, number, percent, share, chance, difference, as_it_is
     environment.globals |= {helper.__name__: helper for helper in helpers}
     macros = vars(environment.get_template("tables.md.jinja").module)
     text = page.read_text(encoding="utf-8")

@@ -13,13 +13,14 @@ if TYPE_CHECKING:
     from ued.analysis.reporting.report import write_report
     from ued.imitation.record import record
     from ued.runs.folder import Run
+    from ued.sweeps.benchmark import benchmark
     from ued.sweeps.sweep import sweep
     from ued.teachers.buffer import LevelBuffer
     from ued.training.audit import audit
     from ued.training.imitate import imitate
     from ued.training.launch import resume, train
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Context",
     "End",
@@ -35,6 +36,7 @@ __all__ = [
     "Teacher",
     "UedError",
     "audit",
+    "benchmark",
     "compare",
     "evaluate",
     "imitate",
@@ -52,6 +54,7 @@ _LAZY = {
     "LevelBuffer": "ued.teachers.buffer",
     "Run": "ued.runs.folder",
     "compare": "ued.analysis.comparing.comparison",
+    "benchmark": "ued.sweeps.benchmark",
     "sweep": "ued.sweeps.sweep",
     "write_report": "ued.analysis.reporting.report",
     "audit": "ued.training.audit",

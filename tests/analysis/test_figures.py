@@ -10,7 +10,8 @@ from PIL import Image
 
 import ued
 from ued.analysis.comparing.curves import History, curves_by_method
-from ued.analysis.comparing.drawing import printable
+from ued.analysis.comparing.lettering import width_of, wrapped
+from ued.benchmarks.skills import skill_rates
 from ued.benchmarks.summary import summarise_worst_cases
 from ued.config import load_config
 
@@ -99,7 +100,8 @@ def test_latex_has_methods_as_columns_and_tasks_as_rows(study):
     lines = ued.compare(study, metric="solved").latex().splitlines()
     assert lines[0] == r"\begin{tabular}{lcc}"
     assert lines[2] == r" & Random & \_Ours \$x\textasciicircum{}2\$ \textless{}b\textgreater{} \& 50\% \\"
-    assert lines[6] == r"\quad A" + r" & $0.250$ {\scriptsize $[0.000, 0.871]$}" * 2 + r" \\"
+    assert lines[6] == r"\quad A" + r" & $25.0\%$ {\scriptsize $[0.0, 87.1]$}" * 2 + r" \\"
+    assert r"\_Ours $x^2$ \textless{}b" in ued.compare(study).latex(math=True)
 
 
 @pytest.mark.slow
@@ -124,6 +126,11 @@ def test_figures_have_real_text_and_the_width_of_a_column(study, cli):
         ("--suite nethack", "--snapshots"),
         ("--kind worst", "--suite worst-case"),
         ("--width nan", "in inches"),
+        ("--kind skills", "no curve of each skill"),
+        ("--reference 1.11", "a name and a number"),
+        ("--reference best=inf", "a name and a number"),
+        ("--kind scores --metric solved --reference best=28", "as in 28%"),
+        (r"--reference $\nosuch$=1 --math", "cannot be set"),
     ],
 )
 def test_a_bad_figure_is_refused(study, cli, arguments, cause):
@@ -159,7 +166,60 @@ def test_the_worst_cases_reach_eval_compare_the_figure_and_the_report(study, cli
     assert ued.compare(study / "1-0", metric="worst_50").rows[1].mean.value == rates[-2]
 
 
-def test_a_long_name_breaks_between_the_parts_of_its_keys():
-    assert printable("sfl student.network=relational_units", 22) == "sfl student.network=\nrelational_units"
-    assert printable("plr teacher.temperature=0.3", 22) == "plr teacher.\ntemperature=0.3"
-    assert printable("plr score=l1", 22) == "plr score=l1"
+def test_a_long_name_breaks_between_the_parts_of_its_keys_and_never_in_a_formula():
+    inches = width_of("sfl student.network=re")
+    assert wrapped("sfl student.network=relational_units", inches) == "sfl student.network=\nrelational_units"
+    assert wrapped("plr score=l1", inches) == "plr score=l1"
+    assert wrapped("WWWWW", width_of("WW")) == "WW\nWW\nW"
+    assert wrapped("ours, $a + b + c$", width_of("ours, $a$", math=True), math=True) == "ours,\n$a + b + c$"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["curves", "scores", "profiles"])
+def test_long_names_stay_inside_the_figure_and_apart(study, kind):
+    for index, label in enumerate(("W" * 200, "a name of many words " * 9)):
+        stored_run(study / f"long-{index}", 1, f"label={label}", "steps=1000", tasks={"A": 0})
+    with pytest.warns(UserWarning, match="three seeds"):
+        figure = ued.plot(study, kind=kind)
+    figure.draw_without_rendering()
+    names = figure.axes[0].get_yticklabels() if kind == "scores" else figure.legends[0].get_texts()
+    boxes = [name.get_window_extent() for name in names]
+    assert all(figure.bbox.contains(*corner) for box in boxes for corner in box.corners())
+    assert [box.count_overlaps(boxes) for box in boxes] == [1] * 4
+    assert min(figure.axes[0].bbox.size) / figure.dpi > 1.3
+
+
+def test_tied_seeds_all_show_and_a_reference_is_a_named_line(tmp_path):
+    for seed in range(4):
+        stored_run(tmp_path / str(seed), 1, f"seed={seed}", tasks={"A": 0.5})
+    figure = ued.plot(tmp_path, kind="scores", metric="solved", references={"$p_0$": "28%"}, math=True)
+    _, dots, reference = figure.axes[0].lines
+    assert list(dots.get_xdata()) == [0.5] * 4 and len(set(dots.get_ydata())) == 4
+    assert list(reference.get_xdata()) == [0.28, 0.28]
+    assert [(text.get_text(), text.get_parse_math()) for text in figure.legends[0].get_texts()] == [("$p_0$", True)]
+
+
+def test_a_profile_is_the_share_of_runs_and_tasks_above_each_score(tmp_path):
+    for seed, (first, second) in enumerate([(0, 0.5), (0.5, 1)]):
+        stored_run(tmp_path / str(seed), 1, f"seed={seed}", tasks={"A": first, "B": second})
+    (line,) = ued.plot(tmp_path, kind="profiles", metric="solved").axes[0].lines
+    assert line.get_xydata().tolist() == [[0, 0.75], [0.5, 0.25], [1, 0]]
+
+
+def test_each_skill_has_its_curve_from_the_log_or_from_snapshots(tmp_path):
+    def summary(river):
+        tasks = {"MiniHack-River-v0": river, "MiniHack-River-Lava-v0": 0, "MiniHack-WoD-Easy-Full-v0": 1}
+        return {"solved": 0.5, "tasks": tasks}
+
+    stored_run(tmp_path, 1, suite="minihack-skills")
+    rows = [{"steps": 50 * point} | skill_rates("minihack-skills-val", summary(point / 2)) for point in (1, 2)]
+    (tmp_path / "metrics.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    river, wand = ued.plot(tmp_path, kind="skills").axes
+    assert (river.get_title(), wand.get_title(), river.get_ylabel()) == ("River", "WoD", "solved, validation")
+    assert river.lines[0].get_xydata().tolist() == [[50, 0.25], [100, 0.5]]
+
+    file = tmp_path / "eval" / "minihack-skills.json"
+    snapshots = {"headline": "solved", "snapshots": [{"steps": 100, "summary": summary(0.2)}]}
+    file.write_text(json.dumps(json.loads(file.read_text()) | snapshots | {"summary": summary(1) | {"episodes": 3}}))
+    river, _ = ued.plot(tmp_path, kind="skills", suite="minihack-skills").axes
+    assert river.get_ylabel() == "solved, test" and river.lines[0].get_xydata().tolist() == [[100, 0.1]]

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import pytest
 import torch
-from helpers import ROOT, VALID_DES
+from helpers import ROOT, VALID_DES, shrink_benchmarks
 
 import ued
 from ued.cli.commands import app
@@ -42,7 +42,7 @@ def shrunk(tmp_path, monkeypatch):
     for folder in (tmp_path / "my_levels", tmp_path / "my_test_levels"):
         folder.mkdir()
         (folder / "a.des").write_text(VALID_DES)
-    parse, evaluate, audit = Config.parse, ued.evaluate, ued.audit
+    parse, evaluate, audit, benchmark = Config.parse, ued.evaluate, ued.audit, ued.benchmark
 
     def parse_small(data):
         small = merge(data, SMALL | ({} if torch.cuda.is_available() else {"device": "cpu"}))
@@ -58,6 +58,13 @@ def shrunk(tmp_path, monkeypatch):
         plan = read_plan(source)
         return replace(plan, runs=dict([plan.runs.popitem()]))
 
+    def small_benchmark(*given, **keys):
+        with monkeypatch.context() as patch:
+            patch.setattr(Config, "parse", parse)  # a benchmark's suites must stay its own
+            return benchmark(*given, **keys)
+
+    shrink_benchmarks(monkeypatch)
+    monkeypatch.setattr(ued, "benchmark", small_benchmark)
     monkeypatch.setattr(Config, "parse", parse_small)
     monkeypatch.setattr(importlib.import_module("ued.sweeps.sweep"), "read_plan", last_run)
     monkeypatch.setattr(

@@ -1,8 +1,12 @@
 import importlib
 import pkgutil
 import re
+import tomllib
 
+import yaml
 from helpers import ROOT
+
+import ued
 
 PAGE = (ROOT / "docs" / "api.md").read_text()
 
@@ -18,3 +22,9 @@ def test_every_name_that_the_manual_spells_out_exists():
     names = re.findall(r"`(ued(?:\.\w+)+)`", PAGE)
     assert len(names) > 10
     assert all(pkgutil.resolve_name(name) for name in names)
+
+
+def test_the_package_its_citation_and_its_changelog_name_one_version():
+    assert tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"] == ued.__version__
+    assert yaml.safe_load((ROOT / "CITATION.cff").read_text())["version"] == ued.__version__
+    assert f"## To {ued.__version__}," in (ROOT / "CHANGELOG.md").read_text()

@@ -1,6 +1,8 @@
+import importlib
 import json
 import os
 import shutil
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,6 +10,7 @@ import numpy as np
 import pytest
 
 import ued
+from ued.benchmarks import protocols
 from ued.config import load_config
 from ued.config.components import feature_named
 from ued.config.reading import dump_yaml
@@ -17,6 +20,7 @@ from ued.levels.minihack.level import GridLevel, Placed, Room
 from ued.nethack.interface import Interface
 from ued.nethack.start import Start
 from ued.teachers import TEACHERS
+from ued.training.launch import train_like
 from ued.workers.supervisor import Limits
 from ued.worlds.games import GameWorld
 from ued.worlds.recipe import WorldRecipe
@@ -169,3 +173,23 @@ class Begun(NamedTuple):
 
 def worker_ids(games):
     return [worker.pid for worker in games.supervisor.workers]
+
+
+def run_here(runs, out, parallel, gpus_per_run):
+    """In place of a sweep's processes, each of which would import torch."""
+    for name, config in runs.items():
+        if (out / name / "config.yaml").exists():
+            ued.resume(out / name, progress=False)
+        else:
+            train_like(config, out / name)
+        yield name, None
+
+
+def shrink_benchmarks(monkeypatch):
+    """`skills` becomes two seeds of a few hundred steps and games, which run in this process."""
+    student = {"slots": 4, "rollout": 16, "sequence": 16, "minibatch": 64}
+    keys = {"steps": 100, "student": student, "eval": {"episodes": 2, "curve_points": 1, "curve_episodes": 1}}
+    games = {"test_suites": {"minihack-skills": 2}, "validation_suites": {"minihack-skills-val": 2}}
+    monkeypatch.setitem(protocols.PROTOCOLS, "skills", replace(protocols.PROTOCOLS["skills"], keys=keys, **games))
+    monkeypatch.setattr(protocols, "SEEDS", 2)
+    monkeypatch.setattr(importlib.import_module("ued.sweeps.sweep"), "run_locally", run_here)

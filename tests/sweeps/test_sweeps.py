@@ -12,9 +12,10 @@ from pathlib import Path
 import matplotlib
 import psutil
 import pytest
-from helpers import ROOT, VALID_DES
+from helpers import ROOT, VALID_DES, stored_run
 
 import ued
+from ued.sweeps import progress
 from ued.sweeps.plan import read_plan
 
 pytestmark = pytest.mark.slow
@@ -101,6 +102,14 @@ def test_a_failed_run_stops_nothing_and_a_rerun_skips_what_finished(local, cli, 
     assert [(folder / "local" / name / "student.safetensors").stat().st_mtime_ns for name in GOOD] == written
     (folder / "changed.yaml").write_text(SWEEP.replace("1200", "1300"))
     assert "another 'steps'" in cli("sweep", folder / "changed.yaml", "--out", folder / "local", status=2).stderr
+
+
+def test_progress_counts_the_steps_of_all_runs_up_to_their_budgets(tmp_path, monkeypatch, capfd):
+    monkeypatch.setattr(progress, "_SECONDS_BETWEEN_LOOKS", 0.01)
+    stored_run(tmp_path / "a", 1)
+    stored_run(tmp_path / "b", 1, "steps=70")
+    with progress.showing_progress([ued.Run(tmp_path / "a"), ued.Run(tmp_path / "b")], [100, 50]):
+        wait_for(lambda: "150/150 steps" in capfd.readouterr().err, seconds=30)
 
 
 def test_folders_and_files_of_one_name_are_runs_of_their_own(tmp_path):

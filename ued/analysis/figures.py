@@ -1,5 +1,6 @@
 """An evaluation's numbers as text, and the colours of methods: the same in the terminal, in plots and in the report."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -55,14 +56,19 @@ def title_of(name: str) -> str:
     owner, _, measure = name.rpartition("/")
     is_of_a_suite = owner.endswith("-val") or measure in ("depth", "solved", *SHARES)
     words = (LABELS if is_of_a_suite else _LOGGED).get(measure, measure.replace("_", " "))
-    if is_of_a_suite and built_in_name(owner.partition("@")[0]) and VALIDATION not in owner:
+    if is_of_a_suite and built_in_name(re.split("[@/]", owner)[0]) and VALIDATION not in owner:
         owner += " (test)"
     return f"{owner}: {words}" if owner else words
 
 
-def estimate_parts(value: float, interval: tuple[float, float] | None) -> tuple[str, str]:
-    digits = 3 if abs(value) <= 1 else 2 if abs(value) < 100 else 0
-    return f"{value:.{digits}f}", "" if interval is None else "[{:.{n}f}, {:.{n}f}]".format(*interval, n=digits)
+def estimate_parts(
+    value: float, interval: tuple[float, float] | None, is_share: bool = False, sign: str = ""
+) -> tuple[str, str]:
+    """A share is in percent, as on a figure's axis. With `sign="+"`, gains have their sign too."""
+    scale = 100 if is_share else 1
+    digits = 1 if is_share else 3 if abs(value) <= 1 and not sign else 2 if abs(value) < 100 else 0
+    centre, *ends = (f"{scale * number:{sign}.{digits}f}" for number in (value, *(interval or ())))
+    return centre + "%" * (is_share and not sign), f"[{', '.join(ends)}]" if ends else ""
 
 
 def figure(summary: Mapping[str, Any], key: str, form: str | None = None) -> str:

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 import ued
+from ued.cli import benchmarks as benchmark_commands
 from ued.cli import imitation as imitation_commands
 from ued.cli import levels as level_commands
 from ued.cli import replays as replay_commands
@@ -41,6 +42,7 @@ app = typer.Typer(
 )
 app.add_typer(level_commands.app, name="level")
 app.add_typer(imitation_commands.app)
+app.add_typer(benchmark_commands.app)
 app.add_typer(result_commands.app)
 app.add_typer(replay_commands.app)
 

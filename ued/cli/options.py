@@ -16,10 +16,14 @@ Features = Annotated[list[str] | None, typer.Option("--feature", help="file.py:n
 Levels = Annotated[str | None, typer.Option(help="The run's custom levels: a level space, or a config that holds one.")]
 ConfigArguments = Annotated[list[str] | None, typer.Argument(metavar="[PRESET or FILE.yaml] [key=value ...]")]
 RunFolder = Annotated[Path | None, typer.Option(help="The run folder. By default, a new one under runs/.")]
+Ray = Annotated[str | None, typer.Option(metavar="ADDRESS", help="HOST:PORT of a Ray cluster, or auto.")]
+Parallel = Annotated[int | None, typer.Option(min=1, help="Local runs at once. By default, as many as fit.")]
+Math = Annotated[bool, typer.Option("--math", help="Set what lies between a label's dollar signs as a formula.")]
 EXAMPLES = {
     "ued": (
         "ued train lava --out runs/lava",
         "ued eval pretrained",
+        "ued benchmark skills teacher.name=my_teacher.py:Mine --out runs/mine",
         "ued list plr",
     ),
     "train": (
@@ -39,11 +43,19 @@ EXAMPLES = {
     "compare": (
         "ued compare runs/study --out table.tex",
         "ued compare runs/study --format scores --out tidy.csv",
+        "ued compare runs/mine baselines:skills",
     ),
     "plot": (
         "ued plot runs/study --out curves.pdf",
         "ued plot runs/study --metric return --metric walls --width 6.75 --out training.svg",
         "ued plot runs/study --kind scores --suite maze --out scores.png",
+        "ued plot runs/mine baselines:skills/frontier,dr --kind skills --width 6.75 --out skills.pdf",
+        "ued plot baselines:nethack --kind scores --suite nethack --reference scripted=7.25 --out depth.pdf",
+    ),
+    "benchmark": (
+        "ued benchmark --list",
+        "ued benchmark skills-val teacher.name=my_teacher.py:Mine teacher.tries=2 --out runs/mine",
+        "ued benchmark mazes teacher.name=plr teacher.score=l1 --label 'PLR with L1' --out runs/l1",
     ),
     "sweep": ("ued sweep experiments/lava.yaml --out runs/study",),
     "audit": ("ued audit runs/accel --count 100 --save",),

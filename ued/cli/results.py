@@ -9,13 +9,18 @@ from typing import Annotated
 import typer
 
 import ued
-from ued.cli.options import Features, Json, Levels, Network, examples
+from ued.cli.options import Features, Json, Levels, Math, Network, Parallel, Ray, examples
 from ued.cli.tables import print_comparison, print_table
 from ued.core import InputError, UedError
 from ued.core.errors import unknown
 
 app = typer.Typer()
-Folders = Annotated[list[Path], typer.Argument(metavar="DIR ...", help="Run folders, or folders that hold them.")]
+Folders = Annotated[
+    list[Path],
+    typer.Argument(
+        metavar="DIR ...", help="Runs, folders that hold them, a benchmark's results.json, or baselines:NAME."
+    ),
+]
 
 
 @app.command(epilog=examples("report"))
@@ -34,6 +39,7 @@ def compare(
     metric: Annotated[str | None, typer.Option(help="Such as score or progression.")] = None,
     baseline: Annotated[str | None, typer.Option(help="The method that the others are measured against.")] = None,
     intervals: Annotated[str, typer.Option(help="t, or bootstrap for rliable's, which need many seeds.")] = "t",
+    math: Math = False,
 ) -> None:
     """Compare methods, with intervals over training seeds."""
     from ued.analysis.comparing.tables import FORMATS, SIGNATURES, SUFFIXES
@@ -44,30 +50,45 @@ def compare(
         raise InputError(f"name a file that ends in {', '.join(SUFFIXES)}, or give --format")
     if form and form.lower() not in FORMATS:
         raise unknown("format", form, FORMATS)
+    if math and str(form).lower() != "latex":
+        raise InputError("--math is for LaTeX. Add --out FILE.tex or --format latex.")
     if out:
         check_replaceable(out, SIGNATURES)
     comparison = ued.compare(*folders, metric=metric, baseline=baseline, intervals=intervals.lower())
     if not comparison.rows and str(form).lower() != "curves":
         raise InputError("none of these runs has been evaluated. Use: ued eval DIR --save")
     if not form:
-        print_comparison(comparison)
-    elif out:
-        write_atomically(out, FORMATS[form.lower()](comparison))
+        return print_comparison(comparison)
+    text = comparison.latex(math) if math else FORMATS[form.lower()](comparison)
+    if out:
+        write_atomically(out, text)
     else:
-        print(FORMATS[form.lower()](comparison), end="")
+        print(text, end="")
 
 
 @app.command(epilog=examples("plot"))
 def plot(
     folders: Folders,
     out: Annotated[Path, typer.Option(metavar="FILE", help="A .pdf, .svg or .png file.")] = Path("figure.pdf"),
-    kind: Annotated[str, typer.Option(help="curves, scores (the final ones) or worst (the worst cases).")] = "curves",
+    kind: Annotated[
+        str,
+        typer.Option(
+            help="curves, skills (a curve of each), scores (the final ones), profiles (of those) or worst (cases)."
+        ),
+    ] = "curves",
     metric: Annotated[list[str] | None, typer.Option(help="What to draw. For curves it may be repeated.")] = None,
     suite: Annotated[list[str] | None, typer.Option(help="By default all. It may be repeated.")] = None,
     width: Annotated[float, typer.Option(help="In inches. The default is a paper's column.")] = 3.25,
+    reference: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="A line across each panel. It may be repeated.")
+    ] = None,
+    math: Math = False,
 ) -> None:
     """Draw a figure for a paper, with 95% intervals."""
-    ued.plot(*folders, out=out, kind=kind.lower(), metric=metric, suite=suite, width=width)
+    references = {name: value for name, _, value in (each.rpartition("=") for each in reference or ())}
+    ued.plot(
+        *folders, out=out, kind=kind.lower(), metric=metric, suite=suite, width=width, references=references, math=math
+    )
     print(f"The figure is in {out}")
 
 
@@ -117,8 +138,8 @@ def audit(
 def sweep(
     file: Annotated[Path, typer.Argument(metavar="FILE.yaml")],
     out: Annotated[Path, typer.Option(help="The folder of runs. Rerunning skips those that are finished.")],
-    ray: Annotated[str | None, typer.Option(metavar="ADDRESS", help="HOST:PORT of a Ray cluster, or auto.")] = None,
-    parallel: Annotated[int | None, typer.Option(min=1, help="Local runs at once. By default, as many as fit.")] = None,
+    ray: Ray = None,
+    parallel: Parallel = None,
 ) -> None:
     """Run teachers × settings × seeds, and compare them."""
     result = ued.sweep(file, out=out, ray=ray, parallel=parallel)

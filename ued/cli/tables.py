@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ued.analysis.figures import LABELS, calendar_table, describe_games, figure, generalisation_gap, split_of
+from ued.io.text import aligned
 
 _REMEDIES = {
     "network": "Try a GPU, a smaller network or fewer epochs.",
@@ -13,10 +14,7 @@ _REMEDIES = {
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    lines = [header, *rows]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    for line in lines:
-        print("  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip())
+    print(aligned(header, rows))
 
 
 def print_evaluation(evaluation: Mapping[str, Any], agent: str) -> None:

@@ -12,6 +12,7 @@ from ued.core import InputError
 VERSIONS = {
     "attention": 1,
     "audit": 1,
+    "benchmark": 1,
     "checkpoint": 2,
     "curriculum": 1,
     "discoveries": 1,

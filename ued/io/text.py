@@ -1,6 +1,7 @@
 """The one place where users' text files are decoded."""
 
 import json
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ued.core.errors import InputError
@@ -35,3 +36,10 @@ def read_text(path: Path) -> str:
         return decode(data)
     except InputError as error:
         raise InputError(f"cannot read {path}: {error}") from None
+
+
+def aligned(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """A table for the terminal."""
+    lines = [header, *rows]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)

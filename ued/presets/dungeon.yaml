@@ -1,4 +1,4 @@
-# Single floors of a dungeon, with the 23 compact actions: a few minutes on two cores. It was tuned by experiments/tuning.py.
+# Single floors of a dungeon, with the 23 compact actions: a few minutes on two cores. Its rewards and slots were tuned on nethack-val.
 steps: 2.5M
 levels:
   name: dungeon

@@ -1,4 +1,5 @@
 # A small grid where one wrong step kills: about a minute.
+# It has no step cost, since with one a student of random levels learns to end its episodes in the lava.
 steps: 40k
 levels:
   name: lava

@@ -152,8 +152,9 @@ class Run:
 def _headline_of(evaluation: Mapping[str, Any]) -> tuple[str, str]:
     summary, metric = evaluation["summary"], evaluation["headline"]
     mean, spread = summary[metric], summary.get(f"{metric}_ci95")
-    interval = summary.get(f"{metric}_interval") or (spread is not None and (mean - spread, mean + spread))
-    return f"{mean:.3g}", "{:.3g} to {:.3g}".format(*interval) if interval else ""
+    if of_a_rate := summary.get(f"{metric}_interval"):
+        return f"{mean:.1%}", "{:.1%} to {:.1%}".format(*of_a_rate)
+    return f"{mean:.3g}", "" if spread is None else f"{mean - spread:.3g} to {mean + spread:.3g}"
 
 
 def run_holding(file: Path) -> Run:

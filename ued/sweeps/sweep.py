@@ -24,7 +24,8 @@ from ued.runs.folder import Run, locked
 from ued.runs.inputs import KeptInputs
 from ued.sweeps.cluster import run_on_ray
 from ued.sweeps.local import run_locally
-from ued.sweeps.plan import read_plan
+from ued.sweeps.plan import Plan, read_plan
+from ued.sweeps.progress import showing_progress
 
 
 @dataclass(frozen=True)
@@ -63,39 +64,55 @@ def sweep(
 
     Finished runs are skipped, stopped ones are resumed, and a failed run does not stop the others.
     """
-    plan, folder = (
-        read_plan(file),
-        Run(unused_folder("sweep" if isinstance(file, Mapping) else file) if out is None else out),
-    )
+    plan = read_plan(file)
+    folder = Run(unused_folder("sweep" if isinstance(file, Mapping) else file) if out is None else out)
+    return run_plan(plan, folder, ray, parallel)
+
+
+def _relisted(stored: Mapping[str, Any], planned: Mapping[str, Any]) -> dict[str, Any]:
+    """A stored config, with the keys that a sweep may change in it: they change no weight."""
+    return {**stored, "label": planned["label"], "eval": stored["eval"] | {"suites": planned["eval"]["suites"]}}
+
+
+def _check_stored(run: Run, planned: Mapping[str, Any]) -> None:
+    stored = _relisted(run.config, planned)
+    if changed := [key for key in stored if key != "workers" and differs(stored[key], planned[key])]:
+        raise InputError(f"{run.path} was run with another '{changed[0]}'. Choose another --out, or remove it.")
+    if edited := KeptInputs(run).changed(stored):
+        raise InputError(f"{edited[0]} has changed since {run.path} used it. Choose another --out.")
+
+
+def _run_the_rest(plan: Plan, folder: Path, ray: str | None, parallel: int | None) -> dict[str, str]:
+    """Returns why each failure failed."""
+    todo = {name: config for name, config in plan.runs.items() if not Run(folder / name).is_finished}
+    print(f"{len(plan.runs)} runs, of which {len(plan.runs) - len(todo)} are already finished", file=sys.stderr)
+    if not todo:
+        return {}
+    gpus = plan.gpus_per_run
+    outcomes = run_on_ray(todo, folder, ray, gpus) if ray else run_locally(todo, folder, parallel, gpus)
+    failures = {}
+    with showing_progress([Run(folder / name) for name in todo], [config["steps"] for config in todo.values()]):
+        for number, (name, failure) in enumerate(outcomes, start=1):
+            print(f"[{number}/{len(todo)}] {name} {f'failed: {failure}' if failure else 'finished'}", file=sys.stderr)
+            if failure:
+                failures[name] = failure
+    return failures
+
+
+def run_plan(plan: Plan, folder: Run, ray: str | None, parallel: int | None) -> SweepResult:
     if folder.config_file.exists():
         raise InputError(f"{folder.path} is a run's folder; a sweep needs one of its own")
     runs = {name: Run(folder.path / name) for name in plan.runs}
-    for name, run in runs.items():
-        stored = run.config if run.config_file.exists() else {}
-        if changed := [
-            key for key in stored if key not in ("workers", "label") and differs(stored[key], plan.runs[name][key])
-        ]:
-            raise InputError(f"{run.path} was run with another '{changed[0]}'. Choose another --out, or remove it.")
-        if edited := KeptInputs(run).changed(stored):
-            raise InputError(f"{edited[0]} has changed since {run.path} used it. Choose another --out.")
+    begun = {name: run for name, run in runs.items() if run.config_file.exists()}
+    for name, run in begun.items():
+        _check_stored(run, plan.runs[name])
     _check_outputs(folder, runs)
-    todo = {name: plan.runs[name] for name, run in runs.items() if not run.is_finished}
-    print(f"{len(runs)} runs, of which {len(runs) - len(todo)} are already finished", file=sys.stderr)
-    failures = {}
     with locked(folder):
         write_atomically(folder.path / ORDER_FILE, json.dumps(versioned("sweep", {"runs": list(runs)}), indent=1))
-        for name, run in runs.items():
-            if run.config_file.exists() and run.config.get("label") != (label := plan.runs[name]["label"]):
-                write_atomically(run.config_file, dump_yaml(run.config | {"label": label}))
-        if todo:
-            gpus, path = plan.gpus_per_run, folder.path
-            outcomes = run_on_ray(todo, path, ray, gpus) if ray else run_locally(todo, path, parallel, gpus)
-            for number, (name, failure) in enumerate(outcomes, start=1):
-                print(
-                    f"[{number}/{len(todo)}] {name} {f'failed: {failure}' if failure else 'finished'}", file=sys.stderr
-                )
-                if failure:
-                    failures[name] = failure
+        for name, run in begun.items():
+            if (config := _relisted(run.config, plan.runs[name])) != {"label": None} | run.config:
+                write_atomically(run.config_file, dump_yaml(config))
+        failures = _run_the_rest(plan, folder.path, ray, parallel)
         if not (finished := [run for name, run in runs.items() if name not in failures]):
             return SweepResult(None, failures, folder.path)
         comparison = compare(*finished)

@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any, Protocol, runtime_checkable
 
 from ued.analysis.evaluating.playing import play_suite
+from ued.benchmarks.skills import skill_rates
 from ued.benchmarks.suites import Suite
 from ued.config import Config
 from ued.config.resuming import fixed_keys
@@ -242,4 +243,5 @@ class Trainer:
             self._stop_if_asked()  # the signal may have killed a nursery that was too young to ignore it
             raise
         figures = {name: played["summary"].get(name) for name in (suite.headline, f"{suite.headline}_ci95")}
-        return {f"{suite.name}/{name}": value for name, value in figures.items() if value is not None}
+        logged = {f"{suite.name}/{name}": value for name, value in figures.items() if value is not None}
+        return logged | skill_rates(suite.name, played["summary"])

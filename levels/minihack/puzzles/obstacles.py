@@ -1,4 +1,4 @@
-"""What each rung allows, which docs/puzzles.md shows as a table, and what each obstacle is made of there."""
+"""What each rung allows, which docs/frontier.md shows as a table, and what each obstacle is made of there."""
 
 from typing import Literal, NamedTuple
 

@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 
 from ued.analysis.comparing.curves import History, curves_by_method
+from ued.analysis.comparing.latex import methods_as_columns
 from ued.analysis.comparing.methods import choose_baseline, find_runs, group_into_methods
-from ued.analysis.comparing.rows import HEADER, Estimate, Row, latex_table
-from ued.analysis.figures import RATES, split_of
+from ued.analysis.comparing.rows import HEADER, Estimate, Row
+from ued.analysis.figures import RATES, is_share, split_of
 from ued.benchmarks.statistics import (
     bootstrap_interval,
     improvement_interval,
@@ -29,6 +30,7 @@ from ued.core.errors import unknown
 from ued.core.rule_versions import FIRST_RULES
 from ued.io.notebooks import html_table
 from ued.runs.folder import Run, counted_steps
+from ued.runs.records import RecordedRun
 from ued.runs.results import is_same_suite, protocol_of, title_of
 
 _PROTOCOL = ("calendar", "character", "rules")
@@ -67,9 +69,9 @@ class Comparison:
                     rows += [identity | {"metric": name, "steps": steps, "value": value} for steps, value in points]
         return rows
 
-    def latex(self) -> str:
-        """A table with methods as columns and tasks as rows."""
-        return latex_table(self.methods, self.rows)
+    def latex(self, math: bool = False) -> str:
+        """A table with methods as columns and tasks as rows. With `math`, labels may hold formulas, as in $x^2$."""
+        return methods_as_columns(self.methods, self.rows, math)
 
     def _repr_html_(self) -> str:
         return html_table("Brackets are 95% intervals over training seeds.", HEADER, map(Row.cells, self.rows))
@@ -87,11 +89,11 @@ def _figures_of(summary: Mapping[str, Any]) -> Iterator[tuple[str | None, str, f
         yield task, "solved", rate
 
 
-def _estimate(aggregate: Any, interval: Any, intervals: str, *scores: np.ndarray) -> Estimate:
+def _estimate(aggregate: Any, interval: Any, intervals: str, *scores: np.ndarray, is_share: bool = False) -> Estimate:
     if any(len(method) < 2 for method in scores):
-        return Estimate(float(aggregate(*scores)), None)
+        return Estimate(float(aggregate(*scores)), None, is_share)
     found = bootstrap_interval(aggregate, *scores) if intervals == "bootstrap" else interval(*scores)
-    return Estimate(float(aggregate(*scores)), found)
+    return Estimate(float(aggregate(*scores)), found, is_share)
 
 
 def _by_suite(runs: list[Run]) -> dict[Run, dict[str, dict[str, Any]]]:
@@ -152,7 +154,7 @@ def worst_case_rows(comparison: Comparison) -> dict[str, dict[str, list[Row]]]:
         for metric in SHARES if played else ():
             for row in _suite_rows(suite, played, metric, "", "t"):
                 interval = row.mean.interval or tuple(played[row.method][0]["summary"][f"{metric}_interval"])
-                row = replace(row, mean=Estimate(row.mean.value, interval))
+                row = replace(row, mean=replace(row.mean, interval=interval))
                 found.setdefault(suite, {}).setdefault(row.method, []).append(row)
     return found
 
@@ -171,11 +173,12 @@ def _suite_rows(
     baseline = baseline if baseline in scores else next(iter(scores))
     games = {method: _trials(own, str(metric)) for method, own in played.items()}
     task_names = tasks[0] if by_task else []
+    of_scores = partial(_estimate, is_share=is_share(str(metric)))
 
     def task_means(method: str) -> dict[str, Estimate]:
         interval = partial(mean_interval, games=(games[method] or 0) // max(len(task_names), 1) or None)
         return {
-            task: _estimate(mean, interval, intervals, scores[method][:, [at]]) for at, task in enumerate(task_names)
+            task: of_scores(mean, interval, intervals, scores[method][:, [at]]) for at, task in enumerate(task_names)
         }
 
     return [
@@ -183,9 +186,9 @@ def _suite_rows(
             suite,
             str(metric),
             method,
-            tuple(own.mean(1).tolist()),
-            _estimate(mean, partial(mean_interval, games=games.get(method)), intervals, own),
-            _estimate(interquartile_mean, partial(interquartile_interval, games=games.get(method)), intervals, own),
+            own,
+            of_scores(mean, partial(mean_interval, games=games.get(method)), intervals, own),
+            of_scores(interquartile_mean, partial(interquartile_interval, games=games.get(method)), intervals, own),
             baseline,
             None
             if method == baseline
@@ -202,12 +205,19 @@ def compare(
 ) -> Comparison:
     """Mean, interquartile mean and probability of improvement on each suite, with intervals over training seeds.
 
+    Beside folders it takes a benchmark's results.json, and shipped baselines, as in "baselines:skills".
     `metric` replaces the headline figure on the suites that have it. The baseline is `dr`, or else the first method.
     `intervals="bootstrap"` gives rliable's, which are too narrow with few seeds.
     """
     if intervals not in INTERVALS:
         raise unknown("kind of intervals", intervals, INTERVALS)
-    methods = group_into_methods(find_runs(folders))
+    return compare_runs(find_runs(folders), metric, baseline, intervals)
+
+
+def compare_runs(
+    runs: Sequence[Run], metric: str | None = None, baseline: str | None = None, intervals: str = "t"
+) -> Comparison:
+    methods = group_into_methods(runs)
     baseline = choose_baseline(methods, baseline)
     rows, problems = [], _unequal_training(methods)
     for suite, played in _played(methods).items():
@@ -243,4 +253,7 @@ def _unequal_training(methods: dict[str, list[Run]]) -> list[str]:
     if len(budgets) > 1:
         sizes = [f"{budget:,}" + " learned" * (counted != "steps") for budget, counted in sorted(budgets)]
         problems.append(f"the budgets differ: {' and '.join(sizes)} steps")
+    benchmarks = {run.benchmark for runs in methods.values() for run in runs if isinstance(run, RecordedRun)}
+    if len(benchmarks) > 1:
+        problems.append(f"these results are of different benchmarks: {', '.join(sorted(benchmarks))}")
     return problems

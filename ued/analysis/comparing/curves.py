@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ued.analysis.figures import is_share
+from ued.benchmarks.skills import skill_in, skill_rates
 from ued.benchmarks.statistics import t_half_width
 from ued.runs.folder import Run, counted_steps
 
@@ -49,20 +50,26 @@ class History:
             for name, value in row.items():
                 if name not in _NOT_FIGURES and not name.endswith(_SPREAD) and _is_number(value):
                     self.series.setdefault(name, []).append(Point(row[counted], value, row.get(name + _SPREAD)))
-        self.suites = [name for name in self.series if name.partition("/")[0].endswith("-val")]
-        self.suites += [name for name in self.series if name.startswith("files-") and name not in self.suites]
+        on_suites = [name for name in self.series if name.partition("/")[0].endswith("-val")]
+        on_suites += [name for name in self.series if name.startswith("files-") and name not in on_suites]
+        self.suites = [name for name in on_suites if not skill_in(name)]
+        self.skills = [name for name in on_suites if skill_in(name)]
         for suite, evaluation in run.evaluations.items():
             if snapshots := evaluation.get("snapshots"):
-                metric = evaluation["headline"]
-                self.series[name := f"{suite}/{metric}"] = [
-                    Point(
-                        _counted_at(each["steps"], rows, counted),
-                        each["summary"][metric],
-                        each["summary"].get(metric + _SPREAD),
-                    )
-                    for each in snapshots
-                ]
-                self.suites = list(dict.fromkeys([name, *self.suites]))
+                summaries = {_counted_at(each["steps"], rows, counted): each["summary"] for each in snapshots}
+                self._add_snapshots(suite, evaluation["headline"], summaries)
+
+    def _add_snapshots(self, suite: str, metric: str, summaries: Mapping[int, Mapping[str, Any]]) -> None:
+        """They take the place of what was logged on that suite, from fewer games."""
+        name = f"{suite}/{metric}"
+        self.series[name] = [
+            Point(steps, each[metric], each.get(metric + _SPREAD)) for steps, each in summaries.items()
+        ]
+        self.suites = list(dict.fromkeys([name, *self.suites]))
+        rates = {steps: skill_rates(suite, each) for steps, each in summaries.items()}
+        skills = list(next(iter(rates.values())))
+        self.series |= {skill: [Point(steps, own[skill], None) for steps, own in rates.items()] for skill in skills}
+        self.skills = list(dict.fromkeys([*skills, *self.skills]))
 
 
 def _counted_at(played: int, rows: Sequence[Mapping[str, Any]], counted: str) -> int:

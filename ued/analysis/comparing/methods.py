@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from ued.config.components import component
@@ -14,6 +15,7 @@ from ued.core.rule_versions import FIRST_RULES
 from ued.io.formats import read_side_file
 from ued.nethack.goals import Reward
 from ued.runs.folder import Run
+from ued.runs.records import RecordedRun, recorded_runs
 from ued.students.headers import read_header
 
 Settings = dict[str, Any]
@@ -22,20 +24,21 @@ _NO_EFFECT = ("seed", "workers", "device", "checkpoint_every", "snapshots", "eva
 _SECTIONS = ("teacher", "levels")  # whose keys depend on their name
 
 
-def find_runs(folders: Iterable[str | os.PathLike[str]]) -> list[Run]:
-    """Each folder is a run, or holds runs at any depth."""
-    paths = []
-    for folder in map(Run, folders):
-        found = [folder.config_file] if folder.config_file.is_file() else sorted(folder.path.rglob("config.yaml"))
-        if not (found := [file.parent for file in found if (file.parent / "metrics.jsonl").exists()]):
-            raise InputError(f"{folder.path} is not a run folder, and holds none")
-        order = {
-            name: place for place, name in enumerate(read_side_file("sweep", folder.path / ORDER_FILE).get("runs", ()))
-        }
-        paths += sorted(found, key=lambda path: order.get(path.name, len(order)))
-    if not paths:
+def find_runs(sources: Iterable[str | os.PathLike[str]]) -> list[Run]:
+    """Each is a run, a folder that holds runs at any depth, a benchmark's results, or a name of shipped baselines."""
+    runs = {run.path: run for source in sources for run in recorded_runs(source) or _runs_in(Run(source))}
+    if not runs:
         raise InputError("name at least one run folder")
-    return [Run(path) for path in dict.fromkeys(paths)]
+    return list(runs.values())
+
+
+def _runs_in(folder: Run) -> list[Run]:
+    found = [folder.config_file] if folder.config_file.is_file() else sorted(folder.path.rglob("config.yaml"))
+    if not (found := [file.parent for file in found if (file.parent / "metrics.jsonl").exists()]):
+        raise InputError(f"{folder.path} is not a run folder, and holds none")
+    listed = read_side_file("sweep", folder.path / ORDER_FILE).get("runs", ())
+    order = {name: place for place, name in enumerate(listed)}
+    return [Run(path) for path in sorted(found, key=lambda path: order.get(path.name, len(order)))]
 
 
 def _settings(config: Mapping[str, Any]) -> Settings:
@@ -92,14 +95,18 @@ def _met_nethack(run: Run) -> bool:
 
 
 def group_into_methods(runs: Sequence[Run]) -> dict[str, list[Run]]:
-    groups: dict[str, tuple[Settings, list[Run]]] = {}
+    """A file of results is a method of its own, even beside a repeat of its runs."""
+    groups: dict[tuple[str, Path | None], tuple[Settings, list[Run]]] = {}
     for run in runs:
         settings = _settings(run.config)
-        groups.setdefault(json.dumps(settings, sort_keys=True), (settings, []))[1].append(run)
+        file = run.file if isinstance(run, RecordedRun) else None
+        groups.setdefault((json.dumps(settings, sort_keys=True), file), (settings, []))[1].append(run)
     everyone = [settings for settings, _ in groups.values()]
+    names = [_name(settings, everyone) for settings in everyone]
     methods: dict[str, list[Run]] = {}
-    for settings, members in groups.values():
-        name = _name(settings, everyone)
+    for name, (_, members) in zip(names, groups.values(), strict=True):
+        if names.count(name) > 1 and isinstance(members[0], RecordedRun) and members[0].is_shipped:
+            name += " (shipped)"
         if any(
             evaluation.get("zero_shot") is False for run in members for evaluation in run.evaluations.values()
         ) or any(map(_met_nethack, members)):

@@ -1,183 +1,127 @@
-"""Figures for a paper, drawn at the width at which they will be printed."""
+"""Chooses the panels of each kind of figure, from a comparison."""
 
-import io
-import math
 import os
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from math import isfinite
 
-import matplotlib
-import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 
-from ued.analysis.comparing import drawing
+from ued.analysis.comparing import panels
 from ued.analysis.comparing.comparison import Comparison, compare, worst_case_rows
 from ued.analysis.comparing.curves import History, curves_by_method
-from ued.analysis.figures import LABELS, is_share, title_of
+from ued.analysis.comparing.paper import COLUMN_WIDTH, METADATA, Panel, PaperFigure, arrange
+from ued.analysis.comparing.rows import Row
+from ued.analysis.figures import is_share, title_of
+from ued.benchmarks.skills import skill_in
+from ued.benchmarks.suites import VALIDATION, built_in_name
 from ued.core import InputError
 from ued.core.errors import unknown
 from ued.io.atomic import write_atomically
-from ued.io.paths import MAKER, check_replaceable, user_path
+from ued.io.paths import check_replaceable, user_path
 
-KINDS = ("curves", "scores", "worst")
-COLUMN_WIDTH, _NARROWEST, _WIDEST = 3.25, 2, 20  # inches
-_PANEL_WIDTH, _PANEL_HEIGHT = 2.2, 1.9
-_LINE, _CHARACTER, _KEY = 0.16, 0.064, 0.36  # inches of the legend's text, and of the mark before a name
-_MOST_PANELS = 24
-# Without the date, the same runs give the same file.
-_METADATA = {
-    ".pdf": {"CreationDate": None, "Creator": MAKER},
-    ".svg": {"Date": None, "Creator": MAKER},
-    ".png": {"Software": MAKER},
-}
-_STYLE: dict[Any, Any] = {
-    "font.size": 8,
-    "axes.titlesize": 8,
-    "axes.grid": True,
-    "axes.axisbelow": True,
-    "axes.linewidth": 0.6,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "grid.color": "#e8e8e8",
-    "legend.frameon": False,
-    "legend.borderpad": 0,
-    "legend.borderaxespad": 0.2,
-    "legend.columnspacing": 1.2,
-    "legend.handlelength": 1.6,
-    "legend.handletextpad": 0.5,
-    "savefig.dpi": 300,
-    "pdf.fonttype": 42,  # conferences refuse Type 3
-    "svg.fonttype": "none",
-    "svg.hashsalt": "ued",
-    "text.parse_math": False,  # users' names stay text
-    "text.usetex": False,
-}
-
-Panel = Callable[[Axes], None]
+_MOST_METRICS = {"curves": None, "skills": 0, "scores": 1, "profiles": 1, "worst": 0}  # of each kind of figure
+_NARROWEST, _WIDEST = 2, 20  # inches
 
 
-class PaperFigure(Figure):
-    """It keeps its fonts however it is saved, and shows itself in a notebook."""
-
-    def savefig(self, *arguments: Any, **keys: Any) -> None:
-        with matplotlib.rc_context(_STYLE):
-            super().savefig(*arguments, **keys)
-
-    def as_bytes(self, suffix: str) -> bytes:
-        data = io.BytesIO()
-        self.savefig(data, format=suffix[1:], metadata=_METADATA[suffix])
-        return data.getvalue()
-
-    def _repr_svg_(self) -> str:
-        return self.as_bytes(".svg").decode()
+def _histories(comparison: Comparison) -> dict[str, list[History]]:
+    return {method: list(map(History, runs)) for method, runs in comparison.methods.items()}
 
 
-def _curve_panels(comparison: Comparison, metrics: Sequence[str], suites: Sequence[str]) -> list[Panel]:
-    histories = {method: list(map(History, runs)) for method, runs in comparison.methods.items()}
+def _on_suites(names: Sequence[str], suites: Sequence[str], what: str) -> list[str]:
+    for suite in set(suites) - {name.partition("/")[0] for name in names}:
+        raise InputError(
+            f"these runs have no {what} on {suite}. Add one with: ued eval RUN --suite {suite} --snapshots --save"
+        )
+    return [name for name in names if name.partition("/")[0] in suites]
+
+
+def _curve_panels(
+    comparison: Comparison, metrics: Sequence[str], suites: Sequence[str], styles: panels.Styles
+) -> list[Panel]:
+    histories = _histories(comparison)
     everyone = [history for own in histories.values() for history in own]
     logged = {name for history in everyone for name in history.series}
     on_suites = list(dict.fromkeys(name for history in everyone for name in history.suites))
-    for suite in set(suites) - {name.partition("/")[0] for name in on_suites}:
-        raise InputError(
-            f"these runs have no curve on {suite}. Add one with: ued eval RUN --suite {suite} --snapshots --save"
-        )
-    chosen = [name for name in on_suites if name.partition("/")[0] in suites]
+    chosen = _on_suites(on_suites, suites, "curve")
     for metric in metrics:
         if not (found := [metric] if metric in logged else [name for name in on_suites if name.endswith(f"/{metric}")]):
             raise unknown("logged measure", metric, logged)
         chosen += found
     if not (chosen := chosen or on_suites or [name for name in ("return", "agreement") if name in logged]):
         raise InputError("these runs have logged no episode yet")
-
-    def panel_of(name: str) -> Panel:
-        def draw(axes: Axes) -> None:
-            drawing.draw_curves(axes, curves_by_method(histories, name), list(histories), is_share(name))
-            axes.set_ylabel(drawing.printable(title_of(name), 28))
-
-        return draw
-
-    return list(map(panel_of, dict.fromkeys(chosen)))
+    return [
+        panels.curve_panel(title_of(name), curves_by_method(histories, name), styles, is_share(name))
+        for name in dict.fromkeys(chosen)
+    ]
 
 
-def _score_panels(comparison: Comparison, suites: Sequence[str]) -> list[Panel]:
+def _skill_panels(comparison: Comparison, suites: Sequence[str], styles: panels.Styles) -> list[Panel]:
+    histories = _histories(comparison)
+    skills = list(dict.fromkeys(name for own in histories.values() for history in own for name in history.skills))
+    if not suites:
+        suites = [skills[0].partition("/")[0] if skills else "minihack-skills-val"]
+
+    def games_of(name: str) -> str:
+        suite = built_in_name(name.partition("/")[0].partition("@")[0])
+        return "own levels" if suite is None else "validation" if suite.endswith(VALIDATION) else "test"
+
+    return [
+        panels.skill_panel(skill_in(name), games_of(name), curves_by_method(histories, name), styles)
+        for name in _on_suites(skills, suites, "curve of each skill")
+    ]
+
+
+def _rows_by_suite(comparison: Comparison, suites: Sequence[str]) -> list[list[Row]]:
     if not (evaluated := list(dict.fromkeys(row.suite for row in comparison.rows))):
         raise InputError("none of these runs has been evaluated. Use: ued eval DIR --save")
     for suite in set(suites) - set(evaluated):
         raise unknown("evaluated suite", suite, evaluated)
-
-    def panel_of(suite: str) -> Panel:
-        rows = [row for row in comparison.rows if row.suite == suite]
-
-        def draw(axes: Axes) -> None:
-            drawing.draw_scores(axes, rows, list(comparison.methods), is_share(rows[0].metric))
-            axes.set_xlabel(drawing.printable(f"{rows[0].title}: {LABELS.get(rows[0].metric, rows[0].metric)}", 32))
-
-        return draw
-
-    return list(map(panel_of, suites or evaluated))
+    return [[row for row in comparison.rows if row.suite == suite] for suite in suites or evaluated]
 
 
-def _worst_panels(comparison: Comparison, suites: Sequence[str]) -> list[Panel]:
+def _worst_panels(comparison: Comparison, suites: Sequence[str], styles: panels.Styles) -> list[Panel]:
     found = worst_case_rows(comparison)
     if lacking := [suite for suite in suites or list(found) or ["worst-case"] if suite not in found]:
         raise InputError(f"these runs have no worst cases on {lacking[0]}. Use: ued eval RUN --suite worst-case --save")
-
-    def panel_of(suite: str) -> Panel:
-        def draw(axes: Axes) -> None:
-            drawing.draw_worst_cases(axes, found[suite], list(comparison.methods))
-            axes.set_title(next(iter(found[suite].values()))[0].title)
-
-        return draw
-
-    return list(map(panel_of, suites or found))
-
-
-def _legend_shape(names: Sequence[str], width: float) -> tuple[int, int]:
-    """The most columns that fit, and the lines of text in the longest."""
-    for count in range(len(names), 0, -1):
-        columns = ["\n".join(part).split("\n") for part in np.array_split(names, count)]
-        if sum(_KEY + _CHARACTER * max(map(len, lines)) for lines in columns) <= width:
-            break
-    return count, max(map(len, columns))
-
-
-def _add_legend(figure: Figure, names: Sequence[str], columns: int) -> None:
-    keys = [Line2D([], [], **drawing.style_of(index)) for index in range(len(names))]
-    legend = figure.legend(keys, ["-"] * len(keys), loc="outside upper center", ncols=columns)
-    for text, name in zip(legend.get_texts(), names, strict=True):
-        text.set_text(name)  # given at once, a name that begins with _ would be dropped
+    return [panels.worst_case_panel(found[suite], styles) for suite in suites or found]
 
 
 def figure_of(
-    comparison: Comparison, kind: str, metrics: Sequence[str], suites: Sequence[str], width: float
+    comparison: Comparison,
+    kind: str,
+    metrics: Sequence[str],
+    suites: Sequence[str],
+    width: float,
+    references: Mapping[str, float] | None = None,
+    math: bool = False,
 ) -> PaperFigure:
-    methods = list(comparison.methods)
-    if kind == "scores":
-        panels, names = _score_panels(comparison, suites), []
-        lines = max(drawing.printable(method, 22).count("\n") + 1 for method in methods)
-        panel_height, columns = 0.55 + len(methods) * (0.08 + 0.13 * lines), int(width / COLUMN_WIDTH)
+    styles = panels.styles_of(list(comparison.methods))
+    if kind == "curves":
+        chosen = _curve_panels(comparison, metrics, suites, styles)
+    elif kind == "skills":
+        chosen = _skill_panels(comparison, suites, styles)
+    elif kind == "scores":
+        chosen = [panels.score_panel(rows, styles, math) for rows in _rows_by_suite(comparison, suites)]
+    elif kind == "profiles":
+        chosen = [panels.profile_panel(rows, styles) for rows in _rows_by_suite(comparison, suites)]
     else:
-        panels = _curve_panels(comparison, metrics, suites) if kind == "curves" else _worst_panels(comparison, suites)
-        names = [drawing.printable(method, int((width - 0.6) / _CHARACTER)) for method in methods]
-        panel_height, columns = _PANEL_HEIGHT, int(width / _PANEL_WIDTH)
-    if len(panels) > _MOST_PANELS:
-        raise InputError(f"this figure would have {len(panels)} panels, and the limit is {_MOST_PANELS}")
-    columns = max(1, min(columns, len(panels)))
-    rows = math.ceil(len(panels) / columns)
-    legend_columns, legend_lines = _legend_shape(names, width) if names else (0, 0)
-    with matplotlib.rc_context(_STYLE):
-        figure = PaperFigure((width, rows * panel_height + _LINE * legend_lines), layout="constrained")
-        for place, draw in enumerate(panels, start=1):
-            draw(figure.add_subplot(rows, columns, place))
-        if names:
-            _add_legend(figure, names, legend_columns)
-    return figure
+        chosen = _worst_panels(comparison, suites, styles)
+    return arrange(chosen, {} if kind == "scores" else styles, width, references or {}, math)
 
 
 def _as_list(names: str | Sequence[str] | None) -> list[str]:
     return [names] if isinstance(names, str) else list(names or ())
+
+
+def _reference_value(name: str, given: float | str) -> float:
+    text = str(given).strip()
+    try:
+        value = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        value = float("nan")
+    if not (isfinite(value) and name.strip()):
+        raise InputError(f"a reference is a name and a number, as in random=1.11 or scripted=28%, not '{name}={given}'")
+    return value
 
 
 def plot(
@@ -187,24 +131,30 @@ def plot(
     metric: str | Sequence[str] | None = None,
     suite: str | Sequence[str] | None = None,
     width: float = COLUMN_WIDTH,
+    references: Mapping[str, float | str] | None = None,
+    math: bool = False,
 ) -> Figure:
-    """A matplotlib figure of "curves", final "scores" or the "worst" cases, written to `out` if that is given.
+    """A matplotlib figure, which is written to `out` if that is given. Bands are 95% intervals.
 
-    Each `metric` and each `suite` is a panel. Bands are 95% intervals. `width` is in inches.
+    It shows "curves", those of the "skills", final "scores", their "profiles" or the "worst" cases. Each `metric` and
+    each `suite` is a panel, and `width` is in inches. `references` are named lines, as in {"scripted": 6.69}.
+    With `math`, their names and the methods' labels may hold formulas, as in $x^2$.
     """
-    path, metrics = None if out is None else user_path(out), _as_list(metric)
-    if path and (path.suffix.lower() not in _METADATA or path.is_dir()):
-        raise InputError(f"a figure is a file whose name ends in {', '.join(_METADATA)}, and {path} is not")
+    path = None if out is None else user_path(out)
+    metrics = _as_list(metric)
+    if path and (path.suffix.lower() not in METADATA or path.is_dir()):
+        raise InputError(f"a figure is a file whose name ends in {', '.join(METADATA)}, and {path} is not")
     if path:
         check_replaceable(path)
-    if kind not in KINDS:
-        raise unknown("kind of figure", kind, KINDS)
+    if kind not in _MOST_METRICS:
+        raise unknown("kind of figure", kind, _MOST_METRICS)
     if not _NARROWEST <= width <= _WIDEST:
         raise InputError(f"the width is in inches, from {_NARROWEST} to {_WIDEST}, and is {width}")
-    if len(metrics) > {"scores": 1, "worst": 0}.get(kind, len(metrics)):
-        raise InputError("a figure of scores takes one metric, and one of the worst cases takes none")
-    comparison = compare(*folders, metric=metrics[0] if metrics and kind == "scores" else None)
-    figure = figure_of(comparison, kind, metrics, _as_list(suite), width)
+    if (most := _MOST_METRICS[kind]) is not None and len(metrics) > most:
+        raise InputError(f"a figure of the kind '{kind}' takes {'one' if most else 'no'} metric")
+    lines = {name: _reference_value(name, given) for name, given in (references or {}).items()}
+    comparison = compare(*folders, metric=metrics[0] if metrics and kind != "curves" else None)
+    figure = figure_of(comparison, kind, metrics, _as_list(suite), width, lines, math)
     if path:
         write_atomically(path, figure.as_bytes(path.suffix.lower()))
     return figure

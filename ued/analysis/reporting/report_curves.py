@@ -37,13 +37,16 @@ def _sections(runs: Sequence[History], measures: Iterable[str]) -> dict[str, lis
     under_a_tag &= set(names)
     left = [name for name in names if not any(name.removeprefix(tag) in under_a_tag - {name} for tag in tagged)]
 
+    on_suites = [name for run in runs for name in run.suites]
+    on_skills = [name for run in runs for name in run.skills]
+
     def take(wanted: Iterable[str]) -> list[str]:
         taken = [name for name in dict.fromkeys(wanted) if name in left]
         left[:] = [name for name in left if name not in taken]
         return taken
 
     return {
-        "student": take([*(name for run in runs for name in run.suites), *_OF_EPISODES, *_OF_THE_STUDENT]),
+        "student": take([*on_suites, *_OF_EPISODES, *_OF_THE_STUDENT, *on_skills]),
         "levels": take([*measures, *sorted(under_a_tag - {_EPISODES}), _EPISODES]),
         "teacher": take(sorted(name for name in left if name.startswith(_TEACHER))),
         "optimiser": take(sorted(left, key=lambda name: name.startswith(SECONDS))),
