@@ -91,6 +91,23 @@ def interquartile_interval(scores: np.ndarray, games: int | None = None) -> Inte
     return _around(float(interquartile_mean(scores)), half_width, games)
 
 
+def _share_of_one_tasks_variance(scores: np.ndarray, baseline: np.ndarray) -> float:
+    """What averaging over the tasks leaves of the variance of P(improvement), by DeLong's covariances.
+
+    It is 1 if a run that is better on one task is better on all. Few runs tell it only roughly, so it errs upwards.
+    """
+    from scipy.special import ndtri, stdtrit
+
+    wins = np.sign(scores[:, None] - baseline[None])
+    by_run = wins.mean(1), wins.mean(0)  # of each method, [run, task]
+    of_the_mean = sum(own.mean(1).var(ddof=1) / len(own) for own in by_run)
+    if_in_step = np.sqrt(sum(own.var(0, ddof=1) / len(own) for own in by_run)).mean() ** 2
+    if if_in_step < 1e-12:
+        return 1.0
+    doubt = (stdtrit(len(scores) + len(baseline) - 2, 1 - _TAIL) / ndtri(1 - _TAIL)) ** 2
+    return float(np.clip(doubt * of_the_mean / if_in_step, 1 / scores.shape[1], 1))
+
+
 def improvement_interval(scores: np.ndarray, baseline: np.ndarray) -> Interval:
     """Every chance that a test would not reject, by Hanley and McNeil's variance of the Mann-Whitney statistic."""
     from scipy.special import ndtri
@@ -98,6 +115,7 @@ def improvement_interval(scores: np.ndarray, baseline: np.ndarray) -> Interval:
     chance, pairs = np.linspace(0, 1, 10_001), len(scores) * len(baseline)
     others = (len(scores) + len(baseline)) / 2 - 1
     variance = chance * (1 - chance) * (1 + others * ((1 - chance) / (2 - chance) + chance / (1 + chance))) / pairs
-    gaps = abs(chance - probability_of_improvement(scores, baseline)) - 0.5 / pairs  # it moves in whole pairs
-    plausible = chance[gaps <= ndtri(1 - _TAIL) * np.sqrt(variance)]
+    share = _share_of_one_tasks_variance(scores, baseline)
+    gaps = abs(chance - probability_of_improvement(scores, baseline)) - 0.5 * share / pairs  # it moves in whole pairs
+    plausible = chance[gaps <= ndtri(1 - _TAIL) * np.sqrt(share * variance)]
     return float(plausible[0]), float(plausible[-1])

@@ -48,7 +48,9 @@ def draw_teachers(axes: Axes) -> None:
         axes.plot(row.per_run, place + np.linspace(-0.25, 0.25, len(row.per_run)), ".", color="black", markersize=4)
     axes.set_yticks(range(len(names)), names)
     axes.xaxis.set_major_formatter(PercentFormatter(1))
-    axes.set(title="Skill tasks solved, after puzzles alone", xlabel="each seed, the mean and its 95% interval", xlim=(0, 1))
+    axes.set(
+        title="Skill tasks solved, after puzzles alone", xlabel="each seed, the mean and its 95% interval", xlim=(0, 1)
+    )
 
 
 def draw_climbs(axes: Axes, run: ued.Run) -> None:

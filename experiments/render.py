@@ -98,7 +98,20 @@ def as_it_is(name: str) -> str:
 def rendered(page: Path) -> str:
     loader, undefined = jinja2.FileSystemLoader(HERE), jinja2.StrictUndefined
     environment = jinja2.Environment(loader=loader, trim_blocks=True, lstrip_blocks=True, undefined=undefined)
-    helpers = rows_of, figures_of, runs, baselines, on_tasks, column, number, percent, share, chance, difference, as_it_is
+    helpers = (
+        rows_of,
+        figures_of,
+        runs,
+        baselines,
+        on_tasks,
+        column,
+        number,
+        percent,
+        share,
+        chance,
+        difference,
+        as_it_is,
+    )
     environment.globals |= {helper.__name__: helper for helper in helpers}
     macros = vars(environment.get_template("tables.md.jinja").module)
     text = page.read_text(encoding="utf-8")

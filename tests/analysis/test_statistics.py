@@ -69,6 +69,23 @@ def test_intervals_over_seeds_cover_the_truth(seeds):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("shared", [0, 0.5, 0.95])
+def test_the_chance_of_improvement_is_covered_however_far_the_tasks_go_together(shared):
+    rng = np.random.default_rng(0)
+    of_a_run, of_a_task = rng.normal(size=(2, 400, 5, 1)), rng.normal(size=(2, 400, 5, 29))
+    runs, others = shared**0.5 * of_a_run + (1 - shared) ** 0.5 * of_a_task
+    for gap in (0, 1, 3):
+        assert coverage(map(improvement_interval, runs + gap, others), norm.cdf(gap / 2**0.5)) >= 0.93
+
+
+def test_many_tasks_show_an_improvement_that_one_cannot():
+    runs, others = np.random.default_rng(0).normal(size=(2, 5, 29))
+    assert improvement_interval(runs + 1, others)[0] > 0.6
+    one_task = runs[:, :1] + 1, others[:, :1]
+    assert improvement_interval(*(np.tile(each, 29) for each in one_task)) == improvement_interval(*one_task)
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("rate", [0.01, 0.05, 0.25, 0.5, 0.9, 0.99])
 def test_intervals_of_a_rate_cover_the_truth(rate):
     rng = np.random.default_rng(0)

@@ -120,7 +120,7 @@ def test_a_users_teacher_is_tuned_and_then_tested_with_the_same_students(cli, tm
     assert printed.startswith((tmp_path / "out" / "ranking.txt").read_text())
     assert len(list((tmp_path / "out").glob("ranking*"))) == 6
     assert str(tmp_path) not in (tmp_path / "out" / "results.json").read_text()
-    assert "dr (shipped)" in cli("compare", "out/results.json", "baselines:skills/dr").stdout
+    assert cli("compare", "out/results.json", "baselines:skills/dr").stdout.count("dr (shipped)") == 2  # on both forms
     cli("report", "out", "baselines:skills/dr")
     assert "another 'teacher'" in cli("benchmark", "skills", "teacher.name=dr", "--out", "out", status=2).stderr
 

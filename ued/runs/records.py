@@ -13,7 +13,6 @@ from ued.benchmarks.summary import SHARES
 from ued.core import InputError
 from ued.core.errors import unknown
 from ued.io.formats import DamagedError, read_side_file, read_versioned, versioned
-from ued.io.paths import user_path
 from ued.runs.folder import Run
 from ued.runs.results import title_of
 
@@ -174,18 +173,21 @@ def runs_in_record(file: Path, suites: Sequence[str] | None = None, is_shipped: 
     return [RecordedRun(file, record, seed, is_shipped) for seed in record["runs"]]
 
 
-def baselines_of(protocol: BenchmarkProtocol, names: Sequence[str] = ()) -> list[Run]:
+def baselines_of(protocol: BenchmarkProtocol, names: Sequence[str] = (), also: Sequence[str] = ()) -> list[Run]:
+    """With their results on the suites of that form, and on any of `also` that they have played."""
     files = protocol.baseline_files()
     for name in set(names) - files.keys():
         raise unknown(f"baseline of {protocol.name}", name, files)
-    return [run for name in names or files for run in runs_in_record(files[name], protocol.suites, is_shipped=True)]
+    suites = [*protocol.suites, *also]
+    return [run for name in names or files for run in runs_in_record(files[name], suites, is_shipped=True)]
 
 
-def recorded_runs(source: str | os.PathLike[str]) -> list[Run]:
-    """Empty unless `source` is a .json file, or names shipped baselines."""
-    text = os.fspath(source)
-    if text.lower().startswith(SHIPPED):
-        benchmark, _, names = text[len(SHIPPED) :].lower().partition("/")
-        return baselines_of(find_protocol(benchmark), [name.strip() for name in names.split(",") if name.strip()])
-    file = user_path(source)
-    return runs_in_record(file) if file.suffix.lower() == ".json" and file.is_file() else []
+def names_baselines(source: str | os.PathLike[str]) -> bool:
+    return os.fspath(source).lower().startswith(SHIPPED)
+
+
+def baselines_named(source: str | os.PathLike[str], beside: Sequence[Run]) -> list[Run]:
+    """They also bring their results on whichever suites the runs `beside` them have played."""
+    benchmark, _, listed = os.fspath(source).lower().removeprefix(SHIPPED).partition("/")
+    names = [name.strip() for name in listed.split(",") if name.strip()]
+    return baselines_of(find_protocol(benchmark), names, [suite for run in beside for suite in run.evaluations])

@@ -15,7 +15,7 @@ from ued.core.rule_versions import FIRST_RULES
 from ued.io.formats import read_side_file
 from ued.nethack.goals import Reward
 from ued.runs.folder import Run
-from ued.runs.records import RecordedRun, recorded_runs
+from ued.runs.records import RecordedRun, baselines_named, names_baselines, runs_in_record
 from ued.students.headers import read_header
 
 Settings = dict[str, Any]
@@ -26,13 +26,18 @@ _SECTIONS = ("teacher", "levels")  # whose keys depend on their name
 
 def find_runs(sources: Iterable[str | os.PathLike[str]]) -> list[Run]:
     """Each is a run, a folder that holds runs at any depth, a benchmark's results, or a name of shipped baselines."""
-    runs = {run.path: run for source in sources for run in recorded_runs(source) or _runs_in(Run(source))}
+    names = list(map(os.fspath, sources))
+    found = {name: _runs_in(Run(name)) for name in names if not names_baselines(name)}
+    own = [run for runs in found.values() for run in runs]
+    runs = {run.path: run for name in names for run in found.get(name) or baselines_named(name, own)}
     if not runs:
         raise InputError("name at least one run folder")
     return list(runs.values())
 
 
 def _runs_in(folder: Run) -> list[Run]:
+    if folder.path.suffix.lower() == ".json" and folder.path.is_file():
+        return runs_in_record(folder.path)
     found = [folder.config_file] if folder.config_file.is_file() else sorted(folder.path.rglob("config.yaml"))
     if not (found := [file.parent for file in found if (file.parent / "metrics.jsonl").exists()]):
         raise InputError(f"{folder.path} is not a run folder, and holds none")
