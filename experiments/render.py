@@ -1,6 +1,7 @@
 """Writes the README's and the manual's tables from experiments/results and the baselines.
 
-With --check, only says which are stale. Each lies between <!-- table: NAME --> and <!-- end -->, where NAME is a macro of tables.md.jinja.
+With --check, only says which are stale.
+Each lies between <!-- table: NAME --> and <!-- end -->, where NAME is a macro of tables.md.jinja.
 """
 
 import csv

@@ -160,5 +160,5 @@ def test_results_of_another_version_are_compared_with_a_warning(tmp_path):
     with pytest.warns(UserWarning) as caught:
         ued.compare(tmp_path / "theirs.json", "baselines:skills/dr")
     assert any("skills version 0, skills version 1" in str(each.message) for each in caught)
-    with pytest.raises(ued.InputError, match="Did you mean 'plr'"):
-        ued.compare("baselines:skills/dr,pl")
+    with pytest.raises(ued.InputError, match="Did you mean 'frontier'"):
+        ued.compare("baselines:skills/dr,frontie")

@@ -35,7 +35,7 @@ def _pieces(text: str, inches: float, math: bool) -> Iterator[str]:
         if place % 2:
             yield part
             continue
-        for word in _BREAKS.split(part):
+        for word in filter(None, _BREAKS.split(part)):
             yield from [word] if width_of(word.rstrip()) <= inches else word
 
 

@@ -99,6 +99,10 @@ def _met_nethack(run: Run) -> bool:
     return bool(run.weights_digest and read_header(run.student_file).get("met_nethack"))
 
 
+def _is_shipped(run: Run) -> bool:
+    return isinstance(run, RecordedRun) and run.is_shipped
+
+
 def group_into_methods(runs: Sequence[Run]) -> dict[str, list[Run]]:
     """A file of results is a method of its own, even beside a repeat of its runs."""
     groups: dict[tuple[str, Path | None], tuple[Settings, list[Run]]] = {}
@@ -106,12 +110,14 @@ def group_into_methods(runs: Sequence[Run]) -> dict[str, list[Run]]:
         settings = _settings(run.config)
         file = run.file if isinstance(run, RecordedRun) else None
         groups.setdefault((json.dumps(settings, sort_keys=True), file), (settings, []))[1].append(run)
-    everyone = [settings for settings, _ in groups.values()]
-    names = [_name(settings, everyone) for settings in everyone]
+    own = [settings for settings, members in groups.values() if not _is_shipped(members[0])]
+    taken = {_name(settings, own) for settings in own}
     methods: dict[str, list[Run]] = {}
-    for name, (_, members) in zip(names, groups.values(), strict=True):
-        if names.count(name) > 1 and isinstance(members[0], RecordedRun) and members[0].is_shipped:
-            name += " (shipped)"
+    for settings, members in groups.values():
+        if _is_shipped(members[0]):
+            name = settings["label"] + " (shipped)" * (settings["label"] in taken)
+        else:
+            name = _name(settings, own)
         if any(
             evaluation.get("zero_shot") is False for run in members for evaluation in run.evaluations.values()
         ) or any(map(_met_nethack, members)):

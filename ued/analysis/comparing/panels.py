@@ -20,7 +20,7 @@ _MARKERS = "osD^vPX*<>h"
 _MOST_MARKS = 8  # on a line
 _SHARE_LIMITS = (-0.03, 1.03)
 _TICKS = 0.6  # inches of a panel's width that its upright axis takes
-_UPRIGHT_LABEL = 1.45  # inches
+_UPRIGHT_LABEL = 1.6  # inches
 _NAMES = 0.42  # of the width of a panel of scores
 _BAND = 0.075  # inches to each side of a method's line of scores
 
