@@ -71,7 +71,7 @@ def sweep(
 
 def _relisted(stored: Mapping[str, Any], planned: Mapping[str, Any]) -> dict[str, Any]:
     """A stored config, with the keys that a sweep may change in it: they change no weight."""
-    return {**stored, "label": planned["label"], "eval": stored["eval"] | {"suites": planned["eval"]["suites"]}}
+    return {**stored, "label": planned["label"], "eval": stored.get("eval", {}) | {"suites": planned["eval"]["suites"]}}
 
 
 def _check_stored(run: Run, planned: Mapping[str, Any]) -> None:
