@@ -162,3 +162,10 @@ def test_results_of_another_version_are_compared_with_a_warning(tmp_path):
     assert any("skills version 0, skills version 1" in str(each.message) for each in caught)
     with pytest.raises(ued.InputError, match="Did you mean 'frontier'"):
         ued.compare("baselines:skills/dr,frontie")
+
+
+def test_results_whose_keys_were_sorted_are_still_compared_task_by_task(tmp_path):
+    (tmp_path / "sorted.json").write_text(json.dumps(json.loads(DR.read_text()), sort_keys=True))
+    rows = ued.compare("baselines:skills/dr", tmp_path / "sorted.json").rows
+    shipped, theirs = (row for row in rows if row.suite == "minihack-skills")
+    assert shipped.scores.shape == (5, 29) and (shipped.scores == theirs.scores).all()

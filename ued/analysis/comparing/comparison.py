@@ -165,14 +165,14 @@ def _suite_rows(
     everything = [evaluation for evaluations in played.values() for evaluation in evaluations]
     metric = metric if metric in everything[0]["summary"] else everything[0]["headline"]
     tasks = [list(evaluation["summary"].get("tasks", ())) for evaluation in everything]
-    by_task = metric == "solved" and tasks[0] and all(names == tasks[0] for names in tasks)
+    by_task = metric == "solved" and all(set(names) == set(tasks[0]) for names in tasks)
+    task_names = tasks[0] if by_task else []
     scores = {
-        method: np.array([list(e["summary"]["tasks"].values()) if by_task else [e["summary"][metric]] for e in own])
+        method: np.array([[e["summary"]["tasks"][task] for task in task_names] or [e["summary"][metric]] for e in own])
         for method, own in played.items()
     }
     baseline = baseline if baseline in scores else next(iter(scores))
     games = {method: _trials(own, str(metric)) for method, own in played.items()}
-    task_names = tasks[0] if by_task else []
     of_scores = partial(_estimate, is_share=is_share(str(metric)))
 
     def task_means(method: str) -> dict[str, Estimate]:
