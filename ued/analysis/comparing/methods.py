@@ -26,7 +26,7 @@ _SECTIONS = ("teacher", "levels")  # whose keys depend on their name
 
 def find_runs(sources: Iterable[str | os.PathLike[str]]) -> list[Run]:
     """Each is a run, a folder that holds runs at any depth, a benchmark's results, or a name of shipped baselines."""
-    names = list(map(os.fspath, sources))
+    names = [os.fspath(source) for source in sources]
     found = {name: _runs_in(Run(name)) for name in names if not names_baselines(name)}
     own = [run for runs in found.values() for run in runs]
     runs = {run.path: run for name in names for run in found.get(name) or baselines_named(name, own)}
