@@ -122,7 +122,7 @@ def test_rules_that_break_their_own_shapes_are_named(method, wrong, message):
 
 
 def test_the_manuals_world_takes_thirty_lines():
-    code = (ROOT / "docs" / "jax-worlds.md").read_text().split("```")[1]
+    code = (ROOT / "docs" / "environments.md").read_text().partition("## A world of your own")[2].split("```")[1]
     assert "def draw" in code and len(list(filter(None, code.splitlines()[1:]))) <= 30
 
 
