@@ -49,7 +49,7 @@ def runs(name: str, suite: str, method: str) -> np.ndarray:
 @functools.cache
 def baselines(benchmark: str, suite: str) -> dict[str, Row]:
     """Best first."""
-    rows = [row for row in ued.compare(f"baselines:{benchmark}").rows if row.suite == suite]
+    rows = ued.compare(f"baselines:{benchmark}").rows_by_suite()[suite]
     return {row.method: row for row in sorted(rows, key=lambda row: -row.mean.value)}
 
 

@@ -118,7 +118,8 @@ def benchmark(
     protocol = find_protocol(name)
     teacher = _teacher_in(protocol, merge(parse_overrides(overrides), expand(keys)))
     config = load_config(protocol.preset, **protocol.keys, teacher=teacher)
-    label = _label_of(_as_text(config, teacher)) if label is None else label.strip()
+    described = _as_text(config, teacher)
+    label = _label_of(described) if label is None else label.strip()
     plan = plan_of(protocol, teacher, label)
     width_of(label, math)  # refuses a faulty formula now, and not after the runs
     folder = Run(unused_folder(protocol.name) if out is None else out)
@@ -129,7 +130,7 @@ def benchmark(
         first = next(iter(failures.values()))
         raise UedError(f"{len(failures)} of the {len(plan.runs)} runs failed, the first with: {first}")
     runs = [Run(folder.path / name) for name in plan.runs]
-    record = records.record_of(protocol, runs, _as_text(config, teacher))
+    record = records.record_of(protocol, runs, described)
     write_atomically(folder.path / RESULTS_FILE, json.dumps(record) + "\n")
     own = records.runs_in_record(folder.path / RESULTS_FILE, protocol.suites)
     comparison = compare_runs([*own, *records.baselines_of(protocol)])

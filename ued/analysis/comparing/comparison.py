@@ -43,6 +43,15 @@ class Comparison:
     rows: list[Row]
     warnings: list[str]
 
+    def histories(self) -> dict[str, list[History]]:
+        return {method: list(map(History, runs)) for method, runs in self.methods.items()}
+
+    def rows_by_suite(self) -> dict[str, list[Row]]:
+        grouped: dict[str, list[Row]] = {}
+        for row in self.rows:
+            grouped.setdefault(row.suite, []).append(row)
+        return grouped
+
     def scores(self) -> list[dict[str, Any]]:
         """Tidy rows, for `pandas.DataFrame`: one for each run, suite and metric, and for each of a suite's tasks."""
         evaluations = _by_suite([run for runs in self.methods.values() for run in runs])
@@ -57,7 +66,7 @@ class Comparison:
 
     def curves(self) -> list[dict[str, Any]]:
         """Tidy rows: one for each run, logged measure and point. All runs share their steps."""
-        histories = {method: list(map(History, runs)) for method, runs in self.methods.items()}
+        histories = self.histories()
         rows = []
         for name in dict.fromkeys(name for own in histories.values() for history in own for name in history.series):
             for method, curve in curves_by_method(histories, name).items():
@@ -71,7 +80,7 @@ class Comparison:
 
     def latex(self, math: bool = False) -> str:
         """A table with methods as columns and tasks as rows. With `math`, labels may hold formulas, as in $x^2$."""
-        return methods_as_columns(self.methods, self.rows, math)
+        return methods_as_columns(self.methods, self.rows_by_suite().values(), math)
 
     def _repr_html_(self) -> str:
         return html_table("Brackets are 95% intervals over training seeds.", HEADER, map(Row.cells, self.rows))

@@ -48,10 +48,10 @@ def _suite_lines(rows: Mapping[str, Row], methods: Iterable[str], math: bool) ->
         yield across(title, {method: row.improvement for method, row in rows.items()})
 
 
-def methods_as_columns(methods: Mapping[str, Sized], rows: Sequence[Row], math: bool) -> str:
-    """`methods` holds the runs of each."""
+def methods_as_columns(methods: Mapping[str, Sized], suites: Iterable[Sequence[Row]], math: bool) -> str:
+    """`methods` holds the runs of each, and `suites` the rows of each."""
     lines = [line(["", *(escaped(method, math) for method in methods)])]
     lines += [line(["seeds", *(str(len(runs)) for runs in methods.values())]), RULE]
-    for suite in dict.fromkeys(row.suite for row in rows):
-        lines += [*_suite_lines({row.method: row for row in rows if row.suite == suite}, methods, math), RULE]
+    for rows in suites:
+        lines += [*_suite_lines({row.method: row for row in rows}, methods, math), RULE]
     return tabular("l" + "c" * len(methods), lines)

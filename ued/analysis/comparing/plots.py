@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from ued.analysis.comparing import panels
 from ued.analysis.comparing.comparison import Comparison, compare, worst_case_rows
-from ued.analysis.comparing.curves import History, curves_by_method
+from ued.analysis.comparing.curves import curves_by_method
 from ued.analysis.comparing.paper import COLUMN_WIDTH, METADATA, Panel, PaperFigure, arrange
 from ued.analysis.comparing.rows import Row
 from ued.analysis.figures import is_share, title_of
@@ -23,10 +23,6 @@ _MOST_METRICS = {"curves": None, "skills": 0, "scores": 1, "profiles": 1, "worst
 _NARROWEST, _WIDEST = 2, 20  # inches
 
 
-def _histories(comparison: Comparison) -> dict[str, list[History]]:
-    return {method: list(map(History, runs)) for method, runs in comparison.methods.items()}
-
-
 def _on_suites(names: Sequence[str], suites: Sequence[str], what: str) -> list[str]:
     for suite in set(suites) - {name.partition("/")[0] for name in names}:
         raise InputError(
@@ -38,7 +34,7 @@ def _on_suites(names: Sequence[str], suites: Sequence[str], what: str) -> list[s
 def _curve_panels(
     comparison: Comparison, metrics: Sequence[str], suites: Sequence[str], styles: panels.Styles
 ) -> list[Panel]:
-    histories = _histories(comparison)
+    histories = comparison.histories()
     everyone = [history for own in histories.values() for history in own]
     logged = {name for history in everyone for name in history.series}
     on_suites = list(dict.fromkeys(name for history in everyone for name in history.suites))
@@ -56,7 +52,7 @@ def _curve_panels(
 
 
 def _skill_panels(comparison: Comparison, suites: Sequence[str], styles: panels.Styles) -> list[Panel]:
-    histories = _histories(comparison)
+    histories = comparison.histories()
     skills = list(dict.fromkeys(name for own in histories.values() for history in own for name in history.skills))
     if not suites:
         suites = [skills[0].partition("/")[0] if skills else "minihack-skills-val"]
@@ -72,11 +68,11 @@ def _skill_panels(comparison: Comparison, suites: Sequence[str], styles: panels.
 
 
 def _rows_by_suite(comparison: Comparison, suites: Sequence[str]) -> list[list[Row]]:
-    if not (evaluated := list(dict.fromkeys(row.suite for row in comparison.rows))):
+    if not (evaluated := comparison.rows_by_suite()):
         raise InputError("none of these runs has been evaluated. Use: ued eval DIR --save")
     for suite in set(suites) - set(evaluated):
         raise unknown("evaluated suite", suite, evaluated)
-    return [[row for row in comparison.rows if row.suite == suite] for suite in suites or evaluated]
+    return [evaluated[suite] for suite in suites or evaluated]
 
 
 def _worst_panels(comparison: Comparison, suites: Sequence[str], styles: panels.Styles) -> list[Panel]:

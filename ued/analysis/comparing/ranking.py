@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from ued.analysis.comparing import latex
 from ued.analysis.comparing.comparison import Comparison
@@ -44,12 +45,11 @@ class Ranking:
     teacher: str  # one of the comparison's methods
     comparison: Comparison
 
-    @property
+    @cached_property
     def places(self) -> dict[str, list[Place]]:
         """On each suite, best first."""
         places = {}
-        for suite in dict.fromkeys(row.suite for row in self.comparison.rows):
-            rows = [row for row in self.comparison.rows if row.suite == suite]
+        for suite, rows in self.comparison.rows_by_suite().items():
             own = next(row for row in rows if row.method == self.teacher)
             places[suite] = sorted((_place_of(row, own, rows) for row in rows), key=lambda place: place.rank)
         return places

@@ -78,7 +78,7 @@ def _contents_of_evaluation(source: str, evaluation: Mapping[str, Any]) -> dict[
 
 def _contents(comparison: Comparison) -> dict[str, Any]:
     runs = [run for members in comparison.methods.values() for run in members]
-    histories = {method: list(map(History, members)) for method, members in comparison.methods.items()}
+    histories = comparison.histories()
     methods = [_method(name, members, histories[name]) for name, members in comparison.methods.items()]
     contents = {
         "title": runs[0].path.name if len(runs) == 1 else f"Comparison of {len(runs)} runs",
@@ -92,7 +92,7 @@ def _contents(comparison: Comparison) -> dict[str, Any]:
     if len(runs) == 1:
         return contents
     share_a_space = all(method["config"]["levels"] == methods[0]["config"]["levels"] for method in methods)
-    suites = dict.fromkeys(row.suite for row in comparison.rows)
+    suites = comparison.rows_by_suite()
     return contents | {
         "comparison": {"header": HEADER, "rows": [row.cells() for row in comparison.rows]},
         "scores": {suite: pictures.paper_figure(comparison, "scores", suite) for suite in suites},
