@@ -38,7 +38,7 @@ def _teachers(names: list[str], keys: dict[str, Keys]) -> dict[str, Keys]:
 TEACHERS_OF = {
     "skills": _teachers([*_ALONE, "frontier_by_solve_rate"], _ON_PUZZLES),
     "nethack": _teachers(["frontier", "dr"], {}),
-    "mazes": _teachers([name for name in _ALONE if name != "frontier"], _ON_MAZES),  # mazes have no recipes
+    "mazes": _teachers(_ALONE, _ON_MAZES),
 }
 
 

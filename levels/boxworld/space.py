@@ -51,6 +51,19 @@ class BoxWorld(Domain):
         # A designer picks the length, the numbers of branches, and one of many layouts.
         self.design_choices = (max_length - min_length + 1, self.forward + 1, self.backward + 1, _LAYOUTS, _LAYOUTS)
 
+    @property
+    def recipes(self) -> list[tuple[str, int]]:
+        return [("distractors", branches) for branches in range(self.forward + 1)]
+
+    @property
+    def rungs(self) -> int:
+        """One for each length of solution."""
+        return self.max_length - self.min_length + 1
+
+    def build(self, recipe: tuple[str, int], rung: int, rng: np.random.Generator) -> BoxLevel:
+        _, forward = recipe
+        return self.generate(rng, self.min_length + rung, forward, int(rng.integers(self.backward + 1)))
+
     def sample(self, rng: np.random.Generator) -> BoxLevel:
         extra, forward, backward = rng.integers(self.design_choices[:3]).tolist()
         return self.generate(rng, self.min_length + extra, forward, backward)

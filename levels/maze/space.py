@@ -1,5 +1,6 @@
 """Sampling, editing and designing mazes. None is promised to be solvable, as in the papers."""
 
+import math
 from collections.abc import Sequence
 from typing import Annotated, Any, ClassVar
 
@@ -21,6 +22,7 @@ class Maze(Domain):
     domain = "maze"
     level_type = MazeLevel
     suffixes = SUFFIXES
+    rungs = 5
     suites: ClassVar = {
         "maze": "Rooms, crossings, labyrinths, corridors and perfect mazes, from 13×13 to 21×21.",
         "maze-standard": "JaxUED's eight mazes, if the package jaxued is installed.",
@@ -46,9 +48,25 @@ class Maze(Domain):
         cells = size**2
         self.design_choices = (len(self.files),) if self.files else (cells, cells - 1, 4, *[cells] * walls)
 
+    @property
+    def recipes(self) -> list[tuple[str, int]] | None:
+        """One to four quarters of the most walls. Mazes from files have none."""
+        counts = sorted({math.ceil(self.walls[1] * quarters / 4) for quarters in range(1, 5)})
+        return None if self.files else [("walls", count) for count in counts]
+
     def sample(self, rng: np.random.Generator) -> MazeLevel:
         choices = rng.integers(self.design_choices)
         return self.design(choices[: 3 + rng.integers(self.walls[0], self.walls[1] + 1)])
+
+    def build(self, recipe: tuple[str, int], rung: int, rng: np.random.Generator) -> MazeLevel:
+        """With each rung, a further quarter of the walls is put across the shortest route. A route always remains."""
+        from ued.levels.maze.detours import place_walls  # imports numba
+
+        _, count = recipe
+        goal, start, direction = rng.integers(self.design_choices[:3]).tolist()
+        start += start >= goal
+        walls = place_walls(self.size, start, goal, rng.random(count), count * rung // (self.rungs - 1))
+        return self._level(walls, start, direction, goal)
 
     def simplest(self, rng: np.random.Generator) -> MazeLevel:
         """An empty room."""
@@ -72,8 +90,7 @@ class Maze(Domain):
         walls = np.zeros((self.size, self.size), bool)
         walls.flat[list(choices[3:])] = True
         walls.flat[[goal, start]] = False
-        (start_y, start_x), (goal_y, goal_x) = divmod(start, self.size), divmod(goal, self.size)
-        return MazeLevel.of(walls, (start_x, start_y), direction, (goal_x, goal_y), self.max_steps)
+        return self._level(walls, start, direction, goal)
 
     def measure(self, level: MazeLevel) -> dict[str, float]:
         path = {} if level.fewest_steps is None else {"path_length": level.fewest_steps}
@@ -97,3 +114,8 @@ class Maze(Domain):
         if is_validation:
             raise InputError("maze-standard has only eight layouts, so it has no twin for tuning. Use maze-val.")
         return self.suite_of(standard_mazes())
+
+    def _level(self, walls: np.ndarray, start: int, direction: int, goal: int) -> MazeLevel:
+        start_y, start_x = divmod(start, self.size)
+        goal_y, goal_x = divmod(goal, self.size)
+        return MazeLevel.of(walls, (start_x, start_y), direction, (goal_x, goal_y), self.max_steps)

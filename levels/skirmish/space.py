@@ -40,6 +40,7 @@ _SMALL = (
 _LARGE = ("smacv2_20_units", "25m", "27m_vs_30m")
 SMAX_SUITES = {"smax": _SMALL, "smax-large": _LARGE} | {f"smax-{name}": (name,) for name in _SMALL + _LARGE}
 _DISTANCES, _SPREADS = (8, 12, 16), (1, 2, 4)  # between the armies' middles, and of an army around its own
+_ODDS = {"fewer enemies": -1, "as many enemies": 0, "more enemies": 1}
 _MARGIN, _STRIDE, _LAYOUTS = 2.0, 2.0, 256
 
 
@@ -74,6 +75,24 @@ class Skirmish(Domain):
         army = (max_units - min_units + 1, *[len(KINDS)] * max_units)
         self.design_choices = (*army, *army, len(_DISTANCES), len(_SPREADS), _LAYOUTS)
 
+    @property
+    def recipes(self) -> list[tuple[str, str]]:
+        return [(kind, odds) for kind in KINDS for odds in _ODDS]
+
+    @property
+    def rungs(self) -> int:
+        """One for each size of the student's army."""
+        return self.max_units - self.min_units + 1
+
+    def build(self, recipe: tuple[str, str], rung: int, rng: np.random.Generator) -> Battle:
+        """Half the time, a second kind of unit fights beside the recipe's."""
+        kind, odds = recipe
+        while True:
+            kinds = (kind, KINDS[rng.integers(len(KINDS))] if rng.random() < 0.5 else kind)
+            allies = [kind, *(kinds[index] for index in rng.integers(2, size=self.min_units + rung - 1))]
+            if not is_held_out(battle := self._battle_for(allies, _ODDS[odds], rng, as_the_space_would(rng))):
+                return battle
+
     def sample(self, rng: np.random.Generator) -> Battle:
         return self.compose(rng, as_the_space_would(rng))
 
@@ -82,10 +101,7 @@ class Skirmish(Domain):
         while True:
             size = choose("allies", range(self.min_units, self.max_units + 1))
             allies = self._kinds("allied", size, rng, choose)
-            number = int(np.clip(size + choose("more enemies", (-1, 0, 1), (1, 6, 1)), self.min_units, self.max_units))
-            is_mirror = choose("mirror", (False, True))
-            enemies = (allies * 2)[:number] if is_mirror else self._kinds("enemy", number, rng, choose)
-            battle = self._deploy(allies, enemies, choose("distance", _DISTANCES), choose("spread", _SPREADS), rng)
+            battle = self._battle_for(allies, choose("more enemies", (-1, 0, 1), (1, 6, 1)), rng, choose)
             if not is_held_out(battle):
                 return battle
 
@@ -143,6 +159,12 @@ class Skirmish(Domain):
             raise InputError(f"this run has met the largest armies that there are, of {MAX_ARMY} units")
         larger = Skirmish(self.max_units + 1, min(2 * self.max_units, MAX_ARMY))
         return HeldOut(self.domain, lambda seed: larger.sample(stream(seed, "armies")), larger.make_rules)
+
+    def _battle_for(self, allies: list[str], more_enemies: int, rng: np.random.Generator, choose: Choose) -> Battle:
+        number = int(np.clip(len(allies) + more_enemies, self.min_units, self.max_units))
+        is_mirror = choose("mirror", (False, True))
+        enemies = (allies * 2)[:number] if is_mirror else self._kinds("enemy", number, rng, choose)
+        return self._deploy(allies, enemies, choose("distance", _DISTANCES), choose("spread", _SPREADS), rng)
 
     @staticmethod
     def _kinds(side: str, size: int, rng: np.random.Generator, choose: Choose) -> list[str]:

@@ -136,11 +136,11 @@ class Frontier:
         return tasks
 
     def observe(self, results: Sequence[Result[Any]]) -> None:
+        """A compiled world repeats a level, and an easy one most often, so only its first episode is judged."""
         for result in results:
             assert isinstance(result.task.note, tuple)
             recipe, rung = result.task.note
-            for episode in result.episodes:
-                self._learn_from(recipe, rung, episode)
+            self._learn_from(recipe, rung, result.episodes[0], sum(map(len, result.episodes)))
 
     def observe_refusals(self, tasks: Sequence[Task[Any]]) -> None:
         """A level that cannot be played counts as one that was lost, with no surprise."""
@@ -261,7 +261,7 @@ class Frontier:
             tag = "plain"
         return Task(self.space.build(self.recipes[recipe], rung, self.rng), tag=tag, note=(recipe, rung))
 
-    def _learn_from(self, recipe: int, rung: int, episode: Episode) -> None:
+    def _learn_from(self, recipe: int, rung: int, episode: Episode, length: int) -> None:
         if self.signal == "solve_rate":
             gain = surprise = float(episode.solved)
         else:
@@ -270,7 +270,7 @@ class Frontier:
             raise InputError(
                 "frontier needs the student's values: call report_values, or set teacher.signal=solve_rate"
             )
-        self._record(recipe, rung, episode.solved, gain, surprise, len(episode))
+        self._record(recipe, rung, episode.solved, gain, surprise, length)
 
     def _record(self, recipe: int, rung: int, is_won: bool, gain: float, surprise: float, length: int) -> None:
         ladders = self.ladders
