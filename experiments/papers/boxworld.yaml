@@ -1,15 +1,15 @@
-# The relational network, with two shared blocks, against a control of as many weights: about an hour of one core.
+# The preset beside random levels, and beside a control of as many weights: about an hour and a half of one core.
 preset: boxworld
 config:
-  student: {optimiser: muon, learning_rate: 3e-3, minibatch: 256}
-  eval: {suites: [unseen, boxworld-pairs, boxworld-3, boxworld-4, boxworld-6], episodes: 256, curve_points: 0, random: false}
+  snapshots: 0
+  eval: {suites: [boxworld-4-val, boxworld-3, boxworld-4, boxworld-pairs, boxworld-6], episodes: 256, curve_points: 0, random: false}
 teachers:
-  - name: dr
-    config:
-      label: relational
-      student.network_options: {blocks: 2, width: 161, extent: 4}
-  - name: dr
+  - &frontier {name: frontier, patience: 1000000, window: 100, config: {label: relational}}
+  - {name: dr, config: {label: dr}}
+  - <<: *frontier
     config:
       label: resnet
-      student: {network: resnet, network_options: {channels: 30, blocks: 1, width: 128, layers: 2, extent: 4}}
+      student:
+        network: resnet
+        network_options: {entities: embedded, channels: 30, blocks: 1, width: 128, layers: 1, extent: 3}
 seeds: 5

@@ -1,5 +1,6 @@
 """A Box-World level apart from its layout: which key opens what. And the laying out."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -17,6 +18,11 @@ def is_withheld(lock: int, content: int) -> bool:
     return content != GEM and (content - lock) % COLOURS in (3, 11)
 
 
+def palette_of(colours: int) -> list[int]:
+    """So many, spread around the colour wheel. Each palette holds all smaller ones."""
+    return sorted(7 * index % COLOURS for index in range(min(colours, COLOURS)))
+
+
 def capacity(size: int, margin: bool) -> int:
     """The boxes that fit a room, the loose key among them. With `margin`, none touches the wall."""
     span = size - 2 * margin
@@ -29,6 +35,7 @@ class Puzzle:
     distractors: list[Pair] = field(default_factory=list)
     places: dict[Pair, Cell] = field(default_factory=dict)  # of the boxes that have one already
     start: Cell | None = None
+    palette: Sequence[int] = range(COLOURS)  # from which new keys and locks are coloured
 
     @classmethod
     def of(cls, level: BoxLevel) -> Self:
@@ -45,7 +52,7 @@ class Puzzle:
 
     def unused_colours(self) -> list[int]:
         used = {*self.keys, *(colour for pair in self.distractors for colour in pair)}
-        return [colour for colour in range(COLOURS) if colour not in used]
+        return [colour for colour in self.palette if colour not in used]
 
     def lengthen(self, rng: np.random.Generator, withheld: bool = False) -> bool:
         """A new key goes into the gem's box, and the gem into a new one."""

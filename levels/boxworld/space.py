@@ -10,12 +10,13 @@ from ued.core import InputError
 from ued.core.ranges import Count, Whole
 from ued.core.rules import Rules
 from ued.core.seeds import MAX_EPISODES, stream
-from ued.levels.boxworld.level import GEM_REWARD, LOCK_REWARD, BoxLevel
-from ued.levels.boxworld.puzzle import Puzzle, capacity
+from ued.levels.boxworld.level import COLOURS, GEM_REWARD, LOCK_REWARD, BoxLevel
+from ued.levels.boxworld.puzzle import Puzzle, capacity, palette_of
 from ued.levels.domains import Domain, HeldOut
 
 LONGEST = 12  # solution; more keys would leave too few colours for the distractors
 _LAYOUTS, _ATTEMPTS = 256, 200
+_PALETTES = (3, 4, 6, 9, 13, COLOURS)  # the colours on each rung
 
 
 class BoxWorld(Domain):
@@ -23,6 +24,7 @@ class BoxWorld(Domain):
 
     domain = "boxworld"
     level_type = BoxLevel
+    rungs = len(_PALETTES)
     suites: ClassVar = {f"boxworld-{boxes}": "" for boxes in range(1, LONGEST + 1)} | {
         **{f"boxworld-{n}": f"Solutions of {n} boxes. Any number from 1 to {LONGEST} is a suite." for n in (6, 8, 10)},
         "boxworld-pairs": "Solutions made of key-lock pairs that lie on no training level's solution.",
@@ -50,19 +52,22 @@ class BoxWorld(Domain):
         self.forward, self.backward, self.branch_length = min(forward, room), min(backward, room), branch_length
         # A designer picks the length, the numbers of branches, and one of many layouts.
         self.design_choices = (max_length - min_length + 1, self.forward + 1, self.backward + 1, _LAYOUTS, _LAYOUTS)
+        self._shapes = {
+            (f"{length} box{'es' * (length > 1)}", f"{branches} distractor{'s' * (branches != 1)}"): (length, branches)
+            for length in range(min_length, max_length + 1)
+            for branches in range(min(self.forward + 1, room - length))
+        }
 
     @property
-    def recipes(self) -> list[tuple[str, int]]:
-        return [("distractors", branches) for branches in range(self.forward + 1)]
+    def recipes(self) -> list[tuple[str, str]]:
+        return list(self._shapes)
 
-    @property
-    def rungs(self) -> int:
-        """One for each length of solution."""
-        return self.max_length - self.min_length + 1
-
-    def build(self, recipe: tuple[str, int], rung: int, rng: np.random.Generator) -> BoxLevel:
-        _, forward = recipe
-        return self.generate(rng, self.min_length + rung, forward, int(rng.integers(self.backward + 1)))
+    def build(self, recipe: tuple[str, str], rung: int, rng: np.random.Generator) -> BoxLevel:
+        """Lower rungs have fewer colours, among which a key's match can be learned by heart before it is a rule."""
+        length, forward = self._shapes[recipe]
+        backward = int(rng.integers(self.backward + 1))
+        needed = length + forward * self.branch_length + backward
+        return self.generate(rng, length, forward, backward, colours=max(_PALETTES[rung], needed))
 
     def sample(self, rng: np.random.Generator) -> BoxLevel:
         extra, forward, backward = rng.integers(self.design_choices[:3]).tolist()
@@ -76,11 +81,17 @@ class BoxWorld(Domain):
         return self.generate(np.random.default_rng(list(choices)), self.min_length + choices[0], choices[1], choices[2])
 
     def generate(
-        self, rng: np.random.Generator, length: int, forward: int, backward: int, withheld: bool = False
+        self,
+        rng: np.random.Generator,
+        length: int,
+        forward: int,
+        backward: int,
+        withheld: bool = False,
+        colours: int = COLOURS,
     ) -> BoxLevel:
         """With `withheld`, every box of the solution is a pair of colours that training's solutions never hold."""
         for _ in range(_ATTEMPTS):
-            puzzle = Puzzle([])
+            puzzle = Puzzle([], palette=palette_of(colours))
             if not all(puzzle.lengthen(rng, withheld) for _ in range(length)):
                 continue
             for is_forward in rng.permutation([True] * forward + [False] * backward):

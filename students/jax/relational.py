@@ -8,33 +8,10 @@ import numpy as np
 from flax import nnx
 from jax import Array
 
-from ued.core import InputError
 from ued.core.ranges import Depth, Positive, Width
 from ued.core.world import Spec
-from ued.students.jax.layers import Convolution, Heads, Mlp, Observation, dense, image_key, scaled
-
-_LARGEST_BOARD = 32
-
-
-class _Entities(nnx.Module):
-    """Two 2×2 convolutions, and then each cell's x and y, from −`extent` to `extent`."""
-
-    def __init__(self, spec: Spec, network: str, channels: int, extent: float, rngs: nnx.Rngs) -> None:
-        self.key, self.size, self.extent = image_key(spec, network), channels + 2, extent
-        rows, columns, colours = spec.observation[self.key][0]
-        if max(rows, columns) > _LARGEST_BOARD:
-            raise InputError(f"the network {network} takes boards up to {_LARGEST_BOARD} cells across, not {columns}")
-        self.first = Convolution(colours, (channels + 1) // 2, 2, rngs)
-        self.second = Convolution((channels + 1) // 2, channels, 2, rngs)
-
-    def __call__(self, observation: Observation) -> Array:
-        """[item, row, column, feature], where the items are all times and slots."""
-        image = scaled(observation[self.key])
-        # A board is mostly floor, which says nothing, so colours count as they differ from the commonest brightness.
-        image = 3 * (image.reshape(-1, *image.shape[2:]) - 0.8)
-        features = jax.nn.relu(self.second(jax.nn.relu(self.first(image))))
-        places = self.extent * np.stack(np.meshgrid(*(np.linspace(-1, 1, side) for side in features.shape[2:0:-1])), -1)
-        return jnp.concatenate([features, jnp.broadcast_to(places, (*features.shape[:3], 2))], -1)
+from ued.students.jax.entities import ENTITIES, Kind
+from ued.students.jax.layers import Convolution, Heads, Mlp, Observation, dense
 
 
 class _Attention(nnx.Module):
@@ -71,8 +48,10 @@ class Relational(nnx.Module):
         width: Width = 256,
         layers: Depth = 4,
         extent: Positive = 1.0,
+        entities: Kind = "convolved",
     ) -> None:
-        self.entities, self.blocks = _Entities(spec, "relational", channels, extent, rngs), blocks
+        self.entities = ENTITIES[entities](spec, "relational", channels, extent, rngs)
+        self.blocks = blocks
         self.keys = (self.entities.key,)
         self.block = _Attention(self.entities.size, heads, key_size, rngs)
         self.mlp, self.heads = Mlp(self.entities.size, width, layers, rngs), Heads(width, width, 0, spec, rngs)
@@ -110,8 +89,9 @@ class Resnet(nnx.Module):
         width: Width = 256,
         layers: Depth = 4,
         extent: Positive = 1.0,
+        entities: Kind = "convolved",
     ) -> None:
-        self.entities = _Entities(spec, "resnet", channels, extent, rngs)
+        self.entities = ENTITIES[entities](spec, "resnet", channels, extent, rngs)
         self.keys, size = (self.entities.key,), self.entities.size
         self.convolutions = nnx.List(
             [Convolution(size, size, 3, rngs, gain=(1.4, 0.5)[i % 2]) for i in range(2 * blocks)]

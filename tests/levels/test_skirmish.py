@@ -137,7 +137,7 @@ def test_the_control_has_as_many_weights():
     assert relational == pytest.approx(pooled, rel=0.01)
 
 
-@pytest.mark.parametrize("teacher", FOR_ANY_SPACE)
+@pytest.mark.parametrize("teacher", [*FOR_ANY_SPACE, "frontier"])
 def test_every_teacher_trains(teacher):
     assert_trains(TINY, teacher)
 

@@ -55,7 +55,8 @@ def loop_for(preset, teacher):
         (p, teacher)
         for p in ("racing", "boxworld")
         for teacher in ("dr", "robust_plr", "accel", "sfl", "paired", CUSTOM)
-    ],
+    ]
+    + [("maze", "frontier"), ("boxworld", "frontier")],
     ids=lambda value: value.rpartition(":")[2],
 )
 def test_teachers_train_without_recompiling(preset, teacher):
@@ -161,7 +162,13 @@ def test_the_gaussian_matches_scipy():
 
 @pytest.mark.parametrize(
     ("network", "side"),
-    [(Small, 5), (Small, 24), (partial(Lstm, memory_size=8), 5), (Relational, 6), (partial(Resnet, blocks=1), 6)],
+    [
+        (Small, 5),
+        (Small, 24),
+        (partial(Lstm, memory_size=8), 5),
+        (Relational, 6),
+        (partial(Resnet, blocks=1, entities="embedded"), 6),
+    ],
     ids=["small", "small on pixels", "lstm", "relational", "resnet"],
 )
 def test_an_output_never_depends_on_the_other_items_in_its_batch(network, side):
@@ -209,9 +216,9 @@ def test_a_relational_run_reports_its_attention_and_plays_a_larger_room(tmp_path
     suites = {"episodes": 2, "curve_points": 0, "suites": ["boxworld-6"]}
     run = ued.train("boxworld", *TINY["boxworld"], *SHAPE, steps=1, eval=suites, out=tmp_path / "run")
     assert len(run.evaluations["boxworld-6"]["games"]) == 2
-    (shown, _), _ = (example["maps"] for example in json.loads(run.attention_file.read_text())["examples"])
+    (shown, _, _), _ = (example["maps"] for example in json.loads(run.attention_file.read_text())["examples"])
     assert len(shown["received"]) == 16 and sum(share for *_, share in shown["received"]) == pytest.approx(1, abs=0.01)
-    assert run.report_file.read_text().count('alt="An attention map"') == 4
+    assert run.report_file.read_text().count('alt="An attention map"') == 6
 
 
 def test_the_gradient_reaches_the_convolutions_that_read_racings_pixels():

@@ -73,7 +73,6 @@ def test_the_lead_has_welchs_interval():
         ("skills teacher.name=acel", "Did you mean 'accel'"),
         ("skill", "Did you mean 'skills'"),
         ("teacher.name=dr", "name a benchmark first"),
-        ("mazes teacher.name=frontier", "recipes"),
         (r"skills --label $\nosuch$ --math", "cannot be set"),
     ],
 )

@@ -165,6 +165,16 @@ def test_the_default_teacher_on_a_plain_space_says_what_to_do(tmp_path):
     assert not (tmp_path / "run").exists()
 
 
+def test_a_level_that_was_repeated_counts_once():
+    space = Maze(walls=0)
+    teacher = Frontier(space, np.random.default_rng(0))
+    lost = episode([0] * 5, [0.5] * 5, ued.End.DIED)
+    won = episode([1], [0.5], ued.End.SOLVED)
+    teacher.observe([ued.Result(ued.Task(None, note=(0, 0)), (won, lost, lost))])
+    (found,) = teacher.discoveries()
+    assert found.solve_rates == [0.5, 0, 0, 0, 0] and found.steps == 11
+
+
 class GradedMazes(Maze):
     recipes = ("open", "walled")
     rungs = 2

@@ -1,27 +1,29 @@
-# Box-World in a small room, with the relational network: under ten minutes on two cores.
-steps: 2M
+# Box-World in a small room, with the relational network: about five minutes.
+steps: 2500k
 levels:
   name: boxworld
   size: 5
   margin: false
-  max_length: 2
   forward: 1
 teacher:
-  name: dr
+  name: frontier
+  patience: 1000000 # every level can be won, so no recipe is given up as luck
+  window: 100
 student:
   network: relational
-  network_options: {channels: 30, blocks: 1, key_size: 16, width: 128, layers: 2}
+  network_options: {entities: embedded, channels: 30, blocks: 1, heads: 3, key_size: 12, width: 384, layers: 1, extent: 3}
   slots: 64
   rollout: 32
   sequence: 1
-  minibatch: 128
+  minibatch: 256
   epochs: 1
-  learning_rate: 1.2e-3
+  optimiser: muon
+  learning_rate: 5e-3
   gamma: 0.9
   gae_lambda: 0.8
   entropy: 0.05
   value_weight: 5
 eval:
-  suites: [unseen-val, boxworld-pairs-val, boxworld-3-val, boxworld-6-val, boxworld-8-val, boxworld-10-val]
+  suites: [unseen-val, boxworld-pairs-val, boxworld-3-val, boxworld-4-val, boxworld-6-val]
   curve_suite: unseen-val
   curve_episodes: 128
