@@ -68,7 +68,7 @@ class Embedded(nnx.Module):
         self.extent = extent
         colours = spec.observation[self.key][0][-1]
         self.frequencies = nnx.Param(_FREQUENCY * jax.random.normal(rngs.params(), (colours, _WAVES)))
-        self.embed = dense(2 * _WAVES, embedding_size, rngs, gain=1)
+        self.embed = dense(2 * _WAVES, embedding_size, rngs, gain=2)
 
     def __call__(self, observation: Observation) -> Array:
         image = scaled(observation[self.key])

@@ -18,6 +18,10 @@ class _Attention(nnx.Module):
     def __init__(self, size: int, heads: int, key_size: int, rngs: nnx.Rngs) -> None:
         self.heads, self.key_size = heads, key_size
         self.project = dense(size, 3 * heads * key_size, rngs, gain=1)
+        # At first an entity attends to those that look like it, wherever they are. Matching is then learned sooner.
+        queries, _, values = jnp.split(self.project.kernel[...], 3, 1)
+        queries = queries.at[-2:].set(0)
+        self.project.kernel[...] = jnp.concatenate([queries, queries, values], 1)
         self.tidy = nnx.LayerNorm(3 * heads * key_size, rngs=rngs)
         self.hidden, self.output = dense(heads * key_size, 2 * size, rngs), dense(2 * size, size, rngs, gain=1)
         self.normalise = nnx.LayerNorm(size, rngs=rngs)

@@ -1,5 +1,5 @@
-# Box-World in a small room, with the relational network: about five minutes.
-steps: 2500k
+# Box-World in a small room, with the relational network: about ten minutes of one core.
+steps: 5M
 levels:
   name: boxworld
   size: 5
@@ -9,9 +9,10 @@ teacher:
   name: frontier
   patience: 1000000 # every level can be won, so no recipe is given up as luck
   window: 100
+  slack: 0.01 # or two fifths of the steps go to recipes that are mastered
 student:
   network: relational
-  network_options: {entities: embedded, channels: 30, blocks: 1, heads: 3, key_size: 12, width: 384, layers: 1, extent: 3}
+  network_options: {entities: embedded, channels: 30, blocks: 1, heads: 3, key_size: 12, width: 128, layers: 1, extent: 3}
   slots: 64
   rollout: 32
   sequence: 1
