@@ -25,6 +25,7 @@ for _name in ("plr", "robust_plr", "repaired", "cenie", "accel"):
     _ON_MAZES[_name] |= {"score": "maxmc"}
 _ON_MAZES["robust_plr"] |= {"replay_probability": 0.5}
 _ON_MAZES["accel"] |= {"start": "sample"}
+_ON_MAZES["frontier"] = {"patience": 1_000_000, "window": 100, "slack": 0.01}  # as in the preset boxworld
 _ON_MAZES |= {
     name: {"candidates": 1000, "keep": 100, "train_tasks": 6400} for name in ("sfl", "generalised_learnability")
 }

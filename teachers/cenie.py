@@ -11,7 +11,7 @@ from ued.core.ranges import Probability, Repeats
 from ued.core.saved import saved_as
 from ued.core.tasks import L
 from ued.teachers.buffer import LevelBuffer
-from ued.teachers.features import features_of
+from ued.teachers.features import features_of, mean_over_episodes
 from ued.teachers.replay import PrioritisedLevelReplay
 
 _WINDOW = 100_000  # steps that the mixture remembers
@@ -20,14 +20,15 @@ _LEAST_VARIANCE = 1e-2
 
 @saved_as("coverage", "rng", "components", "counts", "sums", "squares")
 class Coverage:
-    """A mixture of diagonal Gaussians over recent steps. Each episode is one online step of its fit."""
+    """A mixture of diagonal Gaussians over recent steps. Each result is one online step of its fit."""
 
     def __init__(self, rng: np.random.Generator, components: int) -> None:
         self.rng, self.components = rng, components
         self.counts, self.sums, self.squares = np.zeros((0, 1)), np.zeros(0), np.zeros(0)  # [component, ...]
 
-    def fit(self, episode: Episode) -> None:
-        points, kept = features_of(episode).astype(np.float64), np.exp(-len(episode) / _WINDOW)
+    def fit(self, *episodes: Episode) -> None:
+        points = features_of(*episodes).astype(np.float64)
+        kept = np.exp(-len(points) / _WINDOW)
         if not len(self.counts):
             self.sums = points[self.rng.integers(len(points), size=self.components)]
             self.sums += self.rng.normal(0, _LEAST_VARIANCE**0.5, self.sums.shape)
@@ -43,7 +44,7 @@ class Coverage:
         """The mean negative log-likelihood of their steps."""
         if not len(self.counts):
             return 0.0
-        return -float(np.mean([np.logaddexp.reduce(self._log_joint(features_of(e)), 1).mean() for e in episodes]))
+        return -mean_over_episodes(np.logaddexp.reduce(self._log_joint(features_of(*episodes)), 1), episodes)
 
     def _log_joint(self, points: np.ndarray) -> np.ndarray:
         """[step, component]"""
@@ -83,8 +84,7 @@ class Cenie(PrioritisedLevelReplay[L]):
         super().observe(results)
         for result in results:
             self.novel.offer(result.task.level, result.episodes)
-            for episode in result.episodes:
-                self.coverage.fit(episode)
+            self.coverage.fit(*result.episodes)
 
     def log_to(self, context: Context) -> None:
         super().log_to(context)

@@ -11,7 +11,7 @@ from ued.core import Episode, LevelSpace, Result, Task
 from ued.core.ranges import Count, Positive, Probability
 from ued.core.saved import saved_as
 from ued.core.tasks import L
-from ued.teachers.features import features_of
+from ued.teachers.features import features_of, mean_over_episodes
 from ued.teachers.replay import PrioritisedLevelReplay
 
 _UNITS, _RIDGE = 48, 1.0
@@ -27,19 +27,20 @@ class ValueHeads:
         self.layers: np.ndarray | None = None  # [head, feature, unit], once the number of features is known
         self.gram, self.moments = np.zeros((count, _UNITS, _UNITS)), np.zeros((count, _UNITS, 1))
 
-    def fit(self, episode: Episode) -> None:
-        hidden, kept = self._hidden(episode), np.exp(-len(episode) / _WINDOW)
-        targets = (episode.values + episode.advantages)[:, None]
+    def fit(self, *episodes: Episode) -> None:
+        hidden = self._hidden(episodes)
+        targets = np.concatenate([episode.values + episode.advantages for episode in episodes])[:, None]
+        kept = np.exp(-len(targets) / _WINDOW)
         self.gram = kept * self.gram + hidden.swapaxes(1, 2) @ hidden
         self.moments = kept * self.moments + hidden.swapaxes(1, 2) @ targets
 
     def spread(self, episodes: Sequence[Episode]) -> float:
         """The deviation between the heads, averaged over the steps."""
         weights = np.linalg.solve(self.gram + _RIDGE * np.eye(_UNITS), self.moments)
-        return float(np.mean([(self._hidden(episode) @ weights).std(0).mean() for episode in episodes]))
+        return mean_over_episodes((self._hidden(episodes) @ weights).std(0)[:, 0], episodes)
 
-    def _hidden(self, episode: Episode) -> np.ndarray:
-        features = features_of(episode)
+    def _hidden(self, episodes: Sequence[Episode]) -> np.ndarray:
+        features = features_of(*episodes)
         if self.layers is None:
             size = features.shape[1]
             self.layers = self.rng.normal(0, size**-0.5, (self.count, size, _UNITS)).astype(np.float32)
@@ -71,5 +72,4 @@ class ValueDisagreement(PrioritisedLevelReplay[L]):
     def observe(self, results: Sequence[Result[L]]) -> None:
         super().observe(results)  # before the heads have seen them
         for result in results:
-            for episode in result.episodes:
-                self.heads.fit(episode)
+            self.heads.fit(*result.episodes)

@@ -1,5 +1,7 @@
 """What the teachers that look inside the student read of an episode."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ued.core import Episode, InputError
@@ -7,10 +9,18 @@ from ued.core import Episode, InputError
 _SIGNS = 4  # dimensions of a continuous action that tell its kind
 
 
-def features_of(episode: Episode) -> np.ndarray:
-    if episode.features is None:
+def features_of(*episodes: Episode) -> np.ndarray:
+    """Of all their steps together, since a compiled world gives many short episodes of each level."""
+    features = [episode.features for episode in episodes if episode.features is not None]
+    if len(features) < len(episodes):
         raise InputError("this teacher needs the student's features, and an episode came back without them")
-    return episode.features
+    return np.concatenate(features)
+
+
+def mean_over_episodes(values: np.ndarray, episodes: Sequence[Episode]) -> float:
+    """`values` has one for each step. A long episode counts no more than a short one."""
+    lengths = np.array([len(episode) for episode in episodes])
+    return float(np.mean(np.add.reduceat(values, lengths.cumsum() - lengths) / lengths))
 
 
 def actions_of(episode: Episode) -> np.ndarray:

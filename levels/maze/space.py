@@ -50,8 +50,8 @@ class Maze(Domain):
 
     @property
     def recipes(self) -> list[tuple[str, int]] | None:
-        """One to four quarters of the most walls. Mazes from files have none."""
-        counts = sorted({math.ceil(self.walls[1] * quarters / 4) for quarters in range(1, 5)})
+        """Mazes from files have none. Like ACCEL's edits they go past `walls`, or a student soon solves them all."""
+        counts = sorted({math.ceil(self.walls[1] * factor) for factor in (0.5, 1, 2, 3)})
         return None if self.files else [("walls", count) for count in counts]
 
     def sample(self, rng: np.random.Generator) -> MazeLevel:

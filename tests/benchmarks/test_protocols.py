@@ -50,3 +50,8 @@ def test_each_form_of_the_baselines_has_only_its_own_games(protocol):
         comparison = ued.compare(f"baselines:{form}")
         assert {row.suite for row in comparison.rows} == set(suites) and not comparison.warnings
         assert list(comparison.methods) == list(protocol.baseline_files())
+
+
+def test_naming_both_forms_shows_both():
+    rows = ued.compare("baselines:skills/dr", "baselines:skills-val/dr").rows
+    assert sorted(row.suite for row in rows) == ["minihack-skills", "minihack-skills-val"]

@@ -31,7 +31,7 @@ def test_walls_go_across_the_route_and_never_close_it():
 
 def test_a_mazes_route_grows_with_its_rung_and_it_has_no_more_walls_than_its_recipe():
     space = Maze(walls=25)
-    assert space.recipes == [("walls", 7), ("walls", 13), ("walls", 19), ("walls", 25)]
+    assert space.recipes == [("walls", 13), ("walls", 25), ("walls", 50), ("walls", 75)]
     rungs = [built(space, ("walls", 25), rung, 200) for rung in range(space.rungs)]
     routes = [np.mean([level.fewest_steps for level in levels]) for levels in rungs]
     assert routes == sorted(routes) and routes[-1] > 2 * routes[0]

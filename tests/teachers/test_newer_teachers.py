@@ -56,6 +56,8 @@ def test_one_component_gives_the_likelihood_of_the_gaussian_that_it_was_fitted_t
     coverage.fit(seen := visit(rng, 0, steps=20_000))
     expected = -norm.logpdf(seen.features, np.eye(8)[0] * 2, np.sqrt(0.2**2 + 0.01)).sum(1).mean()
     assert coverage.novelty([seen]) == pytest.approx(expected, abs=0.02)
+    short = visit(rng, 3, steps=2)
+    assert coverage.novelty([seen, short]) == pytest.approx((expected + coverage.novelty([short])) / 2, abs=0.02)
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -186,8 +186,14 @@ def names_baselines(source: str | os.PathLike[str]) -> bool:
     return os.fspath(source).lower().startswith(SHIPPED)
 
 
-def baselines_named(source: str | os.PathLike[str], beside: Sequence[Run]) -> list[Run]:
-    """They also bring their results on whichever suites the runs `beside` them have played."""
-    benchmark, _, listed = os.fspath(source).lower().removeprefix(SHIPPED).partition("/")
-    names = [name.strip() for name in listed.split(",") if name.strip()]
-    return baselines_of(find_protocol(benchmark), names, [suite for run in beside for suite in run.evaluations])
+def _named_by(source: str) -> tuple[BenchmarkProtocol, list[str]]:
+    benchmark, _, listed = source.lower().removeprefix(SHIPPED).partition("/")
+    return find_protocol(benchmark), [name.strip() for name in listed.split(",") if name.strip()]
+
+
+def baselines_named(sources: Sequence[str], beside: Sequence[Run]) -> dict[str, list[Run]]:
+    """Each also brings its results on the suites that another names, or that the runs `beside` them have played."""
+    named = {source: _named_by(source) for source in sources}
+    suites = [suite for protocol, _ in named.values() for suite in protocol.suites]
+    suites += [suite for run in beside for suite in run.evaluations]
+    return {source: baselines_of(protocol, names, suites) for source, (protocol, names) in named.items()}

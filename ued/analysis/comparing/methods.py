@@ -29,7 +29,8 @@ def find_runs(sources: Iterable[str | os.PathLike[str]]) -> list[Run]:
     names = [os.fspath(source) for source in sources]
     found = {name: _runs_in(Run(name)) for name in names if not names_baselines(name)}
     own = [run for runs in found.values() for run in runs]
-    runs = {run.path: run for name in names for run in found.get(name) or baselines_named(name, own)}
+    found |= baselines_named(list(filter(names_baselines, names)), own)
+    runs = {run.path: run for name in names for run in found[name]}
     if not runs:
         raise InputError("name at least one run folder")
     return list(runs.values())
