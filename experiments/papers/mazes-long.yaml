@@ -1,4 +1,4 @@
-# Mazes with 25 walls at twice the steps of mazes.yaml, and with the preset's own student, which is twice as wide.
+# Mazes with 25 walls at twice the steps of the benchmark mazes, and with the preset's own student, which is twice as wide.
 preset: maze
 config:
   steps: 80M
