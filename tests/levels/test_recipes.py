@@ -38,7 +38,9 @@ def test_a_mazes_route_grows_with_its_rung_and_it_has_no_more_walls_than_its_rec
     assert max(level.walls().sum() for levels in rungs for level in levels) == 25
 
 
-@pytest.mark.parametrize("space", [Maze(3, walls=90), Maze(3, walls=0), Maze(40, walls=900)], ids=["crowded", "empty", "large"])
+@pytest.mark.parametrize(
+    "space", [Maze(3, walls=90), Maze(3, walls=0), Maze(40, walls=900)], ids=["crowded", "empty", "large"]
+)
 def test_crowded_and_empty_mazes_can_be_solved_on_every_rung(space):
     check_graded(space, "a test")
     for rung in range(space.rungs):
