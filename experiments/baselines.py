@@ -23,7 +23,10 @@ _ON_PUZZLES["frontier_by_solve_rate"] = {"name": "frontier", "signal": "solve_ra
 _ON_MAZES: dict[str, Keys] = {name: {"temperature": 1, "min_fill": 0.02} for name in _BUFFERED}
 for _name in ("plr", "robust_plr", "repaired", "cenie", "accel"):
     _ON_MAZES[_name] |= {"score": "maxmc"}
-_ON_MAZES["robust_plr"] |= {"replay_probability": 0.5}
+for _name in ("robust_plr", "repaired"):
+    _ON_MAZES[_name] |= {"replay_probability": 0.5}
+for _name in ("paired", "minimax", "repaired"):  # in batches of 32, the designer costs several times the student
+    _ON_MAZES[_name] = _ON_MAZES.get(_name, {}) | {"designer_batch": 128}
 _ON_MAZES["accel"] |= {"start": "sample"}
 _ON_MAZES["frontier"] = {"patience": 1_000_000, "window": 100, "slack": 0.01}  # as in the preset boxworld
 _ON_MAZES |= {

@@ -13,12 +13,19 @@ from ued.core.ranges import Count, NonNegative, Probability
 from ued.core.saved import saved_as
 from ued.core.tasks import L
 from ued.teachers.features import actions_of
-from ued.teachers.repeating_error import RepeatingError
+from ued.teachers.repeating_error import Decisions, RepeatingError
 
 Ingredient = tuple[str, Hashable]  # a choice's name, and the option that was taken
-Recipe = tuple[tuple[int | None, tuple[Ingredient, ...]], ...]  # those of each floor, and under None of the whole level
 _SEEDS = range(1024)
 _EXPLAINED = 3  # ingredients of a level
+
+
+def _decisions_on(floor: int | None, episode: Episode) -> Decisions | None:
+    """An ingredient of one floor answers for the steps on that floor alone."""
+    if floor is None or episode.places is None:
+        return actions_of(episode), episode.advantages
+    there = episode.places[:, 2] == episode.places[0, 2] + floor
+    return (actions_of(episode)[there], episode.advantages[there]) if there.any() else None
 
 
 @saved_as("credit", "space", "rng", "errors", "sharpness", "unchanged", "fade", "context")
@@ -50,8 +57,9 @@ class Credit(Generic[L]):
     def observe(self, results: Sequence[Result[L]]) -> None:
         for result in results:
             assert isinstance(result.task.note, tuple)
-            for episode in result.episodes:
-                self._credit(result.task.note, episode)
+            for floor, ingredients in result.task.note:
+                if plays := [play for episode in result.episodes if (play := _decisions_on(floor, episode))]:
+                    self.errors.add(ingredients, *plays)
 
     def shares(self, name: str, options: Sequence[Hashable], own: np.ndarray) -> np.ndarray:
         """Of the options of one choice, to which the space gives the shares `own`."""
@@ -82,10 +90,12 @@ class Credit(Generic[L]):
         return np.asarray(self.errors.per_step(ingredients) * self.errors.quietness(ingredients))
 
     def _new_task(self, running_totals: Callable[..., list[float]]) -> Task[L]:
+        """Its note holds the ingredients of each floor, and under None those of the whole level."""
         taken: dict[int | None, dict[Ingredient, None]] = {}
 
         def choose(name: str, options: Sequence[T], odds: Sequence[float] | None = None, floor: int | None = None) -> T:
-            totals = running_totals(name, tuple(options), None if odds is None else tuple(odds))
+            hashable = options if isinstance(options, range) else tuple(options)  # a range hashes at once
+            totals = running_totals(name, hashable, None if odds is None else tuple(odds))
             option = options[draw_place(self.rng, totals)]
             taken.setdefault(floor, {})[name, option] = None
             return option
@@ -106,12 +116,3 @@ class Credit(Generic[L]):
             steps = enumerate(abilities.design_choices)
             return abilities.design([choose(f"design {step}", range(count)) for step, count in steps])
         return self.space.sample(np.random.default_rng(choose("seed", _SEEDS)))
-
-    def _credit(self, recipe: Recipe, episode: Episode) -> None:
-        """An ingredient of one floor answers for the steps on that floor alone."""
-        actions, advantages = actions_of(episode), episode.advantages
-        for floor, ingredients in recipe:
-            if floor is None or episode.places is None:
-                self.errors.add(ingredients, actions, advantages)
-            elif (there := episode.places[:, 2] == episode.places[0, 2] + floor).any():
-                self.errors.add(ingredients, actions[there], advantages[there])

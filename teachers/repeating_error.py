@@ -11,6 +11,8 @@ _PRIOR_STEPS = 200  # without error, which every ingredient is taken to have had
 _OPTIMISM = 0.3
 _PLAYS, _STEPS, _NOISE = range(3)  # the last is the sum of the steps' squared advantages
 
+Decisions = tuple[np.ndarray, np.ndarray]  # the actions and the advantages of one play, or of its steps on one floor
+
 
 @saved_as(
     "repeating-error",
@@ -39,18 +41,21 @@ class RepeatingError:
         self._totals = np.zeros((1, 3))  # [ingredient, plays or steps or noise]
         self._overall = np.zeros(3)  # the same of all plays
 
-    def add(self, ingredients: Sequence[Hashable], actions: np.ndarray, advantages: np.ndarray) -> None:
-        """One play, or its steps on one floor."""
-        rows = [self._rows.setdefault(ingredient, len(self._rows) + 1) for ingredient in ingredients]
-        self._make_room(len(self._rows) + 1, int(actions.max()) + 1)
+    def add(self, ingredients: Sequence[Hashable], *plays: Decisions) -> None:
+        """Several at once cost little more than one, and a compiled world gives many short plays of each level."""
+        rows = np.array([self._rows.setdefault(ingredient, len(self._rows) + 1) for ingredient in ingredients], int)
+        self._make_room(len(self._rows) + 1, max(int(actions.max()) for actions, _ in plays) + 1)
         width = self._sums.shape[1]
-        errors = np.bincount(actions, advantages, width)
-        self._sums[rows] = self.kept * self._sums[rows] + errors
-        self._squares[rows] = self.kept**2 * self._squares[rows] + errors**2
-        self._counts[rows] = self.kept * self._counts[rows] + np.bincount(actions, minlength=width)
-        totals = 1, len(actions), advantages @ advantages
-        self._totals[rows] = self.kept * self._totals[rows] + totals
-        self._overall = self.kept * self._overall + totals
+        errors = np.array([np.bincount(actions, advantages, width) for actions, advantages in plays])
+        counts = np.array([np.bincount(actions, minlength=width) for actions, _ in plays])
+        totals = np.array([(1, len(actions), advantages @ advantages) for actions, advantages in plays])
+        kept = self.kept ** len(plays)
+        weights = self.kept ** np.arange(len(plays))[::-1]
+        self._sums[rows] = kept * self._sums[rows] + weights @ errors
+        self._squares[rows] = kept**2 * self._squares[rows] + weights**2 @ errors**2
+        self._counts[rows] = kept * self._counts[rows] + weights @ counts
+        self._totals[rows] = kept * self._totals[rows] + weights @ totals
+        self._overall = kept * self._overall + weights @ totals
 
     def ingredients(self) -> list[Hashable]:
         return list(self._rows)

@@ -106,8 +106,7 @@ learnability.episodes = 4  # type: ignore[attr-defined]
 def repeating_error(episodes: Sequence[Episode]) -> float:
     """The error by which the teacher `credit` judges an ingredient, for one level."""
     errors = RepeatingError()
-    for episode in episodes:
-        errors.add(["level"], actions_of(episode), episode.advantages)
+    errors.add(["level"], *((actions_of(episode), episode.advantages) for episode in episodes))
     return float(errors.per_step(["level"])[0])
 
 

@@ -66,15 +66,15 @@ def test_an_ingredient_answers_only_for_its_own_floor():
 def test_the_repeating_error_by_hand():
     errors = RepeatingError(optimism=0)
     for gain in (1.0, 3.0):
-        errors.add(["axe"], np.array([0, 1]), np.array([gain, -gain]))
+        errors.add(["axe"], (np.array([0, 1]), np.array([gain, -gain])))
     # Action 0 has the products 1 × 3 and 3 × 1, in 2 + 1 takings. Action 1 did badly. There were 4 + 200 steps.
     assert errors.per_step(["axe", "never met"]).tolist() == pytest.approx([6 / 3 / 204, 0])
 
 
 def test_noise_and_length_by_hand():
     errors = RepeatingError()
-    errors.add(["calm"], np.zeros(200, int), np.zeros(200))
-    errors.add(["wild"], np.zeros(600, int), np.tile([2.0, -2.0], 300))
+    errors.add(["calm"], (np.zeros(200, int), np.zeros(200)))
+    errors.add(["wild"], (np.zeros(600, int), np.tile([2.0, -2.0], 300)))
     # The usual noise is 2400 / 800. With 200 steps of that, theirs are 1.5 and 3.75.
     assert errors.quietness(["calm", "wild", "never met"]) == pytest.approx([(6 / 4.5) ** 2, (6 / 6.75) ** 2, 1])
     assert errors.lengths(["calm", "wild", "never met"]) == pytest.approx([(200 + 267) / 2, (600 + 267) / 2, 267])
@@ -96,8 +96,8 @@ def test_luck_has_no_repeating_error_on_average():
     for level in range(400):
         for _ in range(8):
             actions, luck = rng.integers(20, size=50), rng.normal(size=50)
-            errors.add([("luck", level)], actions, luck)
-            errors.add([("skill", level)], actions, luck + (actions == 0))
+            errors.add([("luck", level)], (actions, luck))
+            errors.add([("skill", level)], (actions, luck + (actions == 0)))
     luck, skill = (errors.per_step([(kind, level) for level in range(400)]).mean() for kind in ("luck", "skill"))
     assert abs(luck) < 0.1 * skill
 
@@ -168,3 +168,16 @@ def test_an_audit_trains_on_each_scores_top_tenth(tmp_path, monkeypatch):
     assert best == 2 and every > 6
     header, *rows = audit_tables(found)["After 1,000 more steps on the top tenth"]
     assert header[1] == "solved on trials-val" and len(rows) == 2
+
+
+def test_several_plays_at_once_count_as_they_do_one_by_one():
+    rng = np.random.default_rng(0)
+    plays = [(rng.integers(length, size=length), rng.normal(size=length)) for length in (2, 9, 4, 30)]
+    together, apart = RepeatingError(window=3), RepeatingError(window=3)
+    for errors in (together, apart):
+        errors.add(["axe", "rope"], plays[1])
+    together.add(["axe"], *plays)
+    for play in plays:
+        apart.add(["axe"], play)
+    for figure in (RepeatingError.per_step, RepeatingError.quietness, RepeatingError.lengths):
+        assert figure(together, ["axe", "rope"]) == pytest.approx(figure(apart, ["axe", "rope"]))
