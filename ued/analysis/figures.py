@@ -43,7 +43,11 @@ _LOGGED = {
     "episodes": "episodes in a row of the log",
     "seconds": "seconds so far",
 }
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999")
+# Okabe and Ito's eight, and then enough for all of a benchmark's baselines beside a teacher of the user's.
+_COLOURS = (
+    *("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999"),
+    *("#332288", "#882255", "#999933", "#aa44ee", "#115522", "#8c5a2b", "#ee2266", "#66dd55", "#22ddcc", "#e6d200"),
+)
 
 
 def is_share(name: str) -> bool:
