@@ -1,4 +1,4 @@
-# Two teachers of lava.yaml, with no step cost and with ten times the paper's: about half an hour of one core.
+# Two teachers of lava.yaml, with no step cost and with ten times the paper's: about 25 minutes of one core.
 preset: lava
 config:
   steps: 200k
