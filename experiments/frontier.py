@@ -1,6 +1,6 @@
-"""Writes results/frontier.json and the README's picture, from the runs of frontier.yaml and the shipped baselines.
+"""Stores what the runs of frontier.yaml found, and draws the README's picture from that and the shipped baselines.
 
-python experiments/frontier.py DIR
+python experiments/frontier.py [DIR]    # without DIR, it only draws
 """
 
 import json
@@ -20,6 +20,7 @@ import ued
 from ued.analysis.figures import colour
 
 HERE = Path(__file__).parent
+CLIMBS = HERE / "results" / "frontier-climbs.json"
 TOOLS = {"levitation": "levitation", "cold": "wand of cold", "digging": "wand of digging", "death": "wand of death"}
 PURE_LUCK = "scroll of teleportation"
 SHOWN_OF_AN_OBSTACLE = 4
@@ -53,34 +54,47 @@ def draw_teachers(axes: Axes) -> None:
     )
 
 
-def draw_climbs(axes: Axes, run: ued.Run) -> None:
+def climbs_of(run: ued.Run) -> dict[str, Any]:
     by_obstacle = defaultdict(list)
     for each in sorted(run.discoveries, key=lambda each: (-(each["highest_rung"] or 0), -each["steps"])):
         if each["highest_rung"]:
             by_obstacle[each["family"]].append(each)
     skills = [each for found in by_obstacle.values() for each in found[:SHOWN_OF_AN_OBSTACLE]]
     skills.sort(key=lambda each: -min(steps for steps in each["mastered_at"] if steps is not None))
-    shades = colormaps["Blues"](np.linspace(0.2, 1, len(skills[0]["mastered_at"])))
-    end = run.config["steps"]
-    for row, skill in enumerate(skills):
-        for shade, steps in zip(shades, skill["mastered_at"], strict=True):
+    mastered_at = {f"{each['family']}: {each['variant'] or 'any item'}": each["mastered_at"] for each in skills}
+    return {"steps": run.config["steps"], "mastered_at": mastered_at}
+
+
+def draw_climbs(axes: Axes, climbs: dict[str, Any]) -> None:
+    skills = climbs["mastered_at"]
+    end = climbs["steps"]
+    for row, mastered_at in enumerate(skills.values()):
+        shades = colormaps["Blues"](np.linspace(0.2, 1, len(mastered_at)))
+        for shade, steps in zip(shades, mastered_at, strict=True):
             if steps is not None:
                 axes.barh(row, end - steps, left=steps, color=shade)
-    axes.set_yticks(range(len(skills)), [f"{each['family']}: {each['variant'] or 'any item'}" for each in skills])
+    axes.set_yticks(range(len(skills)), list(skills))
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.set(title="Some of what frontier found among 1,896 recipes, in its first seed", xlabel="steps", xlim=(0, end))
     patches = [Patch(color=shade, label=str(rung)) for rung, shade in enumerate(shades)]
     axes.legend(handles=patches, title="rung\nmastered", loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
 
 
-def main() -> None:
-    methods = ued.compare(*sys.argv[1:]).methods
+def store_findings(folders: list[str]) -> None:
+    methods = ued.compare(*folders).methods
     figures = {name: list(map(curriculum_figures, runs)) for name, runs in methods.items() if runs[0].discoveries}
     (HERE / "results" / "frontier.json").write_text(json.dumps(figures, indent=1) + "\n")
-    picture = Figure(figsize=(12, 4.2), layout="constrained")
+    first_seed = min(methods["frontier"], key=lambda run: run.config["seed"])
+    CLIMBS.write_text(json.dumps(climbs_of(first_seed)) + "\n")
+
+
+def main() -> None:
+    if folders := sys.argv[1:]:
+        store_findings(folders)
+    picture = Figure(figsize=(12, 4.6), layout="constrained")
     left, right = picture.subplots(1, 2, width_ratios=(2, 3))
     draw_teachers(left)
-    draw_climbs(right, min(methods["frontier"], key=lambda run: run.config["seed"]))
+    draw_climbs(right, json.loads(CLIMBS.read_text()))
     for axes in (left, right):
         axes.spines[["top", "right"]].set_visible(False)
     picture.savefig(HERE.parent / "docs" / "skills.png", dpi=110)

@@ -6,10 +6,12 @@ import pytest
 import signatures
 
 import ued
+from ued.analysis.figures import colour
 from ued.benchmarks.protocols import PROTOCOLS, SEEDS
 from ued.config.resuming import differs
 from ued.runs.records import read_record
 from ued.sweeps.benchmark import plan_of
+from ued.teachers import TEACHERS
 
 CHANGED = (
     "this changes the benchmark's results. Undo that, or raise its version in benchmarks/protocols.py, and run "
@@ -50,6 +52,18 @@ def test_each_form_of_the_baselines_has_only_its_own_games(protocol):
         comparison = ued.compare(f"baselines:{form}")
         assert {row.suite for row in comparison.rows} == set(suites) and not comparison.warnings
         assert list(comparison.methods) == list(protocol.baseline_files())
+
+
+@pytest.mark.parametrize("name", ["skills", "mazes"])
+def test_every_teacher_that_stands_alone_has_a_baseline(name):
+    measured = {read_record(file)["teacher"]["name"] for file in PROTOCOLS[name].baseline_files().values()}
+    assert measured == set(TEACHERS) - {"staged", "mixture"}
+
+
+@each_protocol
+def test_the_baselines_and_one_more_teacher_each_have_a_colour(protocol):
+    methods = len(protocol.baseline_files()) + 1
+    assert len(set(map(colour, range(methods)))) == methods
 
 
 def test_naming_both_forms_shows_both():
