@@ -90,6 +90,15 @@ class BoxLevel(JsonLevel):
             here, steps = target, steps + distances.get(target, MAX_STEPS + 1)
         return steps if steps <= MAX_STEPS else None
 
+    def moved(self, size: int, dx: int, dy: int) -> "BoxLevel":
+        """The same puzzle, so many cells to the right and down, in a room of that size."""
+
+        def shifted(boxes: tuple[Box, ...]) -> tuple[Box, ...]:
+            return tuple(Box(x + dx, y + dy, content, lock) for x, y, content, lock in boxes)
+
+        start = self.start[0] + dx, self.start[1] + dy
+        return BoxLevel(size, start, shifted(self.solution), shifted(self.distractors))
+
     def board(self) -> np.ndarray:
         """[y, x] indices into PALETTE, with the wall and without the agent."""
         board = np.pad(np.full((self.size, self.size), FLOOR, np.int32), 1, constant_values=WALL)

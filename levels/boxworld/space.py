@@ -17,6 +17,7 @@ from ued.levels.domains import Domain, HeldOut
 LONGEST = 12  # solution; more keys would leave too few colours for the distractors
 _LAYOUTS, _ATTEMPTS = 256, 200
 _PALETTES = (3, 4, 6, 9, 13, COLOURS)  # the colours on each rung
+_LEAST_SIDE = 5  # of the square that holds a puzzle on the first rung
 
 
 class BoxWorld(Domain):
@@ -63,11 +64,17 @@ class BoxWorld(Domain):
         return list(self._shapes)
 
     def build(self, recipe: tuple[str, str], rung: int, rng: np.random.Generator) -> BoxLevel:
-        """Lower rungs have fewer colours, among which a key's match can be learned by heart before it is a rule."""
+        """Lower rungs have fewer colours, among which a key's match can be learned by heart before it is a rule.
+
+        They also keep to a part of a large room, where a random walk still finds the gem.
+        """
         length, forward = self._shapes[recipe]
         backward = int(rng.integers(self.backward + 1))
         needed = length + forward * self.branch_length + backward
-        return self.generate(rng, length, forward, backward, colours=max(_PALETTES[rung], needed))
+        side = self._side_for(rung, boxes=needed + 1)
+        level = self.generate(rng, length, forward, backward, colours=max(_PALETTES[rung], needed), side=side)
+        dx, dy = rng.integers(self.size - side + 1, size=2).tolist()
+        return level.moved(self.size, dx, dy)
 
     def sample(self, rng: np.random.Generator) -> BoxLevel:
         extra, forward, backward = rng.integers(self.design_choices[:3]).tolist()
@@ -88,15 +95,19 @@ class BoxWorld(Domain):
         backward: int,
         withheld: bool = False,
         colours: int = COLOURS,
+        side: int | None = None,
     ) -> BoxLevel:
-        """With `withheld`, every box of the solution is a pair of colours that training's solutions never hold."""
+        """With `withheld`, every box of the solution is a pair of colours that training's solutions never hold.
+
+        `side` is that of a room smaller than this space's.
+        """
         for _ in range(_ATTEMPTS):
             puzzle = Puzzle([], palette=palette_of(colours))
             if not all(puzzle.lengthen(rng, withheld) for _ in range(length)):
                 continue
             for is_forward in rng.permutation([True] * forward + [False] * backward):
                 self._branch(puzzle, rng, is_forward)
-            if level := puzzle.lay_out(rng, self.size, self.margin):
+            if level := puzzle.lay_out(rng, side or self.size, self.margin):
                 return level
         raise InputError(f"no solution of {length} boxes in a room of levels.size={self.size} fits the time limit")
 
@@ -150,6 +161,11 @@ class BoxWorld(Domain):
             return space.generate(rng, length, forward, backward, withheld=variant == "pairs")
 
         return HeldOut(self.domain, level, space.make_rules)
+
+    def _side_for(self, rung: int, boxes: int) -> int:
+        """It grows evenly with the rung, up to the whole room, and further if the boxes need it."""
+        least = round(np.interp(rung, (0, self.rungs - 1), (min(_LEAST_SIDE, self.size), self.size)))
+        return next((side for side in range(least, self.size) if capacity(side, self.margin) >= boxes), self.size)
 
     def _branch(self, puzzle: Puzzle, rng: np.random.Generator, is_forward: bool) -> None:
         room = capacity(self.size, self.margin) - len(puzzle)

@@ -65,6 +65,23 @@ def test_box_worlds_recipes_fit_its_room_and_its_colours_grow_with_the_rung():
     assert list(map(len, palettes)) == [3, 4, 6, 9, 13, COLOURS] and palettes == sorted(palettes)
 
 
+def test_a_puzzle_spreads_over_a_large_room_as_the_rungs_rise():
+    space = BoxWorld(10, margin=False)
+
+    def cells_of(level):
+        return np.array([level.start, *(cell for box in level.solution + level.distractors for cell in box.cells)])
+
+    def widest(recipe, rung):
+        return max(1 + np.ptp(cells_of(level), axis=0).max() for level in built(space, recipe, rung))
+
+    short, crowded = ("2 boxes", "1 distractor"), ("4 boxes", "4 distractors")
+    assert [widest(short, rung) for rung in range(space.rungs)] == [5, 6, 7, 8, 9, 10]
+    assert widest(crowded, 0) == 8  # the least that holds nine boxes
+    first = built(space, short, 0)
+    assert {level.size for level in first} == {10}
+    assert np.ptp(np.concatenate(list(map(cells_of, first))), axis=0).tolist() == [9, 9]  # it lies anywhere
+
+
 def test_the_longest_chains_are_built_from_the_fewest_colours():
     space = BoxWorld(16, min_length=12, max_length=12, backward=2, branch_length=2)
     for recipe in space.recipes:
