@@ -1,7 +1,8 @@
 # The preset in a room that holds several distractors beside a long solution, and random levels there.
-# It takes 100 minutes of one core.
+# It takes 140 minutes of one core.
 preset: boxworld
 config:
+  steps: 8M
   snapshots: 0
   levels: {size: 7, forward: 4}
   eval:
