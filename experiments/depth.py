@@ -1,6 +1,7 @@
 """What takes a student deeper into NetHack. Each study is a sweep, whose comparison is copied to results/.
 
-python experiments/depth.py parts DIR    # the preset `frontier`, with one change at a time: two hours of one core
+python experiments/depth.py parts DIR       # the preset `frontier`, with one change at a time: two hours of one core
+python experiments/depth.py teachers DIR    # `frontier`, `dr` and `descent-tuned` at 20M steps: four hours
 """
 
 import argparse
@@ -40,7 +41,22 @@ def parts() -> dict[str, Any]:
     }
 
 
-STUDIES = {"parts": parts}
+def teachers() -> dict[str, Any]:
+    suites = ["nethack", "minihack-skills"]
+    evaluation = {"suites": suites, "episodes": 580, "curve_points": 0, "random": False}
+    return {
+        "preset": "frontier",
+        "config": {"steps": 20_000_000, "snapshots": 0, "eval": evaluation},
+        "teachers": [
+            {"name": "frontier", "plain_weight": 1.2, "config": {"label": "frontier"}},
+            {"name": "dr", "config": {"label": "dr"}},
+            {"name": "dr", "config": {"label": "descent-tuned", "preset": "descent-tuned"}},
+        ],
+        "seeds": 3,
+    }
+
+
+STUDIES = {"parts": parts, "teachers": teachers}
 
 
 def main() -> None:
