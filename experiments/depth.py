@@ -63,8 +63,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("study", choices=STUDIES)
     parser.add_argument("out", type=Path)
+    parser.add_argument("--parallel", type=int, default=1, help="runs at a time")
     given = parser.parse_args()
-    if failures := ued.sweep(STUDIES[given.study](), out=given.out).failures:
+    if failures := ued.sweep(STUDIES[given.study](), out=given.out, parallel=given.parallel).failures:
         raise SystemExit(f"these runs failed: {', '.join(failures)}")
     shutil.copyfile(given.out / "comparison.csv", HERE / "results" / f"depth-{given.study}.csv")
 
