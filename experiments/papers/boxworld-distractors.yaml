@@ -1,5 +1,5 @@
 # The preset in a room that holds several distractors beside a long solution, and random levels there.
-# It takes 140 minutes of one core.
+# It takes 150 minutes of one core.
 preset: boxworld
 config:
   steps: 8M
