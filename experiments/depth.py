@@ -1,7 +1,7 @@
 """What takes a student deeper into NetHack. Each study is a sweep, whose comparison is copied to results/.
 
 python experiments/depth.py parts DIR       # the preset `frontier`, with one change at a time: two hours of one core
-python experiments/depth.py teachers DIR    # `frontier`, `dr` and `descent-tuned` at 20M steps: four hours
+python experiments/depth.py teachers DIR    # `frontier`, `dr` and `descent-tuned` at 20M steps: six hours
 """
 
 import argparse
