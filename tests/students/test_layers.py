@@ -65,7 +65,9 @@ def test_only_what_changes_the_computation_leaves_the_fast_path():
 @pytest.mark.slow
 def test_an_empty_subclass_is_the_same_student_and_any_other_is_told_once(tmp_path, capsys):
     def trained(network):
-        run = ued.train("lava", *TINY, student={"network": network}, out=tmp_path / network.__name__, progress=False)
+        out = tmp_path / network.__name__
+        run = ued.train("lava", *TINY, "teacher.name=dr", student={"network": network}, out=out, progress=False)
+        assert run.metrics[-1]["learned_steps"] > 0
         return run.weights_digest, capsys.readouterr().err.count("runs in torch")
 
     plain = trained(Small)
